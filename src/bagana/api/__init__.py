@@ -1,0 +1,1 @@
+"""One function per command, tying the layers together."""

@@ -1,0 +1,47 @@
+"""Arrays as fields of frozen values: read-only, and compared and hashed by content."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+
+def content(array: NDArray[Any]) -> tuple[tuple[int, ...], bytes]:
+    """The key for `attrs.field(eq=content)`."""
+    return array.shape, array.tobytes()
+
+
+def _sealed(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    if isinstance(values, np.ndarray) and values.dtype == dtype and not values.flags.writeable:
+        return values if values.flags.c_contiguous else _copy(values, dtype)
+    return _copy(values, dtype)
+
+
+def _copy(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    array: NDArray[Any] = np.array(values, dtype=dtype, order="C")
+    array.flags.writeable = False
+    return array
+
+
+def ints(values: ArrayLike) -> Ints:
+    """A read-only array of integers."""
+    return _sealed(values, np.int64)
+
+
+def floats(values: ArrayLike) -> Floats:
+    """A read-only array of floats."""
+    return _sealed(values, np.float64)
+
+
+def bools(values: ArrayLike) -> Bools:
+    """A read-only array of truth values."""
+    return _sealed(values, np.bool_)
+
+
+def small_ints(values: ArrayLike) -> NDArray[np.uint8]:
+    """A read-only array of places in an alphabet, one byte each."""
+    return _sealed(values, np.uint8)

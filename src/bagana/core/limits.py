@@ -1,0 +1,36 @@
+"""The stated limits. Check one before spending the time or memory that it guards."""
+
+from attrs import frozen
+
+from bagana.core.errors import LimitError
+
+
+@frozen
+class Limit:
+    """The most of something that bagana accepts."""
+
+    what: str
+    most: int
+
+    def check(self, amount: float, where: str = "") -> None:
+        """Refuse an amount past the limit."""
+        if amount > self.most:
+            place = f"{where}: " if where else ""
+            shown = f"{amount:,.0f}" if amount < 10**15 else "far more"
+            raise LimitError(f"{place}Too many {self.what}: {shown}; the limit is {self.most:,}.")
+
+
+FREE_NOTES = Limit("free notes", 20_000)
+WRITTEN_NOTES = Limit("written notes", 50_000)
+PLAYED_NOTES = Limit("played notes", 200_000)
+REPEATS = Limit("passes through one cycle", 1_000)
+ALPHABET = Limit("symbols in one alphabet", 120)
+TABLE_CELLS = Limit("cells in the cost tables (symbols to the power of a window's notes)", 2**25)
+RULE_CELLS = Limit("combinations of notes for one metric or rule", 2**21)
+WORD_NOTES = Limit("notes in one forbidden or copied word", 100)
+GENERATED_PIECES = Limit("pieces in one search", 1_000)
+SAMPLED_PIECES = Limit("pieces in one sample", 100_000)
+RUN_NOTES = Limit("notes in all the pieces of one run", 10_000_000)
+FILE_BYTES = Limit("bytes in one file", 50_000_000)
+UNPACKED_BYTES = Limit("unpacked bytes in one .mxl file", 50_000_000)
+XML_DEPTH = Limit("levels of XML nesting", 100)

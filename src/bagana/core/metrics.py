@@ -1,0 +1,168 @@
+"""The plain scorer: each metric straight from its definition (section 3).
+
+It shares no tables with the solvers, and every result passes through it before anyone sees it.
+`notes` are always a piece's written notes, and every count runs over the form's expansion.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from attrs import frozen
+
+from bagana.core.brief import Brief
+from bagana.core.custom import Metric, notes_taken
+from bagana.core.form import Form, Window
+from bagana.core.style import RareWord, Style
+from bagana.core.symbols import Word
+
+SAME_BITS = 1e-9
+
+
+@frozen
+class Metrics:
+    """Every metric of one piece. None marks one that the piece does not have.
+
+    `xe` and `de` are infinite if `impossible`, the number of transitions of probability zero, is
+    not 0. `extra` holds further metrics by name, such as a researcher's own.
+    """
+
+    xe: float | None
+    di: float
+    de: float | None
+    unwords: int
+    contour: int | None
+    antipatterns: int
+    impossible: int
+    similarity: float | None
+    cover: float
+    extra: tuple[tuple[str, float], ...] = ()
+
+    def by_name(self) -> dict[str, float | None]:
+        """The metrics under the names that the command line and the JSON use."""
+        return {
+            "XE": self.xe,
+            "DI": self.di,
+            "DE": self.de,
+            "unwords": self.unwords,
+            "contour": self.contour,
+            "antipatterns": self.antipatterns,
+            "similarity": self.similarity,
+            "cover": self.cover,
+            **dict(self.extra),
+        }
+
+
+def information(style: Style, form: Form, notes: Word) -> dict[Window, float]:
+    """Eq. 5: -log2 P(b | a) in bits for each order-1 window; infinite if P is zero."""
+    rows = style.transitions.tolist()
+    places = [style.places[note] for note in notes]
+    chances = {(a, b): rows[places[a]][places[b]] for a, b in form.expansion(1)}
+    return {window: 0.0 - math.log2(p) if p else math.inf for window, p in chances.items()}
+
+
+def cross_entropy(style: Style, form: Form, notes: Word) -> float | None:
+    """XE, eq. 6: the mean information of the order-1 windows, in bits; None if there are none."""
+    bits = information(style, form, notes).values()
+    return math.fsum(bits) / len(bits) if bits else None
+
+
+def matrix_distance(style: Style, form: Form, notes: Word) -> float:
+    """DI, eq. 7: the Euclidean distance between the style's matrix and the piece's, over N.
+
+    The piece's row for a symbol that it never leaves is all zeros.
+    """
+    pairs = Counter((notes[a], notes[b]) for a, b in form.expansion(1))
+    leaving = Counter(notes[a] for a, _ in form.expansion(1))
+    difference = style.transitions.copy()
+    for (a, b), count in pairs.items():
+        difference[style.places[a], style.places[b]] -= count / leaving[a]
+    return math.sqrt((difference**2).sum()) / len(style.alphabet)
+
+
+def occurrences(words: Iterable[Word], form: Form, notes: Word) -> list[Window]:
+    """The windows that spell one of the words; a word of n notes is sought at order n - 1."""
+    wanted = set(words)
+    return [
+        window
+        for length in sorted({len(word) for word in wanted})
+        for window in form.expansion(length - 1)
+        if tuple([notes[i] for i in window]) in wanted
+    ]
+
+
+def rare_windows(words: Iterable[RareWord], form: Form, notes: Word) -> list[Window]:
+    """Where a style's unwords or antipatterns occur."""
+    return occurrences((word.notes for word in words), form, notes)
+
+
+def contour(style: Style, form: Form, notes: Word) -> list[int]:
+    """For each order-2 window, whether information goes up (1), stays (0) or goes down (-1).
+
+    It stays if it moves by at most 1e-9 bits, or if both transitions have probability zero.
+    """
+    bits = information(style, form, notes)
+    steps = ([bits[pair] for pair in pairwise(window)] for window in form.expansion(2))
+    return [(after > before + SAME_BITS) - (before > after + SAME_BITS) for before, after in steps]
+
+
+def contour_misses(brief: Brief, notes: Word) -> list[Window] | None:
+    """Eq. 9: the windows whose contour is not the template's; None if it has no melody."""
+    form, melody = brief.template.form, brief.template.melody
+    if melody is None:
+        return None
+    ours, theirs = (contour(brief.contour_style, form, row) for row in (notes, melody))
+    return [window for window, a, b in zip(form.expansion(2), ours, theirs, strict=True) if a != b]
+
+
+def over_windows(brief: Brief, function: Callable[..., float], notes: Word) -> list[float]:
+    """A researcher's function, called on each window of its order."""
+    windows = brief.template.form.expansion(notes_taken(function) - 1)
+    return [function(*(brief.notes[notes[i]] for i in window)) for window in windows]
+
+
+def _mean_cost(brief: Brief, metric: Metric, notes: Word) -> float:
+    costs = over_windows(brief, metric.cost, notes)
+    return math.fsum(costs) / len(costs) if costs else 0.0
+
+
+def measure(brief: Brief, notes: Word) -> Metrics:
+    """Score a piece's written notes."""
+    style, form, melody = brief.style, brief.template.form, brief.template.melody
+    xe = cross_entropy(style, form, notes)
+    misses = contour_misses(brief, notes)
+    same = melody and sum(a == b for a, b in zip(notes, melody, strict=True))
+    return Metrics(
+        xe=xe,
+        di=matrix_distance(style, form, notes),
+        de=None if xe is None else abs(style.mean_xe - xe),
+        unwords=len(rare_windows(style.unwords, form, notes)),
+        contour=None if misses is None else len(misses),
+        antipatterns=len(rare_windows(style.antipatterns, form, notes)),
+        impossible=sum(map(math.isinf, information(style, form, notes).values())),
+        similarity=same / len(notes) if isinstance(same, int) else None,
+        cover=len(set(notes)) / len(style.alphabet),
+        extra=tuple((metric.name, _mean_cost(brief, metric, notes)) for metric in brief.metrics),
+    )
+
+
+def base_value(brief: Brief, metrics: Metrics) -> float:
+    """What is minimised last: the base metric, plus a researcher's metrics at their weights."""
+    values = metrics.by_name()
+    own = sum(metric.weight * (values[metric.name] or 0.0) for metric in brief.metrics)
+    return (values[brief.objective.base] or 0.0) + own
+
+
+def fault_counts(brief: Brief, metrics: Metrics) -> tuple[int, int, int, int]:
+    """What is minimised first: impossible transitions, unwords, contour misses, antipatterns.
+
+    A fault that the objective does not ask about counts as 0.
+    """
+    objective = brief.objective
+    return (
+        metrics.impossible,
+        metrics.unwords * objective.unwords,
+        (metrics.contour or 0) * objective.contour,
+        metrics.antipatterns * objective.antipatterns,
+    )

@@ -1,0 +1,163 @@
+"""Spelled pitches, keys, and scale degrees relative to a key."""
+
+import re
+from collections.abc import Sequence
+from typing import Self
+
+from attrs import field, frozen
+
+from bagana.core.errors import InputError, unknown
+
+LETTERS = "CDEFGAB"
+_WHITE_KEYS = (0, 2, 4, 5, 7, 9, 11)
+# Each mode is the white keys starting from this one.
+MODES = {
+    "major": 0,
+    "dorian": 1,
+    "phrygian": 2,
+    "lydian": 3,
+    "mixolydian": 4,
+    "minor": 5,
+    "locrian": 6,
+}
+_MODE_NAMES = {name[:3]: name for name in MODES} | {"ion": "major", "aeo": "minor", "m": "minor"}
+_ACCIDENTAL = r"(#{1,3}|b{1,3}|)"
+_NOTE_NAME = re.compile(rf"([A-Ga-g]){_ACCIDENTAL}(-1|[0-9])?")
+_DEGREE = re.compile(rf"([1-7]){_ACCIDENTAL}(\+{{1,9}}|-{{1,9}}|)")
+_PLAIN_SIGNS = str.maketrans({"♯": "#", "♭": "b", "♮": None, "−": "-"})
+
+
+def _semitones(step: int) -> int:
+    octave, letter = divmod(step, 7)
+    return 12 * octave + _WHITE_KEYS[letter]
+
+
+def _signs(amount: int, up: str, down: str) -> str:
+    return up * amount if amount > 0 else down * -amount
+
+
+def _amount(signs: str) -> int:
+    return len(signs) if signs[:1] in "#+" else -len(signs)
+
+
+@frozen(order=True, cache_hash=True)
+class Pitch:
+    """A spelled pitch: `step` counts letters up from C-1, so middle C (C4) is 35."""
+
+    step: int
+    alter: int = 0
+
+    @classmethod
+    def named(cls, text: str, octave: int | None = None) -> Self | None:
+        """Read `F#4` or `Bb2`, or a bare `F#` if given an octave. None for anything else."""
+        match = _NOTE_NAME.fullmatch(text.strip().translate(_PLAIN_SIGNS))
+        if match is None:
+            return None
+        octave = int(match[3]) if match[3] else octave
+        if octave is None:
+            return None
+        return cls(7 * (octave + 1) + LETTERS.index(match[1].upper()), _amount(match[2]))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a note name with its octave."""
+        pitch = cls.named(text)
+        if pitch is None or not 0 <= pitch.midi <= 127:
+            raise InputError(f"{text!r} is not a note name from C-1 to G9, such as F#4 or Bb2.")
+        return pitch
+
+    @property
+    def midi(self) -> int:
+        return _semitones(self.step) + self.alter
+
+    @property
+    def letter(self) -> str:
+        return LETTERS[self.step % 7]
+
+    @property
+    def octave(self) -> int:
+        return self.step // 7 - 1
+
+    @property
+    def name(self) -> str:
+        """The letter and accidental, without the octave."""
+        return self.letter + _signs(self.alter, "#", "b")
+
+    def __str__(self) -> str:
+        return f"{self.name}{self.octave}"
+
+
+@frozen(order=True, cache_hash=True)
+class Degree:
+    """A pitched symbol: scale steps above the tonic, and an alteration of the key's own note.
+
+    Written as the degree, then `#` or `b`, then `+` or `-` for each octave: `1`, `4#`, `7b-`, `3+`.
+    """
+
+    step: int
+    alter: int = 0
+
+    @classmethod
+    def named(cls, text: str) -> Self | None:
+        """Read a degree as `str` writes it. None for anything else."""
+        match = _DEGREE.fullmatch(text.strip().translate(_PLAIN_SIGNS))
+        if match is None:
+            return None
+        return cls(int(match[1]) - 1 + 7 * _amount(match[3]), _amount(match[2]))
+
+    def __str__(self) -> str:
+        octave, degree = divmod(self.step, 7)
+        return f"{degree + 1}{_signs(self.alter, '#', 'b')}{_signs(octave, '+', '-')}"
+
+
+def mode_named(text: str) -> str:
+    """The full name of a mode given as `Dorian`, `mix`, `aeolian` or `m`."""
+    mode = _MODE_NAMES.get(text.strip().lower()[:3])
+    if mode is None:
+        raise unknown("mode", text, MODES)
+    return mode
+
+
+@frozen(cache_hash=True)
+class Key:
+    """A tonic and a mode. The tonic's octave is the register: it is where degree `1` sounds."""
+
+    tonic: Pitch
+    mode: str = field(default="major", converter=mode_named)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read `E dorian`, `Bb` or, with the tonic's octave, `G3 minor`."""
+        note, *mode = text.split(maxsplit=1) or [""]
+        tonic = Pitch.named(note, octave=4)
+        if tonic is None:
+            raise InputError(f"{text!r} is not a key, such as 'D major' or 'E4 dorian'.")
+        return cls(tonic, *mode)
+
+    def pitch(self, degree: Degree) -> Pitch:
+        """The properly spelled pitch of a degree in this key."""
+        first = MODES[self.mode]
+        midi = self.tonic.midi + _semitones(first + degree.step) - _semitones(first) + degree.alter
+        step = self.tonic.step + degree.step
+        return Pitch(step, midi - _semitones(step))
+
+    def degree(self, pitch: Pitch) -> Degree:
+        """The degree of a pitch in this key."""
+        step = pitch.step - self.tonic.step
+        return Degree(step, pitch.alter - self.pitch(Degree(step)).alter)
+
+    @property
+    def fifths(self) -> int:
+        """The signature: sharps if positive, flats if negative."""
+        return sum(self.pitch(Degree(step)).alter for step in range(7))
+
+    def in_register_of(self, midi: Sequence[int]) -> Self:
+        """This key with its tonic in the octave below the notes' mean, give or take a semitone.
+
+        So the same tune gets the same degrees in whichever key and octave it is written.
+        """
+        octaves = (sum(midi) + len(midi) * (1 - self.tonic.midi)) // (12 * len(midi))
+        return type(self)(Pitch(self.tonic.step + 7 * octaves, self.tonic.alter), self.mode)
+
+    def __str__(self) -> str:
+        return f"{self.tonic.name} {self.mode}"

@@ -1,0 +1,22 @@
+"""What long work tells its caller while it runs."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from attrs import frozen
+
+
+@frozen
+class Progress:
+    """`fraction` runs from 0 to 1, and is None when the end cannot be foreseen."""
+
+    task: str
+    fraction: float | None = None
+    detail: str = ""
+
+
+OnProgress: TypeAlias = Callable[[Progress], None]
+
+
+def quiet(progress: Progress) -> None:
+    """The default listener: the library prints nothing."""

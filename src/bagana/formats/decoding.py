@@ -1,0 +1,28 @@
+"""The one place where a user's file becomes bytes, and bytes become text."""
+
+from pathlib import Path
+
+from bagana.core import limits
+from bagana.core.errors import InputError
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, within the size limit."""
+    try:
+        limits.FILE_BYTES.check(path.stat().st_size, str(path))
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES.most + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    limits.FILE_BYTES.check(len(data), str(path))
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if best is None:
+        raise InputError("This is not a text file. If it is meant to be, save it as UTF-8.")
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")

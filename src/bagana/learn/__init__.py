@@ -1,0 +1,1 @@
+"""Tunes to a style, and a tune to a template."""

@@ -1,0 +1,1 @@
+"""Variable neighbourhood search, random search and sampling."""
