@@ -1,0 +1,46 @@
+"""Self-contained HTML pages, from the templates beside this file.
+
+A template extends `base.html` and fills the blocks `title`, `main` and, if it likes, `style`.
+Every value is escaped. `{{ score(tune) }}` draws a score with its player, and `{{ x | number }}`
+shows a figure that may be None or infinite. `page.css` lists the classes on offer.
+"""
+
+import math
+from functools import cache
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bagana.formats.safe_text import one_line
+
+
+def _number(value: float | None, digits: int = 3) -> str:
+    if value is None:
+        return "–"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "∞" if math.isinf(value) else f"{value:,.{digits}f}"
+
+
+def _shown(value: object) -> object:
+    return one_line(value) if type(value) is str and not value.isprintable() else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("bagana.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = _number
+    environment.globals["version"] = version("bagana")
+    return environment
+
+
+def render(template: str, **context: object) -> str:
+    """Fill one of the templates."""
+    return _environment().get_template(template).render(context)

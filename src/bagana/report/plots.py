@@ -1,0 +1,56 @@
+"""matplotlib figures as inline SVG, in one look that suits light and dark pages."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+# Whatever is drawn in INK takes the page's text colour.
+INK = "#010203"
+COLOURS = ("#d2691e", "#3987c9", "#2e9e6b", "#b565b0", "#8c8478", "#d6455d")
+
+_LOOK: dict[Any, Any] = {
+    "axes.prop_cycle": f"cycler(color={[colour[1:] for colour in COLOURS]})",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": "medium",
+    "font.size": 10,
+    "grid.alpha": 0.15,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    **dict.fromkeys(["axes.edgecolor", "axes.labelcolor", "grid.color", "text.color"], INK),
+    **dict.fromkeys(["xtick.color", "ytick.color"], INK),
+}
+
+
+def plot(
+    draw: Callable[[Figure], object], description: str, size: tuple[float, float] = (4.6, 3.0)
+) -> Markup:
+    """Call `draw` on a fresh figure, `size` inches large, and give it as an `<svg>` element.
+
+    `description` is read out in place of the picture. The default size stays legible on a phone;
+    put several such plots in a `columns` block rather than many axes in one figure.
+    """
+    text = io.StringIO()
+    with matplotlib.rc_context(_LOOK | {"svg.hashsalt": description}), warnings.catch_warnings():
+        # The browser draws the text, so matplotlib's own fonts need not have every letter.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=size, layout="constrained")
+        draw(figure)
+        figure.savefig(text, format="svg", transparent=True)
+    svg = text.getvalue()
+    inside = svg[svg.index("</defs>") + len("</defs>") :]
+    inside = re.sub(r'<g id="[^"]*"', "<g", inside).replace(INK, "currentColor")
+    inside = re.sub(r"'DejaVu Sans'[^;\"]*", "system-ui, sans-serif", inside)
+    width, height = (round(72 * inches, 2) for inches in size)
+    opening = Markup('<svg class="plot" role="img" aria-label="{}" width="{}" viewBox="0 0 {} {}">')
+    return opening.format(description, round(1.45 * width), width, height) + Markup(
+        re.sub(r"\s*\n\s*", " ", inside)
+    )
