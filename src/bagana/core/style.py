@@ -68,6 +68,7 @@ class Style:
     fingerprints: frozenset[str] = field(default=frozenset(), repr=False)
     max_copy: int | None = None
     corpus: Corpus | None = field(default=None, repr=False)
+    credit: str = field(default="", repr=False)
 
     def __attrs_post_init__(self) -> None:
         size = len(self.alphabet)

@@ -1,0 +1,139 @@
+"""Versioned JSON files that a person can read: laid out a row a line, and checked on reading."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+from attrs import frozen
+
+from bagana.core.errors import InputError, pointing_at, unknown
+
+_LARGEST = 2**53
+
+
+def document_text(kind: str, version: int, content: Mapping[str, object]) -> str:
+    """A document's text. Keys whose value is None are left out."""
+    present = {key: value for key, value in content.items() if value is not None}
+    return _laid_out({"format": kind, "version": version, **present}, "") + "\n"
+
+
+def _laid_out(value: object, indent: str) -> str:
+    inner = indent + "  "
+    if isinstance(value, dict) and value:
+        lines = (f"{inner}{_line(key)}: {_laid_out(item, inner)}" for key, item in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], list | dict):
+        return "[\n" + ",\n".join(inner + _line(item) for item in value) + f"\n{indent}]"
+    return _line(value)
+
+
+_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+@frozen
+class Entry:
+    """A value of a document, with the place that a message about it names."""
+
+    value: Any
+    place: str = ""
+
+    def refuse(self, wanted: str) -> NoReturn:
+        """Say what should have been here."""
+        found = {list: "a list", dict: "an object"}.get(type(self.value)) or json.dumps(self.value)
+        raise InputError(f"{self.place or 'The file'} must be {wanted}, but is {found[:40]}.")
+
+    def entries(self) -> dict[str, "Entry"]:
+        """An object's entries."""
+        if not isinstance(self.value, dict):
+            self.refuse("an object in braces")
+        prefix = self.place and f"{self.place}."
+        return {key: Entry(item, prefix + repr(key)[1:-1]) for key, item in self.value.items()}
+
+    def fields(
+        self, required: tuple[str, ...], optional: tuple[str, ...] = ()
+    ) -> dict[str, "Entry"]:
+        """An object's entries under known keys. A null counts as left out."""
+        entries = {key: entry for key, entry in self.entries().items() if entry.value is not None}
+        where = self.place and f" in {self.place}"
+        for key in entries:
+            if key not in required + optional:
+                raise unknown(f"key{where}:", key, required + optional)
+        for key in required:
+            if key not in entries:
+                raise InputError(f'The key "{key}" is missing{where}. Add it.')
+        return entries
+
+    def items(self) -> list["Entry"]:
+        """A list's items, which messages count from 1."""
+        if not isinstance(self.value, list):
+            self.refuse("a list in brackets")
+        return [Entry(item, f"{self.place}[{i}]") for i, item in enumerate(self.value, 1)]
+
+    def text(self) -> str:
+        # JSON can spell half of a surrogate pair, which no output could hold.
+        if (
+            not isinstance(self.value, str)
+            or self.value.encode(errors="ignore").decode() != self.value
+        ):
+            self.refuse("text in quotes")
+        return self.value
+
+    def whole(self, least: int = 0) -> int:
+        if type(self.value) is not int or not least <= self.value < _LARGEST:
+            self.refuse(f"a whole number, {least} or more")
+        return self.value
+
+    def number(self, most: float = _LARGEST) -> float:
+        if type(self.value) not in (int, float) or not 0 <= self.value <= most:
+            self.refuse(f"a number from 0 to {most}" if most < _LARGEST else "a number, 0 or more")
+        return float(self.value)
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put a place before the message of any bad input met inside."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    table: dict[str, object] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"The key {key!r} is given twice. Keep one.")
+        table[key] = value
+    return table
+
+
+def read_document(text: str, kind: str, version: int) -> Entry:
+    """A document of this kind and version, less those two keys."""
+    fix = "`bagana train` writes one."
+    text = text.removeprefix("\ufeff")
+    try:
+        content = json.loads(text, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
+    except json.JSONDecodeError as error:
+        if not text.lstrip().startswith("{"):
+            raise InputError(f"This is not a {kind} file, which is JSON. {fix}") from None
+        raise InputError(
+            f"The JSON is damaged or cut short at line {error.lineno}, column {error.colno} "
+            f"({error.msg.removesuffix(' at')}). Mend it, or train again.\n"
+            + pointing_at(text, error.pos)
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"This is not a {kind} file: a value is too deep or long. {fix}") from None
+    found = content.pop("format", None) if isinstance(content, dict) else None
+    if found != kind:
+        other = f"its format is {found[:40]!r}" if isinstance(found, str) else 'it has no "format"'
+        raise InputError(f"This is not a {kind} file: {other}. {fix}")
+    saved = Entry(content.pop("version", None), "version").whole(1)
+    if saved > version:
+        raise InputError(
+            f"This {kind} file is version {saved}, and this bagana reads up to version {version}. "
+            "Upgrade bagana, or train again."
+        )
+    return Entry(content)
