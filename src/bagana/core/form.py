@@ -148,6 +148,12 @@ class Form:
                 return notes
         raise unknown("segment", name, dict(self.lengths))
 
+    def kept(self, name: str) -> Iterable[int]:
+        """The written notes meant by a segment's name, or by `1` for the first section."""
+        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self.blocks):
+            return chain.from_iterable(self.blocks[int(name) - 1])
+        return self.segment(name)
+
     def locate(self, place: str | int) -> int:
         """The written note meant by `9` (counted from 1), `B.3`, `first` or `last`."""
         text = str(place).strip()

@@ -18,6 +18,7 @@ from bagana.core.style import RareWord, Style
 from bagana.core.symbols import Word
 
 SAME_BITS = 1e-9
+METRIC_NAMES = ("XE", "DI", "DE", "unwords", "contour", "antipatterns", "similarity", "cover")
 
 
 @frozen
@@ -41,17 +42,9 @@ class Metrics:
 
     def by_name(self) -> dict[str, float | None]:
         """The metrics under the names that the command line and the JSON use."""
-        return {
-            "XE": self.xe,
-            "DI": self.di,
-            "DE": self.de,
-            "unwords": self.unwords,
-            "contour": self.contour,
-            "antipatterns": self.antipatterns,
-            "similarity": self.similarity,
-            "cover": self.cover,
-            **dict(self.extra),
-        }
+        figures = (self.xe, self.di, self.de, self.unwords, self.contour, self.antipatterns)
+        named = zip(METRIC_NAMES, (*figures, self.similarity, self.cover), strict=True)
+        return dict((*named, *self.extra))
 
 
 def information(style: Style, form: Form, notes: Word) -> dict[Window, float]:

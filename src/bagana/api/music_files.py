@@ -1,0 +1,48 @@
+"""Which writer serves which ending, and how several tunes become files."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from bagana.core.tune import Tune
+
+ONE_TUNE_ENDINGS = (".mid", ".midi", ".musicxml", ".xml", ".svg", ".wav")
+MUSIC_ENDINGS = (*ONE_TUNE_ENDINGS, ".abc")
+
+
+def file_names(path: Path, tunes: int) -> list[Path]:
+    """The files that a path stands for: numbered ones, if its format holds only one tune."""
+    if tunes == 1 or path.suffix.lower() not in ONE_TUNE_ENDINGS:
+        return [path]
+    return [path.with_stem(f"{path.stem}-{n:0{len(str(tunes))}}") for n in range(1, tunes + 1)]
+
+
+def music_files(tunes: Sequence[Tune], path: Path) -> Iterator[tuple[Path, bytes]]:
+    """The tunes in the format that the path's ending names."""
+    ending = path.suffix.lower()
+    if ending == ".abc":
+        from bagana.formats.abc_writer import abc_text
+
+        yield path, abc_text(tunes).encode()
+    else:
+        for name, tune in zip(file_names(path, len(tunes)), tunes, strict=True):
+            yield name, _one_tune(tune, ending)
+
+
+def _one_tune(tune: Tune, ending: str) -> bytes:
+    match ending:
+        case ".mid" | ".midi":
+            from bagana.formats.midi_writer import midi_bytes
+
+            return midi_bytes(tune)
+        case ".svg":
+            from bagana.formats.svg_writer import svg_text
+
+            return svg_text(tune).encode()
+        case ".wav":
+            from bagana.formats.wav_writer import wav_bytes
+
+            return wav_bytes(tune)
+        case _:
+            from bagana.formats.musicxml_writer import musicxml_text
+
+            return musicxml_text(tune).encode()

@@ -1,0 +1,58 @@
+"""Writes files whole or not at all, and refuses early what could not be written."""
+
+import os
+import secrets
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from bagana.core.errors import OutputError
+
+
+def check_target(path: Path, force: bool, inputs: Collection[Path]) -> None:
+    """Refuse a path that cannot be written, is an input, or exists without `force`."""
+    try:
+        if path.exists():
+            if not path.is_file():
+                raise OutputError(f"{path} is a folder or a device. Name a file.")
+            if any(source.exists() and path.samefile(source) for source in inputs):
+                raise OutputError(f"{path} is one of the inputs. Choose another name.")
+            if not force:
+                raise OutputError(f"{path} exists. Choose another name, or add --force.")
+        trial = _beside(path)
+        trial.touch(exist_ok=False)
+        trial.unlink()
+    except FileNotFoundError:
+        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.") from None
+    except OSError as error:
+        raise _failure(path, error) from None
+
+
+def save(files: Iterable[tuple[Path, bytes]], force: bool, inputs: Collection[Path]) -> list[Path]:
+    """Write every file beside its target first, so that a failure spoils none of them."""
+    drafts: dict[Path, Path] = {}
+    path = Path()
+    try:
+        for path, data in files:
+            check_target(path, force, inputs)
+            with drafts.setdefault(path, _beside(path)).open("wb") as file:
+                if path.exists():
+                    drafts[path].chmod(path.stat().st_mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise _failure(path, error) from None
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+    return list(drafts)
+
+
+def _beside(path: Path) -> Path:
+    return path.resolve().with_name(f".bagana-{secrets.token_hex(6)}.tmp")
+
+
+def _failure(path: Path, error: OSError) -> OutputError:
+    return OutputError(f"Cannot write {path}: {error.strerror}. Nothing was changed.")
