@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 # Whatever is drawn in INK takes the page's text colour.
 INK = "#010203"
@@ -30,6 +31,16 @@ _LOOK: dict[Any, Any] = {
 }
 
 
+def _label_log_axes(figure: Figure) -> None:
+    """Their own labels are formulas, which are off so that a `$` in a title stays text."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+                axis.set_major_formatter("{x:,.10g}")
+            if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+                axis.set_minor_formatter(LogFormatter())
+
+
 def plot(
     draw: Callable[[Figure], object], description: str, size: tuple[float, float] = (4.6, 3.0)
 ) -> Markup:
@@ -44,6 +55,7 @@ def plot(
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=size, layout="constrained")
         draw(figure)
+        _label_log_axes(figure)
         figure.savefig(text, format="svg", transparent=True)
     svg = text.getvalue()
     inside = svg[svg.index("</defs>") + len("</defs>") :]
