@@ -1,0 +1,164 @@
+"""Tunes as ABC 2.1.
+
+Players of ABC follow neither D.C. nor repeat counts, but they all follow the order of parts, so a
+`P:` field gives whatever plain repeat signs cannot.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import groupby, pairwise
+from string import ascii_uppercase
+
+from bagana.core.form import Form
+from bagana.core.pitch import Pitch
+from bagana.core.tune import Tune
+from bagana.formats.bars import Bar, Layout, lay_out
+from bagana.formats.note_values import Value
+from bagana.formats.safe_text import one_line
+from bagana.formats.sheet import Passage, has_usual_signs, labels, line_starts, signed
+from bagana.formats.staff import Staff
+
+_UNIT = Fraction(1, 2)
+_ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}
+_MODES = {"major": "", "minor": "m"}
+
+
+def _escaped(text: str, special: str = r"[\\%]|&(?=#?\w+;)") -> str:
+    return re.sub(special, lambda match: f"\\u{ord(match[0]):04x}", one_line(text))
+
+
+def _syllable(symbol: str) -> str:
+    return _escaped(symbol, r"[-\\%&_*~|\s]") or "*"
+
+
+def _parts(form: Form, layout: Layout) -> tuple[list[list[Passage]], list[int]]:
+    """The music in as few parts as give the played order, and that order."""
+    pattern = form.pattern
+    cut_short = {visit.section for visit in pattern.route if not visit.repeats}
+    units: list[list[Passage]] = []
+    firsts, whole = [], []
+    for i, (section, blocks) in enumerate(zip(pattern.sections, layout.sections, strict=True)):
+        has_signs = section.times <= 2 or len(section.endings) > 1
+        whole.append(has_usual_signs(section) and has_signs and i not in cut_short)
+        firsts.append(len(units))
+        units += [signed(section, blocks)] if whole[i] else [[Passage(bars)] for bars in blocks]
+    order = [
+        firsts[i] + block
+        for visit in pattern.route
+        for i in [visit.section]
+        for block in ([0] if whole[i] else pattern.sections[i].played_blocks(visit.repeats))
+    ]
+    jumps = [(a, b) for a, b in pairwise([-1, *order, len(units)]) if b != a + 1]
+    starts = sorted({0, *(start for a, b in jumps for start in (a + 1, b))} - {len(units)})
+    if len(starts) > len(ascii_uppercase):
+        return [[passage for unit in order for passage in units[unit]]], [0]
+    spans = pairwise([*starts, len(units)])
+    parts = [[passage for unit in units[a:b] for passage in unit] for a, b in spans]
+    return parts, [starts.index(unit) for unit in order if unit in starts]
+
+
+def _order_text(order: Sequence[int]) -> str:
+    runs = ((ascii_uppercase[part], len(list(run))) for part, run in groupby(order))
+    return "".join(name * count if count < 3 else f"{name}{count}" for name, count in runs)
+
+
+@lru_cache(maxsize=4096)
+def _note(pitch: Pitch | None, accidental: bool, value: Value) -> str:
+    name = "z"
+    if pitch:
+        name = pitch.letter.lower() if pitch.octave > 4 else pitch.letter
+        name += "'" * (pitch.octave - 5) + "," * (4 - pitch.octave)
+        name = _ACCIDENTALS[pitch.alter] * accidental + name
+    over, under = (value.written / _UNIT).as_integer_ratio()
+    return name + (str(over) if over > 1 else "") + {1: "", 2: "/"}.get(under, f"/{under}")
+
+
+def _tuplet(value: Value) -> str:
+    if not value.ratio or not value.opens:
+        return ""
+    usual = (*value.ratio, value.opens) == (3, 2, 3)
+    return "(3" if usual else f"({value.ratio[0]}:{value.ratio[1]}:{value.opens}"
+
+
+def _bar_text(bar: Bar, staff: Staff, names: dict[int, str]) -> str:
+    words = []
+    for head, pitch, accidental in staff.spell(bar):
+        value = head.value
+        label = f'"^{names[head.note]}"' if head.note in names and not head.tied_back else ""
+        space = "" if value.beams and value.beams[0] != "end" else " "
+        words += [_tuplet(value), label, _note(pitch, accidental, value), "-" * head.tied_on, space]
+    return "".join(words)
+
+
+def _syllables(bars: Iterable[Bar], staff: Staff) -> Iterator[str]:
+    for bar in bars:
+        for head in bar.heads:
+            if head.note is not None:
+                yield "*" if head.tied_back else _syllable(staff.symbols[head.note])
+
+
+def _closing(passage: Passage, following: Passage | None, is_last: bool) -> str:
+    if passage.times:
+        return ":|"
+    if following and following.passes:
+        return "|"
+    return "|]" if is_last and following is None else "||"
+
+
+def _music(
+    passages: Sequence[Passage], staff: Staff, names: dict[int, str], before: set[str], last: bool
+) -> Iterator[str]:
+    """Lines of music, each with its symbols. `before` holds the metres that may be in force."""
+    bars: list[Bar] = []
+    texts: list[str] = []
+    for passage, following in zip(passages, [*passages[1:], None], strict=True):
+        if passage.opens or passage.passes:
+            # A repeat arrives from the end of the section, which may be in another metre.
+            before = before | {str(other.bars[-1].metre) for other in passages}
+        first = len(texts)
+        for bar in passage.bars:
+            metre = "" if before == {str(bar.metre)} else f"[M:{bar.metre}] "
+            before = {str(bar.metre)}
+            bars.append(bar)
+            texts.append(f"{metre}{_bar_text(bar, staff, names)}|")
+        ending = passage.passes and f"[{','.join(map(str, passage.passes))} "
+        texts[first] = "|: " * passage.opens + (ending or "") + texts[first]
+        texts[-1] = texts[-1][:-1] + _closing(passage, following, last)
+    for start, stop in pairwise([0, *sorted(line_starts(passages)), len(bars)]):
+        yield " ".join(texts[start:stop]).replace(":| |:", "::").replace("|| |:", "|:")
+        if staff.symbols and (syllables := " ".join(_syllables(bars[start:stop], staff))):
+            yield f"w:{syllables}"
+
+
+def _key_text(staff: Staff) -> str:
+    key = staff.key
+    name = key.tonic.name + _MODES.get(key.mode, key.mode[:3]) if key else "C"
+    return name + " clef=bass" * staff.is_bass
+
+
+def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
+    staff, names = Staff.of(tune), labels(tune.form)
+    parts, order = _parts(tune.form, lay_out(tune.form, tune.rhythm))
+    metre = parts[0][0].bars[0].metre
+    yield from (f"X:{number}", f"T:{_escaped(tune.title)}")
+    yield from (f"N:{_escaped(remark)}" for remark in tune.remarks)
+    yield from (f"M:{metre}", f"L:{_UNIT / 4}")
+    if tune.tempo:
+        yield f"Q:1/4={round(tune.tempo)}"
+    before = {str(metre)}
+    if order != [0]:
+        yield f"P:{_order_text(order)}"
+        before |= {str(part[-1].bars[-1].metre) for part in parts}
+    yield f"K:{_key_text(staff)}"
+    for name, part in zip(ascii_uppercase, parts, strict=False):
+        if order != [0]:
+            yield f"P:{name}"
+        yield from _music(part, staff, names, before, last=part is parts[-1])
+
+
+def abc_text(tunes: Iterable[Tune]) -> str:
+    """A tunebook. Each tune's remarks are its `N:` fields."""
+    texts = ("\n".join(_tune_lines(tune, number)) for number, tune in enumerate(tunes, 1))
+    return "%abc-2.1\n%%abc-charset utf-8\n\n" + "\n\n".join(texts) + "\n"
