@@ -102,7 +102,8 @@ def _bracketed(values: Sequence[Value], divisions: int) -> Iterator[Value]:
 def _beam_groups(values: Sequence[Value], start: int, metre: Metre, divisions: int) -> list[int]:
     """A number for each value; neighbours with the same number may share a beam."""
     span = beat_of(metre)
-    if (metre == Metre(4, 4) and all(value.plain >= 0.5 for value in values)) or (metre.unit >= 8 and metre.beats % 3):
+    in_fours = metre == Metre(4, 4) and all(value.plain >= 0.5 for value in values)
+    if in_fours or (span < 1 and metre.beats % 3):
         span *= 2
     # In 5/8 and 7/8 the last group takes the odd eighth.
     last = max(1, metre.bar // span) - 1

@@ -10,8 +10,11 @@ from functools import cache
 from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from bagana.core.tune import Tune
 from bagana.formats.safe_text import one_line
+from bagana.report.scores import Scores
 
 
 def _number(value: float | None, digits: int = 3) -> str:
@@ -43,4 +46,9 @@ def _environment() -> Environment:
 
 def render(template: str, **context: object) -> str:
     """Fill one of the templates."""
-    return _environment().get_template(template).render(context)
+    environment, scores = _environment(), Scores()
+
+    def score(tune: Tune) -> Markup:
+        return Markup(environment.get_template("score.html").render(tune=tune, scores=scores))
+
+    return environment.get_template(template).render(context, score=score, page_scores=scores)
