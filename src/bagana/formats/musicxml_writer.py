@@ -114,9 +114,9 @@ def _opening(passage: Passage) -> Iterator[str]:
 
 def _closing(passage: Passage, following: Passage | None) -> Iterator[str]:
     if passage.times > 2 and not passage.passes:
-        yield _direction(f'<words justify="right">×{passage.times}</words>')
+        yield _direction(f'<words halign="right">×{passage.times}</words>')
     if passage.instruction:
-        words = f'<words justify="right">{passage.instruction}</words>'
+        words = f'<words halign="right">{passage.instruction}</words>'
         yield _direction(words, _JUMPS[passage.instruction.split()[0]])
     if passage.times:
         times = f' times="{passage.times}"' if passage.times > 2 else ""

@@ -1,0 +1,49 @@
+"""The page of one or many pieces, as a file or inside a notebook."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from bagana.core import limits
+from bagana.core.piece import Piece
+from bagana.formats.safe_text import one_line
+from bagana.report.diagrams import form_rows, surprise_columns
+from bagana.report.page import render
+
+
+def _settings(piece: Piece) -> dict[str, str]:
+    brief, origin = piece.brief, piece.origin
+    return {
+        "command": f"bagana {origin.command}",
+        **({} if origin.seed is None else {"seed": str(origin.seed)}),
+        "style": brief.style.name,
+        "template": brief.template.title,
+        **({"key": str(brief.key)} if brief.key else {"tuning": brief.tuning.name}),
+        **dict(origin.settings),
+    }
+
+
+def _page(pieces: Sequence[Piece], in_notebook: bool) -> str:
+    notes = sum(len(piece.notes) for piece in pieces)
+    limits.PAGE_NOTES.check(notes, "Write fewer pieces, or write .abc or .json instead")
+    return render(
+        "pieces.html",
+        pieces=pieces,
+        in_notebook=in_notebook,
+        settings_of=_settings,
+        form_rows=form_rows,
+        surprise_columns=surprise_columns,
+    )
+
+
+def pieces_page(pieces: Sequence[Piece]) -> str:
+    """A page that needs no other file: each piece's score, player, form, surprises and metrics."""
+    return _page(pieces, in_notebook=False)
+
+
+def piece_fragment(piece: Piece) -> str:
+    """The page in a frame, which keeps its styles and ids apart from a notebook's."""
+    frame = Markup(
+        '<iframe title="{}" style="width:100%;height:32rem;border:0" srcdoc="{}"></iframe>'
+    )
+    return str(frame.format(one_line(piece.title), _page([piece], in_notebook=True)))
