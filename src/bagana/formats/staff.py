@@ -1,74 +1,166 @@
-"""A tune's pitches on a staff: clef, key signature and accidentals."""
+"""A staff: one line of music as a file spells it. Every reader makes these, and only these.
 
-from collections.abc import Iterator
-from typing import Self
+Notes are plain tuples and lengths are whole ticks, since a collection has millions of them.
+"""
 
-from attrs import frozen
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from enum import Enum, auto
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from bagana.core.pitch import Key, Pitch
-from bagana.core.tune import Tune
-from bagana.formats.bars import Bar, Head
-from bagana.formats.safe_text import one_line
-from bagana.formats.sounding import midi_numbers
+from attrs import Factory, define
 
-_SHARPS = "FCGDAEB"
-_MIDDLE_C = 35
+from bagana.core import limits
+from bagana.core.errors import InputError
+from bagana.core.pitch import Key
+from bagana.core.rhythm import Metre
 
+QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
+"""Ticks in a quarter note: enough for any tuplet in use."""
 
-def _printable(pitch: Pitch) -> Pitch:
-    """The same sound with at most a double sharp or flat."""
-    while abs(pitch.alter) > 2:
-        step = pitch.step + (1 if pitch.alter > 0 else -1)
-        pitch = Pitch(step, pitch.midi - Pitch(step).midi)
-    return pitch
-
-
-def signature_key(tune: Tune) -> Key | None:
-    """The tune's key, unless it would take more than seven sharps or flats."""
-    return tune.key if tune.key and abs(tune.key.fifths) <= 7 else None
+_T = TypeVar("_T", bound=Hashable)
 
 
-@frozen
+class Tone(NamedTuple):
+    """A pitch that sorts by height. `step` is as in `Pitch`."""
+
+    midi: int
+    step: int
+
+
+class Sound(NamedTuple):
+    """A `Tone`, an unpitched symbol or, with None, a rest. `tied` joins it to the next."""
+
+    note: Any
+    ticks: int
+    tied: bool = False
+
+
+class Sign(Enum):
+    """What a mark between two bars says about the form."""
+
+    OPEN = auto()
+    CLOSE = auto()
+    ENDING = auto()
+    ENDING_STOP = auto()
+    DOUBLE_BAR = auto()
+    PART = auto()
+    SEGNO = auto()
+    CODA = auto()
+    FINE = auto()
+    DA_CAPO = auto()
+    DAL_SEGNO = auto()
+
+
+@define
+class Mark:
+    """A sign, with an ending's passes, a closing repeat's count (if stated) or a part's name."""
+
+    sign: Sign
+    numbers: tuple[int, ...] = ()
+    name: str = ""
+
+
+Bar: TypeAlias = Sequence[Sound]
+Item: TypeAlias = Bar | Mark | Metre
+
+
+@define
 class Staff:
-    """`symbols` go under the notes of a tune that has no key; `signature` alters letters."""
+    """Bars, with the marks and changes of metre between them. A mark within a bar splits it.
 
-    pitches: tuple[Pitch, ...]
-    symbols: tuple[str, ...]
-    key: Key | None
-    signature: dict[str, int]
-    is_bass: bool
+    `fifths` is the key signature, where the file gives one but no `key`. `order` names the parts
+    as played; if it `lists_repeats`, the repeat signs add nothing to it. `guesses` are for the
+    user to read.
+    """
 
-    @classmethod
-    def of(cls, tune: Tune) -> Self:
-        midi_numbers(tune)
-        pitches = tuple(map(_printable, tune.pitches))
-        key = signature_key(tune)
-        fifths = key.fifths if key else 0
-        return cls(
-            pitches=pitches,
-            symbols=() if tune.key else tuple(map(one_line, tune.notes)),
-            key=key,
-            signature={letter: (fifths - i + 6) // 7 for i, letter in enumerate(_SHARPS)},
-            is_bass=sum(pitch.step for pitch in pitches) < _MIDDLE_C * len(pitches),
-        )
+    items: list[Item]
+    title: str = ""
+    key: Key | None = None
+    fifths: int | None = None
+    tempo: float | None = None
+    order: Sequence[str] = ()
+    lists_repeats: bool = False
+    repeats_from_double_bar: bool = False
+    is_timed: bool = True
+    guesses: list[str] = Factory(list)
 
-    def spell(self, bar: Bar) -> Iterator[tuple[Head, Pitch | None, bool]]:
-        """Each head with its pitch, and whether that needs an accidental.
 
-        Readers differ on whether an accidental reaches other octaves, or outlasts a tie into the
-        bar, so a note gets one wherever any of them would need it.
-        """
-        in_force: dict[int | str, int | None] = {}
-        for head in bar.heads:
-            if head.note is None:
-                yield head, None, False
-                continue
-            pitch = self.pitches[head.note]
-            letter = pitch.letter
-            usual = self.signature[letter]
-            needed = (
-                not in_force.get(letter, usual) == in_force.get(pitch.step, usual) == pitch.alter
-            )
-            if needed:
-                in_force[letter] = in_force[pitch.step] = None if head.tied_back else pitch.alter
-            yield head, pitch, needed
+class Entry(NamedTuple):
+    """One tune of a file, not yet read, so that its faults stay its own. `place` may be empty."""
+
+    place: str
+    read: Callable[[], Staff]
+
+
+def ticks(quarters: Fraction) -> int:
+    return round(quarters * QUARTER)
+
+
+def quarters(ticks: int) -> Fraction:
+    return Fraction(ticks, QUARTER).limit_denominator(100_000)
+
+
+def metre_of(beats: str, unit: str | int) -> Metre | None:
+    """A time signature whose beats may be a sum, as in 2+3; None if it is not one that we hold."""
+    if not re.fullmatch(r"[0-9]{1,3}(\+[0-9]{1,3})*", beats):
+        return None
+    try:
+        return Metre.parse(f"{sum(map(int, beats.split('+')))}/{unit}")
+    except InputError:
+        return None
+
+
+def passes_in(text: str) -> tuple[int, ...]:
+    """The passes of an ending marked `1`, `1, 2.` or `1-3`."""
+    passes: set[int] = set()
+    for first, last in re.findall(r"([0-9]{1,9})\.?(?:\s*[-–]\s*([0-9]{1,9}))?", text):
+        limits.REPEATS.check(max(int(first), int(last or first)))
+        passes.update(range(int(first), int(last or first) + 1))
+    return tuple(sorted(passes - {0}))
+
+
+_DIRECTIONS = (
+    (Sign.DA_CAPO, r"(d\.? ?c|da ?capo)\b.*"),
+    (Sign.DAL_SEGNO, r"(d\.? ?s|dal ?segno)\b.*"),
+    (Sign.FINE, r"fine?"),
+    (Sign.SEGNO, r"segno|𝄋"),
+    (Sign.CODA, r"(to|al|da)? ?(coda|𝄌)( 𝄌)?"),
+)
+
+
+def direction(words: str) -> Sign | None:
+    """The sign meant by words such as `D.C. al Fine`, if any."""
+    plain = words.strip(" \n.()<>^_@").lower()
+    return next((sign for sign, text in _DIRECTIONS if re.fullmatch(text, plain)), None)
+
+
+def repeat_count(words: str) -> int | None:
+    """The count meant by words such as `x3` or `play 4 times`, if any."""
+    count = r"([1-9][0-9]{0,8})"
+    plain = words.strip(" \n.()<>^_@").lower()
+    match = re.fullmatch(rf"(?:play )?(?:[x×] ?{count}|{count} ?(?:[x×]|times))", plain)
+    return int(match[1] or match[2]) if match else None
+
+
+def bars_of(items: Iterable[Item]) -> list[Bar]:
+    return [item for item in items if not isinstance(item, Mark | Metre)]
+
+
+def height(bars: Iterable[Bar]) -> float:
+    """The mean pitch over time; 0 for silence."""
+    notes = [sound for bar in bars for sound in bar if sound.note]
+    return sum(s.note.midi * s.ticks for s in notes) / (sum(s.ticks for s in notes) or 1)
+
+
+def top_line(lines: dict[_T, list[Bar]], name: Callable[[_T], str] = str) -> _T:
+    """The line called soprano or melody, or else the highest that is more than a few fills."""
+    sounding = {line: sum(any(s.note for s in bar) for bar in bars) for line, bars in lines.items()}
+    enough = max(sounding.values()) / 3
+
+    def rank(line: _T) -> tuple[bool, bool, float]:
+        named = re.search(r"(?i)\b(soprano?|melod(y|ie|ia)|cantus|s\.?$)(?! ?sax)", name(line))
+        return bool(named and sounding[line]), sounding[line] >= enough, height(lines[line])
+
+    return max(lines, key=rank)

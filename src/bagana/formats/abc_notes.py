@@ -1,0 +1,98 @@
+"""The notes of one ABC bar: cleared of what is not melody, checked, and handed to lytk."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from bagana.core import limits
+from bagana.core.errors import InputError
+from bagana.formats import lytk_adapter
+from bagana.formats.staff import Bar, Sound
+
+_LENGTH = r"[0-9]*/*[0-9]*"
+_NOTE = rf"(?:(?:\^\^?|__?|=)?[A-Ga-g][,']*|[zx]){_LENGTH}-?"
+_NOTES = re.compile(_NOTE)
+_MUSIC = re.compile(rf"{_NOTE}|\[(?:{_NOTE})+\]{_LENGTH}-?|\([2-9](?::[1-9]?){{0,2}}|[<>]+|[&-]")
+# Slurs, spacers, line breaks, and the letters and signs that stand for ornaments.
+_NOT_MELODY = re.compile(r"\{[^{}]*\}|\((?![0-9])|[\s)\\`$!*.~H-Wuv]|y[0-9]*")
+# Any of these letters may be defined as an ornament, but words are full of them too.
+_OWN_ORNAMENT = re.compile(r"(?<![h-tw])[h-tw](?=[\^_=(\[A-Ga-g])")
+_PITCH = re.compile(r"(\^\^?|__?|=|)([A-Ga-g])([,']*)")
+_QUARTER_TONE = re.compile(r"[\^_][0-9/]+[A-Ga-g]")
+_SPACES = str.maketrans("", "", " \n")
+
+
+class Setting(NamedTuple):
+    """All that a bar's notes depend on. `carry` is how far an accidental reaches in its bar."""
+
+    unit: str = "1/8"
+    signature: str = ""
+    octave: int = 0
+    is_compound: bool = False
+    carry: str = "pitch"
+
+
+def _with_accidentals(music: str, carry: str, earlier: str) -> str:
+    """Every carried accidental written out, so that no note depends on another."""
+    carried: dict[object, str] = {}
+
+    def explicit(match: re.Match[str]) -> str:
+        sign, letter, octaves = match.groups()
+        octave = letter.islower() + octaves.count("'") - octaves.count(",")
+        place = letter.lower(), octave if carry == "octave" else 0
+        if sign and carry != "not":
+            carried[place] = sign
+        return (sign or carried.get(place, "")) + letter + octaves
+
+    _PITCH.sub(explicit, earlier)
+    return _PITCH.sub(explicit, music)
+
+
+def _by_lytk(setting: Setting, music: str) -> Bar:
+    if re.search(r"[0-9]{5}|/{9}|[<>]{4}|[,']{9}|(?<![0-9])0", music):
+        raise InputError(f"Cannot read the length or octave in {music[:40]!r}. Correct it.")
+    if setting.is_compound:
+        music = re.sub(r"\(([579])(?::(?![0-9])|(?!:))", r"(\1:3", music)
+    key = f"C exp {setting.signature}" if setting.signature else "C"
+    return lytk_adapter.abc_bar(music, setting.unit, f"{key} octave={setting.octave}")
+
+
+@lru_cache(maxsize=1024)
+def _note_reader(setting: Setting) -> Callable[[str], Sound]:
+    return lru_cache(maxsize=4096)(lambda note: _by_lytk(setting, note)[0])
+
+
+def _cleared(music: str) -> tuple[str, str]:
+    """The notes with their rhythm marks, and whatever is not ABC."""
+    if _QUARTER_TONE.search(music):
+        raise InputError(f"{music.strip()[:40]!r} has a quarter tone, which bagana cannot hold.")
+    plain = _NOT_MELODY.sub("", music.replace("’", "'"))
+    plain = _OWN_ORNAMENT.sub("", plain)
+    junk = _MUSIC.sub("", plain)
+    if sum(map(str.isalpha, junk)) > 1:
+        raise InputError(
+            f"{music.strip()[:40]!r} is not ABC music. Start a line of words with % or W:."
+        )
+    return "".join(_MUSIC.findall(plain)), junk
+
+
+@lru_cache(maxsize=2**14)
+def read_bar(music: str, setting: Setting, earlier: str = "") -> tuple[Bar, str]:
+    """The sounds of a bar, and the characters in it that mean nothing.
+
+    `earlier` is the text of the same bar before a field, whose accidentals still hold.
+    """
+    plain, junk = music.translate(_SPACES), ""
+    notes = _NOTES.findall(plain)
+    limits.WRITTEN_NOTES.check(len(notes))
+    is_simple = "".join(notes) == plain
+    if not is_simple:
+        plain, junk = _cleared(music)
+    if earlier or "^" in plain or "_" in plain or "=" in plain:
+        plain = _with_accidentals(plain, setting.carry, _NOT_MELODY.sub("", earlier))
+        notes = _NOTES.findall(plain)
+    if is_simple:
+        # Such a bar is the sum of its notes, and lytk need read each different note only once.
+        return tuple(map(_note_reader(setting), notes)), junk
+    return _by_lytk(setting, plain) if plain else (), junk

@@ -1,0 +1,191 @@
+"""From a staff to a `Tune`: ties joined, notes placed in their bars, pitches made degrees."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache, partial
+from itertools import starmap
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+from bagana.core import limits
+from bagana.core.errors import InputError
+from bagana.core.pitch import Degree, Key, Pitch
+from bagana.core.rhythm import Metre, Timing, plain_rhythm
+from bagana.core.symbols import Word
+from bagana.core.tune import Tune
+from bagana.formats.key_finding import estimate_key
+from bagana.formats.staff import (
+    QUARTER,
+    Item,
+    Mark,
+    Sign,
+    Staff,
+    Tone,
+    bars_of,
+    quarters,
+)
+from bagana.formats.staff_form import Placed, form_of
+
+# A `Timing` in ticks: duration, position, the metre's beats and unit, rests before and after.
+_Row: TypeAlias = tuple[int, int, int, int, int, int]
+
+_first, _second = itemgetter(0), itemgetter(1)
+_SOFT = (Sign.DOUBLE_BAR, Sign.PART, Sign.ENDING_STOP)
+
+
+@lru_cache(maxsize=2**16)
+def _timing(duration: int, position: int, beats: int, unit: int, before: int, after: int) -> Timing:
+    if duration > 1024 * QUARTER or max(before, after) > 10_000 * QUARTER or not quarters(duration):
+        raise InputError("A note or a rest is far too long or short to be meant. Correct it.")
+    metre = Metre(beats, unit)
+    return Timing(quarters(duration), quarters(position), metre, quarters(before), quarters(after))
+
+
+def _metre_of_bars(staff: Staff) -> Metre:
+    """The metre that most bars fill, or else 4/4."""
+    lengths = Counter(sum(map(_second, bar)) for bar in bars_of(staff.items))
+    length, bars = lengths.most_common(1)[0] if lengths else (0, 0)
+    eighths, rest = divmod(length, QUARTER // 2)
+    if rest or not 2 <= eighths <= 24 or bars < max(2, lengths.total() / 2):
+        return Metre()
+    return Metre(eighths, 8) if eighths % 2 else Metre(eighths // 2, 4)
+
+
+def _is_whole_block(items: list[Item], index: int) -> bool:
+    """Whether the bars from here to the next mark hold only one note, however it is tied."""
+    tied = True
+    for at in range(index, len(items)):
+        if isinstance(item := items[at], Mark):
+            break
+        for sound in () if isinstance(item, Metre) else item:
+            if sound.note is not None and not tied:
+                return False
+            tied = sound.tied
+    return True
+
+
+def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Placed]:
+    """The written notes, their timings, and the marks with the number of notes before each."""
+    notes: list[Any] = []
+    rows: list[_Row] = []
+    marks: list[tuple[int, Mark]] = []
+    beats, unit = metre.beats, metre.unit
+    full = 4 * QUARTER * beats // unit
+    position = body_end = waiting = 0
+    leading = upbeat = True
+    held = None
+    last_bar = max((i for i, x in enumerate(items[-9:]) if isinstance(x, tuple | list)), default=0)
+    last_bar += max(0, len(items) - 9)
+    for index, item in enumerate(items):
+        if isinstance(item, Metre):
+            beats, unit = item.beats, item.unit
+            full = 4 * QUARTER * beats // unit
+            position %= full
+            continue
+        if isinstance(item, Mark):
+            marks.append((len(notes), item))
+            if waiting and rows and item.sign is not Sign.OPEN:
+                rows[-1] = (*rows[-1][:5], rows[-1][5] + waiting)
+                waiting = 0
+            leading, upbeat = True, item.sign is not Sign.ENDING
+            if not upbeat:
+                # Every ending takes up the bar where the body left it.
+                position = body_end = position if 1 in item.numbers else body_end
+            if held is not None and item.sign not in _SOFT and _is_whole_block(items, index + 1):
+                held = None
+            continue
+        length = sum(map(_second, item))
+        if length >= full:
+            position = 0
+        elif position + length != full:
+            if upbeat and index < last_bar and not (position and _is_split(items, index)):
+                position = full - length
+            elif not (leading and position + length < full):
+                position = 0
+        upbeat = False
+        for note, ticks, tied in item:
+            if note is None or note == held:
+                if not leading:
+                    row = rows[-1]
+                    sounds = note is not None
+                    rows[-1] = (row[0] + ticks * sounds, *row[1:5], row[5] + ticks * (not sounds))
+                elif note is not None and _is_joined(marks, len(notes), rows, ticks):
+                    leading = False
+                else:
+                    waiting += ticks
+            else:
+                notes.append(note)
+                rows.append((ticks, position, beats, unit, waiting, 0))
+                waiting, leading = 0, False
+            held = note if tied else None
+            position = (position + ticks) % full
+    if waiting and rows:
+        rows[-1] = (*rows[-1][:5], rows[-1][5] + waiting)
+    return notes, rows, marks
+
+
+def _is_split(items: list[Item], index: int) -> bool:
+    """Whether a short bar is the middle of one that labels cut into three or more."""
+    return all(
+        isinstance(m := items[i], Mark) and m.sign is Sign.PART for i in (index - 1, index + 1)
+    )
+
+
+def _is_joined(marks: Placed, at: int, rows: list[_Row], ticks: int) -> bool:
+    """Lengthen a note tied over a mark, unless the music after the mark has two ways in.
+
+    There the tied-over part becomes a rest, which keeps every pass in time.
+    """
+    for place, mark in reversed(marks):
+        if place < at:
+            break
+        if mark.sign not in _SOFT:
+            return False
+    rows[-1] = (rows[-1][0] + ticks, *rows[-1][1:])
+    return True
+
+
+def _degree(key: Key, tone: Tone) -> Degree:
+    if not 0 <= tone.midi <= 127:
+        raise InputError("A note lies outside C-1 to G9. Correct its octave.")
+    return _shared(key.degree(Pitch(tone.step, tone.midi - Pitch(tone.step).midi)))
+
+
+@lru_cache(maxsize=4096)
+def _shared(degree: Degree) -> Degree:
+    """One object for equal degrees, so that look-ups end at the test of identity."""
+    return degree
+
+
+@lru_cache(maxsize=1024)
+def _degrees_in(key: Key) -> Callable[[Tone], Degree]:
+    return lru_cache(maxsize=512)(partial(_degree, key))
+
+
+def tune_of(staff: Staff, origin: str, untitled: str) -> Tune:
+    """The tune on a staff. What is guessed on the way joins the staff's guesses."""
+    metre = next((item for item in staff.items if isinstance(item, Metre)), None)
+    written, rows, marks = _lay_out(staff.items, metre or _metre_of_bars(staff))
+    if not written:
+        raise InputError("There are no notes.")
+    limits.WRITTEN_NOTES.check(len(written))
+    key = None
+    if isinstance(written[0], Tone):
+        key = staff.key
+        if key is None:
+            key = estimate_key(written, list(map(_first, rows)), staff.fifths)
+            missing = "key" if staff.fifths is None else "mode"
+            staff.guesses.append(f"No {missing} is given; estimated {key}.")
+        key = key.in_register_of(list(map(_first, written)))
+        notes: Word = tuple(map(_degrees_in(key), written))
+    else:
+        notes = tuple(written)
+    form = form_of(staff, marks, notes)
+    if staff.is_timed:
+        rhythm = tuple(starmap(_timing, rows))
+        if metre is None:
+            staff.guesses.append(f"No metre is given; read in {rhythm[0].metre}.")
+    else:
+        rhythm = plain_rhythm((len(span) for _, span in form.spans), metre or Metre())
+    tempo = staff.tempo if staff.tempo and 4 <= staff.tempo <= 2000 else None
+    return Tune(staff.title or untitled, form, notes, rhythm, key, tempo=tempo, origin=origin)
