@@ -8,17 +8,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from string import ascii_uppercase
 
 from bagana.core.form import Form
 from bagana.core.pitch import Pitch
 from bagana.core.tune import Tune
-from bagana.formats.bars import Bar, Layout, lay_out
+from bagana.formats.bars import Bar, Layout, lay_out, played_bars
 from bagana.formats.note_values import Value
+from bagana.formats.printed_pitches import PrintedPitches
 from bagana.formats.safe_text import one_line
 from bagana.formats.sheet import Passage, has_usual_signs, labels, line_starts, signed
-from bagana.formats.staff import Staff
 
 _UNIT = Fraction(1, 2)
 _ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}
@@ -40,7 +40,7 @@ def _parts(form: Form, layout: Layout) -> tuple[list[list[Passage]], list[int]]:
     units: list[list[Passage]] = []
     firsts, whole = [], []
     for i, (section, blocks) in enumerate(zip(pattern.sections, layout.sections, strict=True)):
-        has_signs = section.times <= 2 or len(section.endings) > 1
+        has_signs = section.times <= 2 or bool(section.endings)
         whole.append(has_usual_signs(section) and has_signs and i not in cut_short)
         firsts.append(len(units))
         units += [signed(section, blocks)] if whole[i] else [[Passage(bars)] for bars in blocks]
@@ -82,7 +82,7 @@ def _tuplet(value: Value) -> str:
     return "(3" if usual else f"({value.ratio[0]}:{value.ratio[1]}:{value.opens}"
 
 
-def _bar_text(bar: Bar, staff: Staff, names: dict[int, str]) -> str:
+def _bar_text(bar: Bar, staff: PrintedPitches, names: dict[int, str]) -> str:
     words = []
     for head, pitch, accidental in staff.spell(bar):
         value = head.value
@@ -92,7 +92,7 @@ def _bar_text(bar: Bar, staff: Staff, names: dict[int, str]) -> str:
     return "".join(words)
 
 
-def _syllables(bars: Iterable[Bar], staff: Staff) -> Iterator[str]:
+def _syllables(bars: Iterable[Bar], staff: PrintedPitches) -> Iterator[str]:
     for bar in bars:
         for head in bar.heads:
             if head.note is not None:
@@ -107,21 +107,27 @@ def _closing(passage: Passage, following: Passage | None, is_last: bool) -> str:
     return "|]" if is_last and following is None else "||"
 
 
+def _metre_changes(form: Form, layout: Layout, printed: Sequence[Bar]) -> set[Bar]:
+    """The bars that are reached from another metre, on the page or by a repeat or a jump."""
+    played = [printed[0], *played_bars(form, layout)]
+    steps = chain(pairwise(printed), pairwise(played))
+    return {bar for before, bar in steps if before.metre != bar.metre}
+
+
 def _music(
-    passages: Sequence[Passage], staff: Staff, names: dict[int, str], before: set[str], last: bool
+    passages: Sequence[Passage],
+    staff: PrintedPitches,
+    names: dict[int, str],
+    changes: set[Bar],
+    last: bool,
 ) -> Iterator[str]:
-    """Lines of music, each with its symbols. `before` holds the metres that may be in force."""
-    bars: list[Bar] = []
+    """Lines of music, each with its symbols."""
+    bars = [bar for passage in passages for bar in passage.bars]
     texts: list[str] = []
     for passage, following in zip(passages, [*passages[1:], None], strict=True):
-        if passage.opens or passage.passes:
-            # A repeat arrives from the end of the section, which may be in another metre.
-            before = before | {str(other.bars[-1].metre) for other in passages}
         first = len(texts)
         for bar in passage.bars:
-            metre = "" if before == {str(bar.metre)} else f"[M:{bar.metre}] "
-            before = {str(bar.metre)}
-            bars.append(bar)
+            metre = f"[M:{bar.metre}] " if bar in changes else ""
             texts.append(f"{metre}{_bar_text(bar, staff, names)}|")
         ending = passage.passes and f"[{','.join(map(str, passage.passes))} "
         texts[first] = "|: " * passage.opens + (ending or "") + texts[first]
@@ -132,30 +138,30 @@ def _music(
             yield f"w:{syllables}"
 
 
-def _key_text(staff: Staff) -> str:
+def _key_text(staff: PrintedPitches) -> str:
     key = staff.key
     name = key.tonic.name + _MODES.get(key.mode, key.mode[:3]) if key else "C"
     return name + " clef=bass" * staff.is_bass
 
 
 def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
-    staff, names = Staff.of(tune), labels(tune.form)
-    parts, order = _parts(tune.form, lay_out(tune.form, tune.rhythm))
-    metre = parts[0][0].bars[0].metre
+    staff, names = PrintedPitches.of(tune), labels(tune.form)
+    layout = lay_out(tune.form, tune.rhythm)
+    parts, order = _parts(tune.form, layout)
+    bars = [bar for part in parts for passage in part for bar in passage.bars]
+    changes = _metre_changes(tune.form, layout, bars)
     yield from (f"X:{number}", f"T:{_escaped(tune.title)}")
     yield from (f"N:{_escaped(remark)}" for remark in tune.remarks)
-    yield from (f"M:{metre}", f"L:{_UNIT / 4}")
+    yield from (f"M:{bars[0].metre}", f"L:{_UNIT / 4}")
     if tune.tempo:
         yield f"Q:1/4={round(tune.tempo)}"
-    before = {str(metre)}
     if order != [0]:
         yield f"P:{_order_text(order)}"
-        before |= {str(part[-1].bars[-1].metre) for part in parts}
     yield f"K:{_key_text(staff)}"
     for name, part in zip(ascii_uppercase, parts, strict=False):
         if order != [0]:
             yield f"P:{name}"
-        yield from _music(part, staff, names, before, last=part is parts[-1])
+        yield from _music(part, staff, names, changes, last=part is parts[-1])
 
 
 def abc_text(tunes: Iterable[Tune]) -> str:

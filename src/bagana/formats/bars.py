@@ -23,7 +23,7 @@ class Head(NamedTuple):
     tied_on: bool
 
 
-@frozen
+@frozen(eq=False)
 class Bar:
     """A bar or part of one, from tick `start` to tick `stop` of the `full` that its metre has."""
 

@@ -12,9 +12,9 @@ from bagana.core.pitch import Key, Pitch
 from bagana.core.rhythm import Metre
 from bagana.core.tune import Tune
 from bagana.formats.bars import Bar, lay_out, played_bars
+from bagana.formats.printed_pitches import signature_key
 from bagana.formats.safe_text import one_line
 from bagana.formats.sounding import midi_numbers, tempo_of
-from bagana.formats.staff import signature_key
 
 _USUAL_RESOLUTION, _FINEST_RESOLUTION = 480, 32767
 _HARP, _VELOCITY = 46, 90

@@ -8,9 +8,9 @@ from bagana.core.pitch import Pitch
 from bagana.core.tune import Tune
 from bagana.formats.bars import Bar, Head, lay_out
 from bagana.formats.note_values import PLAIN, Value
+from bagana.formats.printed_pitches import PrintedPitches
 from bagana.formats.safe_text import one_line
 from bagana.formats.sheet import FULL_LINE, Passage, labels, line_starts, sheet_of
-from bagana.formats.staff import Staff
 
 _TYPE_NAMES = ("128th", "64th", "32nd", "16th", "eighth", "quarter", "half", "whole", "breve")
 _TYPES = dict(zip(PLAIN, _TYPE_NAMES, strict=True))
@@ -68,7 +68,7 @@ def _onset(head: Head) -> int | None:
     return None if head.tied_back else head.note
 
 
-def _notes(bar: Bar, staff: Staff, names: dict[int, str]) -> Iterator[str]:
+def _notes(bar: Bar, staff: PrintedPitches, names: dict[int, str]) -> Iterator[str]:
     for head, pitch, accidental in staff.spell(bar):
         note, lyric = _onset(head), ""
         if note in names:
@@ -83,7 +83,7 @@ def _time(bar: Bar) -> str:
     return f"<time><beats>{bar.metre.beats}</beats><beat-type>{bar.metre.unit}</beat-type></time>"
 
 
-def _setting(tune: Tune, staff: Staff, bar: Bar, divisions: int) -> Iterator[str]:
+def _setting(tune: Tune, staff: PrintedPitches, bar: Bar, divisions: int) -> Iterator[str]:
     fifths, mode = (staff.key.fifths, staff.key.mode) if staff.key else (0, "none")
     sign, line = ("F", 4) if staff.is_bass else ("G", 2)
     yield (
@@ -130,7 +130,11 @@ def _closing(passage: Passage, following: Passage | None) -> Iterator[str]:
 
 
 def _measures(tune: Tune, room: float) -> Iterator[str]:
-    layout, staff, names = lay_out(tune.form, tune.rhythm), Staff.of(tune), labels(tune.form)
+    layout, staff, names = (
+        lay_out(tune.form, tune.rhythm),
+        PrintedPitches.of(tune),
+        labels(tune.form),
+    )
     passages = sheet_of(tune.form, layout).passages
     new_lines = line_starts(passages, room)
     previous: Bar | None = None

@@ -39,27 +39,24 @@ class Sheet:
 
 
 def has_usual_signs(section: Section) -> bool:
-    """Whether repeat signs can show it: endings come in order, and only the last pass leaves."""
+    """Whether every reader follows its repeat signs: any endings take all the passes in order."""
     if not section.endings:
         return True
     passes = [number for ending in section.endings for number in ending.passes]
-    if len(section.endings) == 1:
-        return passes == list(range(1, section.times))
-    return passes == list(range(1, section.times + 1)) and len(section.endings[-1].passes) == 1
+    in_order = passes == list(range(1, section.times + 1))
+    return in_order and len(section.endings) > 1 and len(section.endings[-1].passes) == 1
 
 
 def signed(section: Section, blocks: Sequence[Block]) -> list[Passage]:
     """A section's blocks between their repeat signs."""
-    if section.times == 1:
-        return [Passage(blocks[0])]
-    return [
-        Passage(blocks[0], opens=True, times=0 if section.endings else section.times),
-        *(
-            Passage(bars, passes=end.passes, times=(len(end.passes) + 1) * is_repeated)
-            for end, bars in zip(section.endings, blocks[1:], strict=True)
-            for is_repeated in [section.times not in end.passes]
-        ),
+    if not section.endings:
+        repeated = section.times > 1
+        return [Passage(blocks[0], opens=repeated, times=section.times * repeated)]
+    endings = [
+        Passage(bars, passes=ending.passes, times=len(ending.passes) + 1)
+        for ending, bars in zip(section.endings, blocks[1:], strict=True)
     ]
+    return [Passage(blocks[0], opens=True), *endings[:-1], evolve(endings[-1], times=0)]
 
 
 def _mark(sections: list[list[Passage]], jump: Return) -> None:
@@ -80,13 +77,7 @@ def sheet_of(form: Form, layout: Layout) -> Sheet:
     """Each section once, if the usual signs give the played order; otherwise written out."""
     pattern = form.pattern
     jump = pattern.jump
-    usual = all(map(has_usual_signs, pattern.sections))
-    # A mark at the end of a lone first ending would not be reached on the last pass.
-    if (
-        jump
-        and usual
-        and all(len(pattern.sections[i].endings) != 1 for i in (jump.until, jump.after))
-    ):
+    if jump and all(map(has_usual_signs, pattern.sections)):
         sections = list(map(signed, pattern.sections, layout.sections))
         _mark(sections, jump)
         firsts = list(accumulate(map(len, sections), initial=0))
