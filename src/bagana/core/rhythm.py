@@ -38,6 +38,12 @@ class Metre:
         """The length of a full bar."""
         return Fraction(4 * self.beats, self.unit)
 
+    @property
+    def pulse(self) -> Fraction:
+        """The length of a felt beat: three units in 3/8, 6/8 or 6/4, and otherwise one."""
+        compound = self.beats % 3 == 0 and (self.beats > 3 or self.unit >= 8)
+        return Fraction(12 if compound else 4, self.unit)
+
     def __str__(self) -> str:
         return f"{self.beats}/{self.unit}"
 
