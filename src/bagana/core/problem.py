@@ -110,6 +110,9 @@ class Problem:
     Every `hard` term must be 0. Then each level of `faults` is minimised in turn, a level being
     the sum of its terms. Last, the sum of the `base` terms is minimised. Hard terms and faults
     take whole values, never negative.
+
+    `prior` is no part of the cost. It is in bits, and says which pieces are typical: the search
+    draws its notes with probability proportional to 2 to the power of minus its sum.
     """
 
     free_count: int
@@ -120,6 +123,7 @@ class Problem:
     hard: tuple[Term, ...]
     faults: tuple[tuple[Term, ...], ...]
     base: tuple[Term, ...]
+    prior: tuple[Table, ...] = ()
 
     @property
     def symbol_count(self) -> int:
