@@ -1,1 +1,1 @@
-"""Proved optima and bounds, with CP-SAT."""
+"""Proved optima and lower bounds. `solver.prove` is the way in."""

@@ -1,0 +1,80 @@
+"""Values that meet a problem's hard constraints, or the fewest constraints that cannot all hold."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from attrs import evolve, frozen
+
+from bagana.core.arrays import Ints
+from bagana.core.problem import Problem
+from bagana.exact.cpsat import run_cpsat
+from bagana.exact.stage import Cap, Ledger, OutOfTimeError, Stage
+
+
+@frozen(eq=False)
+class Diagnosis:
+    """Either `values` that meet the hard constraints, or the names in a `conflict`.
+
+    It has neither if time ran out first.
+    """
+
+    values: Ints | None = None
+    conflict: tuple[str, ...] = ()
+
+
+def diagnose(
+    problem: Problem,
+    seconds: float = 30.0,
+    on_tick: Callable[[Ledger], None] = lambda ledger: None,
+) -> Diagnosis:
+    """Decide whether the hard constraints can all hold.
+
+    A conflict is minimal: drop any one name and the others can hold. If time runs out while it is
+    being narrowed, it is still a conflict, but may name more than it needs.
+    """
+    deadline = time.monotonic() + seconds
+
+    def attempt(names: list[str]) -> Ledger:
+        kept = set(names)
+        part = evolve(
+            problem,
+            restrictions=tuple(r for r in problem.restrictions if r.name in kept),
+            hard=tuple(term for term in problem.hard if term.name in kept),
+        )
+        ledger = Ledger(Stage(part, (Cap(part.hard),)), deadline, on_tick)
+        with suppress(OutOfTimeError):
+            run_cpsat(ledger)
+        return ledger
+
+    def cannot_hold(names: list[str]) -> bool:
+        ledger = attempt(names)
+        return ledger.values is None and ledger.is_settled
+
+    names = [r.name for r in problem.restrictions] + [term.name for term in problem.hard]
+    names = list(dict.fromkeys(names))
+    whole = attempt(names)
+    if whole.values is not None or not whole.is_settled:
+        return Diagnosis(whole.values)
+    if not problem.allowed.any(axis=1).all():
+        # No solver is needed, and the restriction on shifts, which no stage can drop, gets named.
+        return Diagnosis(conflict=_narrowed(names, lambda kept: _leaves_no_value(problem, kept)))
+    return Diagnosis(conflict=_narrowed(names, cannot_hold))
+
+
+def _leaves_no_value(problem: Problem, names: list[str]) -> bool:
+    kept = set(names)
+    part = evolve(problem, restrictions=tuple(r for r in problem.restrictions if r.name in kept))
+    return not part.allowed.any(axis=1).all()
+
+
+def _narrowed(names: list[str], cannot_hold: Callable[[list[str]], bool]) -> tuple[str, ...]:
+    """Drop ever smaller runs of names while the rest still conflict: few trials for many pins."""
+    run = len(names)
+    while run > 1:
+        run = (run + 1) // 2
+        for start in reversed(range(0, len(names), run)):
+            rest = names[:start] + names[start + run :]
+            if rest and cannot_hold(rest):
+                names = rest
+    return tuple(names)

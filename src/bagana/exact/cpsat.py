@@ -1,0 +1,82 @@
+"""Runs CP-SAT on a stage, adding cuts until the stage is settled."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from ortools.sat.python import cp_model
+
+from bagana.core.errors import ConsistencyError
+from bagana.exact.model import Model
+from bagana.exact.stage import Ledger
+
+METHOD = "CP-SAT"
+# The most Booleans for one table. Past this, CP-SAT spends a usual time limit on loading them.
+MOST_CELLS = 150_000
+
+
+class _Collector(cp_model.CpSolverSolutionCallback):
+    def __init__(self, model: Model, ledger: Ledger) -> None:
+        super().__init__()
+        self._model, self._ledger = model, ledger
+
+    def on_solution_callback(self) -> None:
+        self._ledger.offer(self._model.values(self.response_proto.solution))
+
+
+def run_cpsat(ledger: Ledger, most_cells: int = MOST_CELLS) -> None:
+    """Tighten the ledger until it is settled, or until its `tick` raises."""
+    if not all(map(len, ledger.stage.domains)):
+        ledger.raise_bound(math.inf, METHOD)
+        return
+    model = Model(ledger, most_cells)
+    while not ledger.is_settled:
+        ledger.tick()
+        if ledger.values is not None:
+            model.hint(ledger.values)
+        solver = _solver(ledger, model)
+        status = _solve(solver, model, ledger)
+        if status == cp_model.MODEL_INVALID:
+            raise ConsistencyError(f"CP-SAT refused the model: {model.cp.validate()}")
+        if status == cp_model.INFEASIBLE:
+            _report_bound(ledger, math.inf)
+        elif status == cp_model.OPTIMAL:
+            _report_bound(ledger, solver.value(model.objective) / model.scale)
+            model.cut(solver.response_proto.solution)
+
+
+def _report_bound(ledger: Ledger, bound: float) -> None:
+    # The cuts rule out pieces that were already scored, and the best of them is in the ledger.
+    ledger.raise_bound(min(bound, ledger.value), METHOD)
+
+
+def _solver(ledger: Ledger, model: Model) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    settings = solver.parameters
+    settings.num_workers = 1  # More workers race, and would give a different piece each time.
+    settings.catch_sigint_signal = False
+    settings.max_time_in_seconds = max(ledger.seconds_left, 0.0)
+    # The cells' sums must reach the linear relaxation, and presolve costs more than it saves.
+    settings.linearization_level = 2 if ledger.stage.goal else 0
+    settings.cp_model_presolve = False
+    settings.cp_model_probing_level = 0
+    settings.symmetry_level = 0
+    settings.add_lp_constraints_lazily = False
+    solver.best_bound_callback = lambda bound: _report_bound(ledger, bound / model.scale)
+    return solver
+
+
+def _solve(solver: cp_model.CpSolver, model: Model, ledger: Ledger) -> cp_model.CpSolverStatus:
+    """Solve on another thread, so that this one can show progress and take Ctrl-C."""
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(solver.solve, model.cp, _Collector(model, ledger))
+        try:
+            while wait([running], timeout=0.05).not_done:
+                ledger.tick()
+                if ledger.is_settled:
+                    break
+        finally:
+            # A request to stop is lost if the solver has not started yet, so repeat it.
+            while not running.done():
+                solver.stop_search()
+                wait([running], timeout=0.01)
+        return running.result()

@@ -1,0 +1,238 @@
+"""A stage as a CP-SAT model: one method for each family of constraints.
+
+The model is always a relaxation. Costs are rounded down, and a term too large to write out
+starts with no constraints and gains them as cuts, so the model's bound holds for the stage.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from attrs import frozen
+from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT
+
+from bagana.core.arrays import Ints
+from bagana.core.problem import Forbidden, Table, Target, Term
+from bagana.exact.stage import ROUNDING, Cap, Ledger, extremes
+
+# Clauses are far cheaper than cells, so a term may have this many times more of them.
+_CLAUSES_PER_CELL = 4
+# Keeps every sum well inside the integers that CP-SAT and a float both hold exactly.
+_LARGEST_SUM = 2.0**42
+
+
+@frozen(eq=False)
+class _Deferred:
+    """A term whose windows' `costs`, at `scale`, are tied to their notes only by cuts."""
+
+    term: Table | Forbidden
+    scale: float
+    costs: Sequence[IntVar | int]
+
+
+class Model:
+    """`cp` minimises the stage's goal times `scale`; a term may have up to `most_cells` cells."""
+
+    def __init__(self, ledger: Ledger, most_cells: int) -> None:
+        self.cp = CpModel()
+        self._stage, self._tick, self._most_cells = ledger.stage, ledger.tick, most_cells
+        self._cells: dict[tuple[int, ...], list[IntVar]] = {}
+        self._deferred: list[_Deferred] = []
+        self._choices = [self._one_value(note) for note in range(self._stage.problem.free_count)]
+        self._shows = self._slot_literals()
+        for cap in self._stage.caps:
+            self._cap(cap)
+        self.scale = _scale(self._stage.goal)
+        self.objective = self._sum(self._stage.goal, self.scale)
+        self.cp.minimize(self.objective)
+
+    def values(self, solution: Sequence[int]) -> Ints:
+        """Each free note's value in a solution of `cp`."""
+        return np.array(
+            [
+                next(value for value, chosen in choices.items() if solution[chosen.index])
+                for choices in self._choices
+            ]
+        )
+
+    def hint(self, values: Ints) -> None:
+        """Start the next solve from these values."""
+        self.cp.clear_hints()  # type: ignore[no-untyped-call]
+        for choices, value in zip(self._choices, values.tolist(), strict=True):
+            self.cp.add_hint(choices[value], 1)
+
+    def cut(self, solution: Sequence[int]) -> None:
+        """Correct each deferred window that a solution priced wrongly, and rule its piece out.
+
+        The caller has scored that piece, so nothing is lost; this also ends a tie of rounding.
+        """
+        values = self.values(solution)
+        symbols = self._stage.problem.symbols(values)
+        for deferred in self._deferred:
+            term, heard = deferred.term, symbols[deferred.term.windows]
+            if isinstance(term, Table):
+                true = term.weights * term.costs[(term.which, *heard.T)]
+            else:
+                true = term.weights * term.hits(symbols).astype(np.float64)
+            rounded = _floor(true * deferred.scale).tolist()
+            for window, word, cost, due in zip(
+                term.windows.tolist(), heard.tolist(), deferred.costs, rounded, strict=True
+            ):
+                if (cost if isinstance(cost, int) else solution[cost.index]) != due:
+                    self._price(window, word, cost, due)
+        self.cp.add_bool_or(
+            [~choices[v] for choices, v in zip(self._choices, values.tolist(), strict=True)]
+        )
+
+    def _one_value(self, note: int) -> dict[int, IntVar]:
+        """Each free note takes exactly one of its allowed values."""
+        self._tick()
+        choices = {v: self.cp.new_bool_var("") for v in self._stage.domains[note].tolist()}
+        self.cp.add_exactly_one(choices.values())
+        self._cells[note,] = list(choices.values())
+        return choices
+
+    def _slot_literals(self) -> list[dict[int, IntVar]]:
+        """A shifted slot needs no variables: it shows a symbol when its note has some value."""
+        problem = self._stage.problem
+        return [
+            {symbols[value]: chosen for value, chosen in self._choices[note].items()}
+            for note, symbols in zip(problem.slot_notes, problem.slot_symbols.tolist(), strict=True)
+        ]
+
+    def _joint(self, notes: tuple[int, ...]) -> list[IntVar]:
+        """One Boolean for each combination of the notes' values, summing to those of fewer notes.
+
+        These are the row and column sums of a pair, and they make the linear relaxation tight.
+        """
+        if notes not in self._cells:
+            shape = [len(self._choices[note]) for note in notes]
+            cells = self._cells[notes] = [self.cp.new_bool_var("") for _ in range(math.prod(shape))]
+            places = np.arange(len(cells)).reshape(shape)
+            for axis, size in enumerate(shape):
+                lines = np.moveaxis(places, axis, -1).reshape(-1, size).tolist()
+                margin = self._joint(notes[:axis] + notes[axis + 1 :])
+                for line, total in zip(lines, margin, strict=True):
+                    self.cp.add_exactly_one([~total, *(cells[i] for i in line)])
+        return self._cells[notes]
+
+    def _price(self, window: list[int], word: list[int], cost: IntVar | int, due: int) -> None:
+        """If the window spells the word, its cost is `due`."""
+        shown = [self._shows[slot].get(symbol) for slot, symbol in zip(window, word, strict=True)]
+        spelled = [literal for literal in shown if literal is not None]
+        if len(spelled) < len(window):
+            return
+        if isinstance(cost, int):
+            self.cp.add_bool_or([~literal for literal in spelled])
+        else:
+            self.cp.add(cost == due).only_enforce_if(spelled)
+
+    def _cap(self, cap: Cap) -> None:
+        """Hard constraints, and faults held at their optimum."""
+        if cap.most:
+            scale = _scale(cap.terms)
+            self.cp.add(self._sum(cap.terms, scale) <= math.ceil(cap.most * scale))
+            return
+        for term in cap.terms:
+            if isinstance(term, Forbidden):
+                self._words(term, [0] * len(term.windows), 1.0)
+            elif isinstance(term, Table) and _is_count(term):
+                self._never(term)
+            else:
+                self.cp.add(self._sum([term], _scale([term])) <= 0)
+
+    def _never(self, table: Table) -> None:
+        """A clause against each costly cell of each window."""
+        costly = np.count_nonzero(table.costs.reshape(len(table.costs), -1), axis=1)
+        if costly[table.which].sum() > self._most_cells * _CLAUSES_PER_CELL:
+            self._deferred.append(_Deferred(table, 1.0, [0] * len(table.windows)))
+            return
+        for factor in self._stage.factors(table):
+            self._tick()
+            others = [[~chosen for chosen in self._cells[note,]] for note in factor.notes]
+            for cell in np.argwhere(factor.costs).tolist():
+                self.cp.add_bool_or([axis[i] for axis, i in zip(others, cell, strict=True)])
+
+    def _words(self, term: Forbidden, costs: Sequence[IntVar | int], scale: float) -> None:
+        """Each window that spells a word pays its weight. A long list is left to the cuts."""
+        self._deferred.append(_Deferred(term, scale, costs))
+        if len(term.words) * len(term.windows) <= self._most_cells * _CLAUSES_PER_CELL:
+            words = np.unique(term.words, axis=0).tolist()
+            dues = _floor(term.weights * scale).tolist()
+            for window, cost, due in zip(term.windows.tolist(), costs, dues, strict=True):
+                self._tick()
+                for word in words if due else ():
+                    self._price(window, word, cost, due)
+
+    def _sum(self, terms: Iterable[Term], scale: float) -> LinearExpr:
+        """At most the terms' sum times the scale."""
+        parts: list[LinearExprT] = []
+        for term in terms:
+            if isinstance(term, Table):
+                parts.append(self._table(term, scale))
+            elif isinstance(term, Target):
+                parts.append(self._target(term, scale))
+            elif isinstance(term, Forbidden):
+                dues = _floor(term.weights * scale).tolist()
+                costs = [self.cp.new_int_var(0, due, "") for due in dues]
+                self._words(term, costs, scale)
+                parts += costs
+            # Counts has no useful linear form; it is never negative, so 0 stands for it.
+        return LinearExpr.sum(parts)
+
+    def _table(self, table: Table, scale: float) -> LinearExpr:
+        """The sum of the chosen cells' costs, each rounded down."""
+        if self._stage.cell_count(table) > self._most_cells:
+            least, most = (_floor(ends * scale).tolist() for ends in extremes(table))
+            costs = [self.cp.new_int_var(*ends, "") for ends in zip(least, most, strict=True)]
+            self._deferred.append(_Deferred(table, scale, costs))
+            return LinearExpr.sum(costs)
+        parts: list[LinearExprT] = []
+        for factor in self._stage.factors(table):
+            self._tick()
+            rounded = _floor(factor.costs.ravel() * scale)
+            floor = int(rounded.min())
+            cells = self._joint(factor.notes)
+            parts += [floor, LinearExpr.weighted_sum(cells, (rounded - floor).tolist())]
+        return LinearExpr.sum(parts)
+
+    def _target(self, target: Target, scale: float) -> IntVar:
+        """Two inequalities for the distance; `add_abs_equality` runs out of memory at this scale."""
+        distance = self.cp.new_int_var(0, math.ceil(_reach(target) * scale) + 1, "")
+        scale *= target.weight
+        total = self._table(target.table, scale)
+        if math.isfinite(target.high):
+            self.cp.add(distance >= total - math.ceil(target.high * scale))
+        if math.isfinite(target.low):
+            lost_by_rounding = len(target.table.windows)
+            self.cp.add(distance >= math.floor(target.low * scale) - lost_by_rounding - total)
+        return distance
+
+
+def _floor(numbers: np.typing.ArrayLike) -> Ints:
+    return np.asarray(np.floor(numbers), np.int64)
+
+
+def _is_count(table: Table) -> bool:
+    """Whether every cost and weight is a whole number, and none is negative."""
+    return all(((a >= 0) & (a == np.floor(a))).all() for a in (table.weights, table.costs))
+
+
+def _reach(term: Term) -> float:
+    """At least the size of any number met in adding a term up."""
+    if isinstance(term, Table):
+        return float(np.abs(extremes(term)).max(axis=0).sum())
+    if isinstance(term, Target):
+        ends = [abs(end) for end in (term.low, term.high) if math.isfinite(end)]
+        return term.weight * (_reach(term.table) + max(ends, default=0))
+    return float(term.weights.sum())
+
+
+def _scale(terms: Sequence[Term]) -> float:
+    """Integer units to one unit of the metric: rounding then loses under half of `ROUNDING`."""
+    if all(isinstance(t, Forbidden) or (isinstance(t, Table) and _is_count(t)) for t in terms):
+        wanted = 1.0
+    else:
+        tables = [term.table if isinstance(term, Target) else term for term in terms]
+        wanted = 2 * sum(len(table.windows) + 1 for table in tables) / ROUNDING
+    return min(wanted, _LARGEST_SUM / (1 + sum(map(_reach, terms))))

@@ -1,0 +1,133 @@
+"""One step of a lexicographic solve, and what is known about it so far."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from attrs import define, field, frozen
+
+from bagana.core.arrays import Floats, Ints
+from bagana.core.problem import Problem, Table, Term
+
+# A piece is optimal when no other can be better by more than this, in the metric's own units.
+ROUNDING = 1e-6
+# Covers the error of adding floats in another order than the scorer does.
+FLOAT_SLACK = 1e-11
+
+
+class OutOfTimeError(Exception):
+    """Unwinds a solve at its time limit; never leaves this package."""
+
+
+@frozen
+class Cap:
+    """Terms whose sum may not exceed `most`."""
+
+    terms: tuple[Term, ...]
+    most: int = 0
+
+
+@frozen(eq=False)
+class Factor:
+    """One window of a table as a function of its distinct free notes, in rising order."""
+
+    notes: tuple[int, ...]
+    costs: Floats
+
+
+@frozen(eq=False)
+class Stage:
+    """Minimise the sum of `goal` within `caps`. A `whole` goal takes whole values only."""
+
+    problem: Problem
+    caps: tuple[Cap, ...]
+    goal: tuple[Term, ...] = ()
+    whole: bool = True
+
+    @cached_property
+    def domains(self) -> list[Ints]:
+        """Each free note's possible values. A factor's axes run over these."""
+        problem = self.problem
+        allowed = problem.allowed.copy()
+        np.logical_and.at(allowed, problem.slot_notes, problem.slot_symbols >= 0)
+        return [np.flatnonzero(row) for row in allowed]
+
+    def scope(self, window: Ints) -> tuple[int, ...]:
+        """The distinct free notes behind a window of slots."""
+        return tuple(sorted(set(self.problem.slot_notes[window].tolist())))
+
+    def factors(self, table: Table) -> Iterator[Factor]:
+        """A table's windows, with shifts, weights and repeated notes worked in."""
+        problem = self.problem
+        for window, weight, which in zip(table.windows, table.weights, table.which, strict=True):
+            notes = self.scope(window)
+            grids = np.ix_(*(self.domains[note] for note in notes))
+            symbols = [
+                problem.slot_symbols[slot][grids[notes.index(problem.slot_notes[slot])]]
+                for slot in window
+            ]
+            yield Factor(notes, weight * table.costs[which][tuple(symbols)])
+
+    def cell_count(self, table: Table) -> float:
+        """About how many numbers a table's factors hold."""
+        sizes = np.array([len(domain) for domain in self.domains], np.float64)
+        return float(sizes[self.problem.slot_notes[table.windows]].prod(axis=1).sum())
+
+    def value(self, values: Ints) -> float:
+        """The goal's value; infinite if a cap is exceeded."""
+        symbols = self.problem.symbols(values)
+        for cap in self.caps:
+            if sum(term.value(symbols) for term in cap.terms) > cap.most + ROUNDING:
+                return math.inf
+        return sum((term.value(symbols) for term in self.goal), 0.0)
+
+
+@define
+class Ledger:
+    """The best values and the best bound of a stage, which each method in turn tightens.
+
+    `bound` is infinite once the caps are shown to be impossible. `method` last raised it.
+    `tick` is called often, and raises to stop the work.
+    """
+
+    stage: Stage
+    deadline: float
+    on_tick: Callable[["Ledger"], None] = lambda ledger: None
+    values: Ints | None = field(default=None, init=False)
+    value: float = field(default=math.inf, init=False)
+    bound: float = field(default=-math.inf, init=False)
+    method: str = field(default="", init=False)
+
+    def offer(self, values: Ints | None) -> None:
+        """Keep these values if they are the best yet."""
+        if values is not None and (value := self.stage.value(values)) < self.value:
+            self.values, self.value = values, value
+
+    def raise_bound(self, bound: float, method: str) -> None:
+        """Record that no values within the caps cost less than `bound`."""
+        if self.stage.whole and math.isfinite(bound):
+            bound = math.ceil(bound - ROUNDING)
+        if bound > self.bound:
+            self.bound, self.method = bound, method
+
+    @property
+    def is_settled(self) -> bool:
+        return self.bound >= self.value - ROUNDING
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def tick(self) -> None:
+        self.on_tick(self)
+        if self.seconds_left <= 0:
+            raise OutOfTimeError
+
+
+def extremes(table: Table) -> tuple[Floats, Floats]:
+    """The least and the most that each window can add to a table's sum."""
+    flat = table.costs.reshape(len(table.costs), -1)
+    ends = table.weights * np.array([flat.min(axis=1), flat.max(axis=1)])[:, table.which]
+    return ends.min(axis=0), ends.max(axis=0)
