@@ -11,13 +11,15 @@ class Limit:
 
     what: str
     most: int
+    advice: str = ""
 
     def check(self, amount: float, where: str = "") -> None:
         """Refuse an amount past the limit."""
         if amount > self.most:
             place = f"{where}: " if where else ""
             shown = f"{amount:,.0f}" if amount < 10**15 else "far more"
-            raise LimitError(f"{place}Too many {self.what}: {shown}; the limit is {self.most:,}.")
+            message = f"{place}Too many {self.what}: {shown}; the limit is {self.most:,}."
+            raise LimitError(f"{message} {self.advice}".rstrip())
 
 
 FREE_NOTES = Limit("free notes", 20_000)
@@ -37,7 +39,7 @@ FILE_BYTES = Limit("bytes in one file", 50_000_000)
 UNPACKED_BYTES = Limit("unpacked bytes in one .mxl file", 50_000_000)
 XML_DEPTH = Limit("levels of XML nesting", 100)
 PLAYED_BARS = Limit("bars in one piece, as played", 200_000)
-DIVISIONS = Limit("equal parts of a quarter note", 2_000_000)
-WAV_SECONDS = Limit("seconds of sound in one WAV file", 3_600)
-ENGRAVED_NOTES = Limit("notes and rests in one engraved score", 25_000)
-PAGE_NOTES = Limit("written notes on one page", 50_000)
+DIVISIONS = Limit("equal parts of a quarter note", 2_000_000, "Use simpler note lengths.")
+WAV_SECONDS = Limit("seconds of sound in one WAV file", 3_600, "Write .mid instead.")
+ENGRAVED_NOTES = Limit("notes and rests in one engraved score", 25_000, "Write .abc instead.")
+PAGE_NOTES = Limit("written notes on one page", 50_000, "Write fewer pieces, or .abc instead.")
