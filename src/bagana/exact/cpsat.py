@@ -7,7 +7,7 @@ from ortools.sat.python import cp_model
 
 from bagana.core.errors import ConsistencyError
 from bagana.exact.model import Model
-from bagana.exact.stage import Ledger
+from bagana.exact.stage import FLOAT_SLACK, Ledger
 
 METHOD = "CP-SAT"
 # The most Booleans for one table. Past this, CP-SAT spends a usual time limit on loading them.
@@ -38,15 +38,17 @@ def run_cpsat(ledger: Ledger, most_cells: int = MOST_CELLS) -> None:
         if status == cp_model.MODEL_INVALID:
             raise ConsistencyError(f"CP-SAT refused the model: {model.cp.validate()}")
         if status == cp_model.INFEASIBLE:
-            _report_bound(ledger, math.inf)
+            _report_bound(ledger, model, math.inf)
         elif status == cp_model.OPTIMAL:
-            _report_bound(ledger, solver.value(model.objective) / model.scale)
-            model.cut(solver.response_proto.solution)
+            _report_bound(ledger, model, solver.value(model.objective))
+            if not ledger.is_settled:
+                model.cut(solver.response_proto.solution)
 
 
-def _report_bound(ledger: Ledger, bound: float) -> None:
-    # The cuts rule out pieces that were already scored, and the best of them is in the ledger.
-    ledger.raise_bound(min(bound, ledger.value), METHOD)
+def _report_bound(ledger: Ledger, model: Model, scaled: float) -> None:
+    # Cuts rule out pieces that were already scored, and the best of those is in the ledger.
+    ruled_out = ledger.value if model.has_cuts else math.inf
+    ledger.raise_bound(min(scaled / model.scale - FLOAT_SLACK, ruled_out), METHOD)
 
 
 def _solver(ledger: Ledger, model: Model) -> cp_model.CpSolver:
@@ -61,7 +63,7 @@ def _solver(ledger: Ledger, model: Model) -> cp_model.CpSolver:
     settings.cp_model_probing_level = 0
     settings.symmetry_level = 0
     settings.add_lp_constraints_lazily = False
-    solver.best_bound_callback = lambda bound: _report_bound(ledger, bound / model.scale)
+    solver.best_bound_callback = lambda bound: _report_bound(ledger, model, bound)
     return solver
 
 

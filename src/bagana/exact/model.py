@@ -35,6 +35,7 @@ class Model:
 
     def __init__(self, ledger: Ledger, most_cells: int) -> None:
         self.cp = CpModel()
+        self.has_cuts = False
         self._stage, self._tick, self._most_cells = ledger.stage, ledger.tick, most_cells
         self._cells: dict[tuple[int, ...], list[IntVar]] = {}
         self._deferred: list[_Deferred] = []
@@ -66,6 +67,7 @@ class Model:
 
         The caller has scored that piece, so nothing is lost; this also ends a tie of rounding.
         """
+        self.has_cuts = True
         values = self.values(solution)
         symbols = self._stage.problem.symbols(values)
         for deferred in self._deferred:
@@ -197,7 +199,7 @@ class Model:
         return LinearExpr.sum(parts)
 
     def _target(self, target: Target, scale: float) -> IntVar:
-        """Two inequalities for the distance; `add_abs_equality` runs out of memory at this scale."""
+        """Two inequalities bound the distance; `add_abs_equality` can run out of memory."""
         distance = self.cp.new_int_var(0, math.ceil(_reach(target) * scale) + 1, "")
         scale *= target.weight
         total = self._table(target.table, scale)

@@ -76,7 +76,9 @@ class Stage:
         return float(sizes[self.problem.slot_notes[table.windows]].prod(axis=1).sum())
 
     def value(self, values: Ints) -> float:
-        """The goal's value; infinite if a cap is exceeded."""
+        """The goal's value; infinite if a restriction is broken or a cap exceeded."""
+        if not self.problem.allowed[np.arange(len(values)), values].all():
+            return math.inf
         symbols = self.problem.symbols(values)
         for cap in self.caps:
             if sum(term.value(symbols) for term in cap.terms) > cap.most + ROUNDING:

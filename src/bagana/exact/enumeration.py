@@ -1,0 +1,239 @@
+"""Branch and bound over transition counts and partial sums, for DI and DE.
+
+Neither has a linear relaxation worth the name: fractions of notes match any target exactly. So
+notes are set one at a time, for many partial pieces at once. Partial pieces with the same counts,
+the same sums and the same open ends are one state, and a state that cannot win is dropped.
+"""
+
+import math
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from bagana.core.arrays import Floats, Ints
+from bagana.core.problem import Counts, Forbidden, Table, Target, Term
+from bagana.exact.rows import RowBook
+from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Ledger, Stage
+
+METHOD = "enumeration"
+_MOST_OPEN_NOTES = 64
+_MOST_TABLE_CELLS = 20_000_000
+# The numbers held by one batch of children: first for a quick dive, then for the proof.
+_DIVE_NUMBERS, _PROOF_NUMBERS = 200_000, 24_000_000
+# Sums closer than this are one sum, added up in different orders.
+_SAME_SUM = 2.0**-43
+
+Places = NDArray[np.uint8]
+
+
+@frozen(eq=False)
+class _States:
+    """One column a state: each open note's place in its domain, and each term's running tally."""
+
+    depth: int
+    places: Places
+    tallies: tuple[Ints | Floats, ...]
+    bounds: Floats
+
+    def __getitem__(self, chosen: Ints | slice) -> Self:
+        tallies = tuple(tally[:, chosen] for tally in self.tallies)
+        return type(self)(self.depth, self.places[:, chosen], tallies, self.bounds[chosen])
+
+
+def can_enumerate(stage: Stage) -> bool:
+    """Whether the goal calls for enumeration, and the stage is small enough to try."""
+    tables = [t.table if isinstance(t, Target) else t for t in _terms(stage)]
+    return (
+        any(isinstance(term, Counts | Target) for term in stage.goal)
+        and sum(len(domain) > 1 for domain in stage.domains) <= _MOST_OPEN_NOTES
+        and sum(stage.cell_count(t) for t in tables if isinstance(t, Table)) <= _MOST_TABLE_CELLS
+    )
+
+
+def run_enumeration(ledger: Ledger) -> None:
+    """Settle a ledger that already has values, unless its `tick` raises first."""
+    tree = _Tree(ledger)
+    tree.explore(_DIVE_NUMBERS, whole_tree=False)
+    tree.explore(_PROOF_NUMBERS, whole_tree=True)
+
+
+def _terms(stage: Stage) -> list[Term]:
+    return [*(term for cap in stage.caps for term in cap.terms), *stage.goal]
+
+
+def _windowed(term: Term) -> Table | Counts | Forbidden:
+    return term.table if isinstance(term, Target) else term
+
+
+def _order(stage: Stage) -> list[int]:
+    """The open notes, heaviest windows first, each chosen to close as many windows as it can."""
+    waiting = np.array([len(domain) > 1 for domain in stage.domains])
+    order: list[int] = []
+    while waiting.any():
+        pull = np.zeros(len(waiting))
+        for term in map(_windowed, _terms(stage)):
+            notes = stage.problem.slot_notes[term.windows]
+            shares = np.abs(term.weights) / (np.abs(term.weights).sum() or 1)
+            np.add.at(pull, notes, (shares / 8.0 ** waiting[notes].sum(axis=1))[:, None])
+        order.append(int(np.where(waiting, pull, -1).argmax()))
+        waiting[order[-1]] = False
+    return order
+
+
+class _Tally:
+    """Follows one term down the tree. Row d of `places` is the note set at depth d + 1."""
+
+    def __init__(self, stage: Stage, term: Term, depths: Ints) -> None:
+        self._stage, self._term, self._depths = stage, term, depths
+        self._windowed = windowed = _windowed(term)
+        self.window_depths = depths[stage.problem.slot_notes[windowed.windows]]
+        self._closing = self.window_depths.max(axis=1)
+        self.start: Ints | Floats = np.zeros((1, 1))
+        if isinstance(windowed, Table):
+            self._factors = list(stage.factors(windowed))
+            ends = [(factor.costs.min(), factor.costs.max()) for factor in self._factors]
+            self._ends = np.reshape(ends, (-1, 2))
+        elif isinstance(windowed, Counts):
+            self._book = RowBook(windowed)
+            self.start = np.arange(len(windowed.transitions))[:, None]
+        else:
+            self._words = np.unique(_as_rows(windowed.words))
+
+    def add(self, tally: Ints | Floats, places: Places, depth: int) -> None:
+        """Count, in place, the windows that this depth's note completes."""
+        term = self._windowed
+        for w in np.flatnonzero(self._closing == depth):
+            if isinstance(term, Table):
+                factor = self._factors[w]
+                tally[0] += factor.costs[tuple(self._of(note, places) for note in factor.notes)]
+                continue
+            heard = [self._symbols(slot, places) for slot in term.windows[w]]
+            if isinstance(term, Counts):
+                cell = heard[0], np.arange(places.shape[1])
+                rows = np.asarray(tally[cell], np.int64)
+                tally[cell] = self._book.after(rows, heard[1], int(term.weights[w]))
+            elif len(self._words):
+                spelled = _as_rows(np.stack(heard, axis=1))
+                nearest = self._words[np.searchsorted(self._words, spelled) % len(self._words)]
+                tally[0] += term.weights[w] * (nearest == spelled)
+
+    def floor(self, tally: Ints | Floats, depth: int) -> Floats:
+        """The least that the term can come to, for each state."""
+        term, ahead = self._term, self._closing > depth
+        if isinstance(term, Counts):
+            return self._book.floor(np.asarray(tally, np.int64), int(term.weights[ahead].sum()))
+        sums = np.asarray(tally[0], np.float64)
+        if isinstance(term, Forbidden):
+            return sums
+        least, most = self._ends[ahead].sum(axis=0).tolist()
+        if isinstance(term, Table):
+            return np.asarray(sums + least)
+        outside = np.maximum(term.low - most - sums, sums + least - term.high)
+        return np.asarray(term.weight * np.maximum(outside, 0))
+
+    def _of(self, note: int, places: Places) -> Places:
+        depth = int(self._depths[note])
+        return places[depth - 1] if depth else np.zeros(places.shape[1], np.uint8)
+
+    def _symbols(self, slot: int, places: Places) -> Ints:
+        problem = self._stage.problem
+        note = problem.slot_notes[slot]
+        symbols: Ints = problem.slot_symbols[slot, self._stage.domains[note]]
+        return symbols[self._of(note, places)]
+
+
+def _as_rows(words: Ints | Places) -> NDArray[np.void]:
+    return np.ascontiguousarray(words, np.uint8).view(np.dtype((np.void, words.shape[1]))).ravel()
+
+
+class _Tree:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._stage = ledger, ledger.stage
+        self._order = _order(self._stage)
+        depths = np.zeros(self._stage.problem.free_count, np.int64)
+        depths[self._order] = np.arange(1, len(self._order) + 1)
+        self._tallies = [_Tally(self._stage, term, depths) for term in _terms(self._stage)]
+        self._needed_until = np.zeros(len(self._order) + 1, np.int64)
+        for tally in self._tallies:
+            closing = tally.window_depths.max(axis=1, keepdims=True)
+            np.maximum.at(self._needed_until, tally.window_depths, closing)
+
+    def explore(self, numbers: int, whole_tree: bool) -> None:
+        """Go breadth first while a batch fits in `numbers`, and depth first beyond that."""
+        ledger, last = self._ledger, len(self._order)
+        starts = tuple(tally.start.copy() for tally in self._tallies)
+        per_state = sum(map(len, starts)) + last // 8 + 16
+        stack = [self._closed(_States(0, np.zeros((0, 1), np.uint8), starts, np.zeros(1)))]
+        while not ledger.is_settled:
+            stack = [states for states in stack if len(states.bounds)]
+            still_open = min((float(states.bounds.min()) for states in stack), default=math.inf)
+            ledger.raise_bound(min(still_open, ledger.value) - 3 * FLOAT_SLACK, METHOD)
+            if not stack:
+                return
+            ledger.tick()
+            states = stack.pop()
+            if states.depth == last:
+                ledger.offer(self._values(states.places[:, states.bounds.argmin()]))
+                if not whole_tree:
+                    return
+                continue
+            branches = len(self._stage.domains[self._order[states.depth]])
+            width = 1 + numbers // (per_state * branches * (1 + len(stack) * whole_tree) ** 2)
+            if len(states.bounds) > width:
+                states = states[np.lexsort((self._distances(states), states.bounds))]
+                stack.append(states[width:])
+            stack.append(self._closed(self._children(states[:width], branches)))
+
+    def _children(self, states: _States, branches: int) -> _States:
+        parents = np.flatnonzero(states.bounds < self._ledger.value - FLOAT_SLACK)
+        children = states[np.repeat(parents, branches)]
+        newest = np.tile(np.arange(branches, dtype=np.uint8), len(parents))
+        places = np.vstack([children.places, newest])
+        return _States(states.depth + 1, places, children.tallies, children.bounds)
+
+    def _closed(self, states: _States) -> _States:
+        """Tally the newest windows, and keep one of each state that could still win."""
+        depth, at = states.depth, 0
+        for cap in (*self._stage.caps, None):
+            count = len(self._stage.goal if cap is None else cap.terms)
+            floors = np.zeros(len(states.bounds))
+            for follower, tally in zip(
+                self._tallies[at : at + count], states.tallies[at:], strict=False
+            ):
+                follower.add(tally, states.places, depth)
+                floors += follower.floor(tally, depth)
+            at += count
+            most = self._ledger.value - FLOAT_SLACK if cap is None else cap.most + ROUNDING
+            states = _States(depth, states.places, states.tallies, floors)
+            if (floors >= most).any():
+                states = states[np.flatnonzero(floors < most)]
+        return states if depth == len(self._order) else states[self._distinct(states)]
+
+    def _distinct(self, states: _States) -> Ints:
+        """Sort by a hash, then compare neighbours in full, so that a collision loses nothing."""
+        open_ends = states.places[self._needed_until[1 : states.depth + 1] > states.depth]
+        keys = list(open_ends)
+        for tally in states.tallies:
+            keys += list(np.rint(tally / _SAME_SUM) if tally.dtype.kind == "f" else tally)
+        hashes = np.zeros(len(states.bounds), np.uint64)
+        for key in keys:
+            bits = key.view(np.uint64) if key.itemsize == 8 else key
+            hashes = (hashes ^ (hashes >> np.uint64(29)) ^ bits) * np.uint64(0x9E3779B97F4A7C15)
+        order = np.argsort(hashes)
+        repeats = np.flatnonzero(np.diff(hashes[order]) == 0)
+        for key in keys:
+            repeats = repeats[key[order[repeats]] == key[order[repeats + 1]]]
+        return np.sort(np.delete(order, repeats + 1))
+
+    def _distances(self, states: _States) -> Ints:
+        """How many notes of each state differ from the best piece, whose neighbours are likely."""
+        best, domains = self._ledger.values, self._stage.domains
+        assert best is not None
+        theirs = [np.searchsorted(domains[note], best[note]) for note in self._order]
+        return np.asarray((theirs[: states.depth] != states.places.T).sum(axis=1))
+
+    def _values(self, places: Places) -> Ints:
+        chosen = dict(zip(self._order, places.tolist(), strict=True))
+        return np.array([domain[chosen.get(i, 0)] for i, domain in enumerate(self._stage.domains)])

@@ -1,0 +1,159 @@
+"""The optimum of a problem, one level of priority after another."""
+
+import math
+import time
+from contextlib import suppress
+from typing import Literal, TypeAlias
+
+from attrs import evolve, frozen
+
+from bagana.core.arrays import Ints
+from bagana.core.errors import ConsistencyError
+from bagana.core.problem import Counts, Problem, Table, Target
+from bagana.core.progress import OnProgress, Progress, quiet
+from bagana.exact.conflict import diagnose
+from bagana.exact.cpsat import MOST_CELLS, run_cpsat
+from bagana.exact.elimination import run_elimination
+from bagana.exact.enumeration import can_enumerate, run_enumeration
+from bagana.exact.floors import term_floor
+from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Cap, Ledger, OutOfTimeError, Stage
+
+Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
+
+
+@frozen
+class Methods:
+    """Which method gets which stage. Each is valid on any, and the cross-check tries them all.
+
+    Elimination goes first when the goal's tables have over `eliminate_above` cells. CP-SAT writes
+    out a table of up to `most_cells`, and adds a larger one as cuts.
+    """
+
+    eliminate_above: float = 3_000
+    most_cells: int = MOST_CELLS
+    enumerate_targets: bool = True
+
+
+@frozen(eq=False)
+class Proof:
+    """The best values found, and what is proved about them.
+
+    No piece with as few faults as `values`, level by level, has a base below `bound`. If optimal,
+    no piece has fewer faults, and the base is within `ROUNDING` of the bound, which came from
+    `method`. If infeasible, `conflict` names hard constraints that cannot all hold.
+    """
+
+    status: Status
+    values: Ints | None = None
+    bound: float | None = None
+    method: str = ""
+    conflict: tuple[str, ...] = ()
+    interrupted: bool = False
+
+
+def prove(
+    problem: Problem,
+    seconds: float,
+    start: Ints | None = None,
+    progress: OnProgress = quiet,
+    methods: Methods = Methods(),
+) -> Proof:
+    """Solve for at most `seconds`, from `start` if it meets the hard constraints.
+
+    Ctrl-C ends the work like the time limit does.
+    """
+    run = _Run(problem, seconds, progress, methods)
+    try:
+        return run.to_the_end(start)
+    except KeyboardInterrupt:
+        return evolve(run.so_far(), interrupted=True)
+
+
+class _Run:
+    def __init__(
+        self, problem: Problem, seconds: float, progress: OnProgress, methods: Methods
+    ) -> None:
+        self._problem, self._seconds = problem, seconds
+        self._progress, self._methods = progress, methods
+        self._deadline = time.monotonic() + seconds
+        self._next_report = 0.0
+        self._ledger = Ledger(Stage(problem, (Cap(problem.hard),)), self._deadline)
+        self._faults_are_least = True
+
+    def to_the_end(self, start: Ints | None) -> Proof:
+        problem = self._problem
+        self._ledger.offer(start)
+        if self._ledger.values is None:
+            diagnosis = diagnose(problem, self._seconds, self._report)
+            if diagnosis.values is None:
+                status: Status = "infeasible" if diagnosis.conflict else "unknown"
+                return Proof(status, conflict=diagnosis.conflict)
+            self._ledger.offer(diagnosis.values)
+        caps = [Cap(problem.hard)]
+        for level in problem.faults:
+            # A hard level gets half of the time that is left, so that the base has a bound too.
+            self._settle(Stage(problem, tuple(caps), level), share=0.5)
+            self._faults_are_least &= self._ledger.is_settled
+            caps.append(Cap(level, round(self._ledger.value)))
+        self._settle(Stage(problem, tuple(caps), problem.base, whole=False), share=1.0)
+        return self.so_far()
+
+    def so_far(self) -> Proof:
+        ledger = self._ledger
+        if ledger.values is None:
+            return Proof("unknown")
+        if ledger.stage.whole or not math.isfinite(ledger.bound):
+            return Proof("feasible", ledger.values)
+        status: Status = "optimal" if ledger.is_settled and self._faults_are_least else "feasible"
+        return Proof(status, ledger.values, min(ledger.bound, ledger.value), ledger.method)
+
+    def _settle(self, stage: Stage, share: float) -> None:
+        now = time.monotonic()
+        ledger = Ledger(stage, now + share * (self._deadline - now), self._report)
+        ledger.offer(self._ledger.values)
+        self._ledger = ledger
+        floor = sum(map(term_floor, stage.goal))
+        ledger.raise_bound(floor - FLOAT_SLACK * bool(floor), "the terms' own floors")
+        with suppress(OutOfTimeError):
+            self._tighten(ledger)
+        if ledger.bound > ledger.value + ROUNDING:
+            raise ConsistencyError(
+                f"A piece costs {ledger.value:.9g}, below the bound of {ledger.bound:.9g} proved "
+                f"by {ledger.method}. Please report this."
+            )
+
+    def _tighten(self, ledger: Ledger) -> None:
+        stage, methods = ledger.stage, self._methods
+        tables = [term.table if isinstance(term, Target) else term for term in stage.goal]
+        cells = sum(stage.cell_count(table) for table in tables if isinstance(table, Table))
+        has_counts = any(isinstance(term, Counts) for term in stage.goal)
+        if cells > methods.eliminate_above and not ledger.is_settled:
+            run_elimination(ledger)
+        if stage.whole and ledger.bound == 0 and not ledger.is_settled:
+            self._try_for_none(ledger)
+        if ledger.is_settled:
+            return
+        if can_enumerate(stage) and (has_counts or methods.enumerate_targets):
+            run_enumeration(ledger)
+        elif not has_counts:
+            run_cpsat(ledger, methods.most_cells)
+
+    def _try_for_none(self, ledger: Ledger) -> None:
+        """Faults can mostly be avoided altogether, and that takes only clauses to find out."""
+        stage = Stage(self._problem, (*ledger.stage.caps, Cap(ledger.stage.goal)))
+        trial = Ledger(stage, ledger.deadline, lambda _: self._report(ledger))
+        run_cpsat(trial, self._methods.most_cells)
+        ledger.offer(trial.values)
+        if trial.values is None:
+            ledger.raise_bound(1, trial.method)
+
+    def _report(self, ledger: Ledger) -> None:
+        now = time.monotonic()
+        if now < self._next_report:
+            return
+        self._next_report = now + 0.1
+        what = "best" if not ledger.stage.whole else "faults"
+        is_known = ledger.stage.goal and math.isfinite(ledger.value - ledger.bound)
+        detail = f"{what} {ledger.value:.6g}, bound {ledger.bound:.6g}" if is_known else ""
+        spent = 1 - (self._deadline - now) / self._seconds
+        self._progress(Progress("Proving", min(spent, 1.0), detail))
