@@ -12,9 +12,11 @@ from bagana.api.results import Result
 from bagana.core.errors import InputError, unknown
 from bagana.core.piece import Piece
 from bagana.core.progress import OnProgress, quiet
+from bagana.core.style import Style
 from bagana.core.template import Template
 from bagana.core.tune import Reading, Tune
 from bagana.formats.saving import check_target, save
+from bagana.formats.style_file import style_files
 from bagana.formats.template_file import template_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -43,6 +45,16 @@ class _TemplateFile:
 
 
 @frozen
+class _StyleFile:
+    ENDINGS: ClassVar[tuple[str, ...]] = (".json",)
+    style: Style
+    inputs: tuple[Path, ...] = ()
+
+    def files(self, path: Path) -> Iterator[tuple[Path, bytes]]:
+        return style_files(self.style, path)
+
+
+@frozen
 class _TuneFile:
     ENDINGS: ClassVar[tuple[str, ...]] = MUSIC_ENDINGS
     tune: Tune
@@ -68,9 +80,9 @@ def check_outputs(
 
 
 def write(
-    value: Piece | Tune | Template | Writable, *paths: PathLike, force: bool = False
+    value: Piece | Tune | Template | Style | Writable, *paths: PathLike, force: bool = False
 ) -> list[Path]:
-    """Write a result, a piece, a tune or a template to each path, and list the files made.
+    """Write a result, a piece, a tune, a template or a style to each path, and list the files made.
 
     The ending picks the format. Either every file is written whole or none is. An existing file
     is replaced only with `force`, and a file that the value was made from never is.
@@ -83,6 +95,8 @@ def write(
             writable = _TuneFile(value)
         case Template():
             writable = _TemplateFile(value)
+        case Style():
+            writable = _StyleFile(value)
         case _:
             writable = value
     targets = list(dict.fromkeys(map(Path, paths)))

@@ -10,11 +10,12 @@ from bagana.core.symbols import spelled
 from bagana.formats.json_document import Entry, document_text, read_document
 
 FORMAT, VERSION = "bagana melodies", 1
+ENDING = ".melodies.json"
 
 
 def companion_path(style_path: Path) -> Path:
     """`reels.melodies.json` for `reels.json`."""
-    return style_path.with_name(f"{style_path.stem}.melodies.json")
+    return style_path.with_name(style_path.stem + ENDING)
 
 
 def _seal(style: Style, melodies: tuple[bytes, ...]) -> str:

@@ -1,6 +1,6 @@
 """The style file: versioned JSON that holds a style and none of its melodies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,9 +16,10 @@ from bagana.core.pitch import Degree, Key, Pitch
 from bagana.core.style import RareWord, Style
 from bagana.core.symbols import Symbol, Tuning, Word, plain_symbol, spelled, to_json
 from bagana.core.template import Template
-from bagana.formats.companion_file import companion_path, corpus_from_text
+from bagana.formats.companion_file import ENDING, companion_path, companion_text, corpus_from_text
 from bagana.formats.decoding import decode, read_bytes
 from bagana.formats.json_document import Entry, document_text, read_document, within
+from bagana.formats.template_file import template_from_table, template_to_table
 
 FORMAT, VERSION = "bagana style", 1
 _REQUIRED = ("name", "alphabet", "transitions", "E")
@@ -46,6 +47,7 @@ def style_text(style: Style) -> str:
         return dict(zip(map(str, style.alphabet), matrix.tolist(), strict=True))
 
     tunings = {t.name: [str(t.pitches[s]) for s in style.alphabet] for t in style.tunings}
+    template = style.template
     content = {
         "name": style.name,
         "credit": style.credit or None,
@@ -55,7 +57,7 @@ def style_text(style: Style) -> str:
         "E": style.mean_xe,
         "objective": style.objective,
         "max_copy": style.max_copy,
-        "template": _template_table(style.template),
+        "template": template_to_table(template) if isinstance(template, Template) else template,
         "transitions": rows(style.transitions),
         "unwords": [_word_table(word) for word in style.unwords],
         "antipatterns": [_word_table(word) for word in style.antipatterns],
@@ -65,12 +67,13 @@ def style_text(style: Style) -> str:
     return document_text(FORMAT, VERSION, content)
 
 
-def _template_table(template: str | Template | None) -> object:
-    if not isinstance(template, Template):
-        return template
-    from bagana.formats.template_file import template_to_table
-
-    return template_to_table(template)
+def style_files(style: Style, path: Path) -> Iterator[tuple[Path, bytes]]:
+    """The style's file, and its companion if the melodies are at hand."""
+    if path.name.lower().endswith(ENDING):
+        raise InputError(f"{path}: names that end in {ENDING} are for companion files. Rename it.")
+    yield path, style_text(style).encode()
+    if style.corpus:
+        yield companion_path(path), companion_text(style, style.corpus).encode()
 
 
 def _word_table(word: RareWord) -> dict[str, object]:
@@ -197,7 +200,5 @@ def _tuning(name: str, entry: Entry, alphabet: Word) -> Tuning:
 def _template(entry: Entry) -> str | Template:
     if not isinstance(entry.value, dict):
         return entry.text()
-    from bagana.formats.template_file import template_from_table
-
     with within(entry.place):
         return template_from_table(entry.value)

@@ -38,6 +38,9 @@ class WordTest:
                 raise InputError(f"An unword cannot have length {length}. Give 2 or more.")
 
 
+USUAL_TEST = WordTest()
+
+
 def log_at_most(count: int, trials: int, chance: float) -> float:
     """The natural logarithm of a binomial's lower tail, for a count below the mean."""
     ways = math.lgamma(trials + 1) - math.lgamma(count + 1) - math.lgamma(trials - count + 1)

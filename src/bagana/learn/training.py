@@ -19,7 +19,7 @@ from bagana.core.template import Template
 from bagana.core.tune import Tune
 from bagana.learn.melodies import Melodies
 from bagana.learn.originality import copy_limit
-from bagana.learn.rare_words import WordTest, rare_words
+from bagana.learn.rare_words import USUAL_TEST, WordTest, rare_words
 from bagana.learn.template import template_of
 
 
@@ -32,7 +32,7 @@ class Learned:
 
 
 def learn_style(
-    tunes: Sequence[Tune], alphabet: Word | None = None, test: WordTest = WordTest()
+    tunes: Sequence[Tune], alphabet: Word | None = None, test: WordTest = USUAL_TEST
 ) -> Learned:
     """The style of distinct tunes of one kind, such as `learn.choosing.choose` gives.
 
