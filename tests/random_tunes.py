@@ -6,7 +6,7 @@ from itertools import count
 
 from bagana.core.form import Form
 from bagana.core.pattern import Ending, Pattern, Return, Section, Use, Visit
-from bagana.core.pitch import MODES, Degree, Key
+from bagana.core.pitch import MODES, Degree, Key, Pitch
 from bagana.core.rhythm import Metre, Timing, parse_rhythm, plain_rhythm
 from bagana.core.symbols import Tuning, degree_in
 from bagana.core.tune import Tune
@@ -26,6 +26,7 @@ _ENDINGS = [
     [(1, 3), (2, 4)],
     [(2,)],
 ]
+_TONICS = ["C4", "D4", "Eb4", "F#4", "G4", "Ab4", "B4", "C3", "G#5"]
 _FINGERS = (1, 2, 3, 4, 5)
 _TUNING = Tuning.parse("F2 C2 C#2 A2 F#2", _FINGERS)
 
@@ -64,7 +65,10 @@ def _pattern(draw):
         return Pattern(sections, Return(after, start, until).route(sections))
     order = [*range(len(sections)), *draw.choices(range(len(sections)), k=2)]
     draw.shuffle(order)
-    return Pattern(sections, tuple(Visit(i, draw.random() < 0.8) for i in order))
+    return Pattern(
+        sections,
+        tuple(Visit(i, i not in order[:n] or draw.random() < 0.5) for n, i in enumerate(order)),
+    )
 
 
 def _rhythm(draw, form, lengths):
@@ -97,9 +101,7 @@ def random_tune(seed, odd_lengths=()):
             tuning=_TUNING,
             tempo=90,
         )
-    key = Key.parse(
-        f"{draw.choice(['C', 'D', 'Eb', 'F#', 'G', 'Ab', 'B', 'C3', 'G#5'])} {draw.choice(list(MODES))}"
-    )
+    key = Key(Pitch.parse(draw.choice(_TONICS)), draw.choice(list(MODES)))
     notes = tuple(Degree(draw.randrange(-3, 9), draw.choice([0, 0, 0, 1, -1])) for _ in rhythm)
     return Tune(f"Tune {seed}", form, notes, rhythm, key, tempo=draw.choice([None, 132]))
 

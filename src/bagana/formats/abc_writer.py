@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import chain, groupby, pairwise
 from string import ascii_uppercase
 
+from attrs import frozen
+
 from bagana.core.form import Form
 from bagana.core.pitch import Pitch
 from bagana.core.tune import Tune
@@ -20,9 +22,18 @@ from bagana.formats.printed_pitches import PrintedPitches
 from bagana.formats.safe_text import one_line
 from bagana.formats.sheet import Passage, has_usual_signs, labels, line_starts, signed
 
-_UNIT = Fraction(1, 2)
 _ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}
 _MODES = {"major": "", "minor": "m"}
+
+
+@frozen
+class _Setting:
+    """What all of a tune's bars share. `unit` is 8 or 16, as in `L:1/8`."""
+
+    staff: PrintedPitches
+    labels: dict[int, str]
+    metre_changes: set[Bar]
+    unit: int
 
 
 def _escaped(text: str, special: str = r"[\\%]|&(?=#?\w+;)") -> str:
@@ -64,32 +75,41 @@ def _order_text(order: Sequence[int]) -> str:
     return "".join(name * count if count < 3 else f"{name}{count}" for name, count in runs)
 
 
+def _ratio(ratio: tuple[int, int]) -> tuple[int, int]:
+    """The tuplet that leaves only halvings to a note's own length, as ABC wants."""
+    odd = ratio[0] // (ratio[0] & -ratio[0])
+    return odd, 1 << (odd.bit_length() - 1)
+
+
 @lru_cache(maxsize=4096)
-def _note(pitch: Pitch | None, accidental: bool, value: Value) -> str:
+def _note(pitch: Pitch | None, accidental: bool, value: Value, unit: int) -> str:
     name = "z"
     if pitch:
         name = pitch.letter.lower() if pitch.octave > 4 else pitch.letter
         name += "'" * (pitch.octave - 5) + "," * (4 - pitch.octave)
         name = _ACCIDENTALS[pitch.alter] * accidental + name
-    over, under = (value.written / _UNIT).as_integer_ratio()
+    length = value.written
+    if value.ratio:
+        length *= Fraction(*_ratio(value.ratio)) / Fraction(*value.ratio)
+    over, under = (length * unit / 4).as_integer_ratio()
     return name + (str(over) if over > 1 else "") + {1: "", 2: "/"}.get(under, f"/{under}")
 
 
 def _tuplet(value: Value) -> str:
-    if not value.ratio or not value.opens:
+    notes, time = _ratio(value.ratio) if value.ratio and value.opens else (1, 1)
+    if notes == 1:
         return ""
-    usual = (*value.ratio, value.opens) == (3, 2, 3)
-    return "(3" if usual else f"({value.ratio[0]}:{value.ratio[1]}:{value.opens}"
+    return "(3" if notes == value.opens == 3 else f"({notes}:{time}:{value.opens}"
 
 
-def _bar_text(bar: Bar, staff: PrintedPitches, names: dict[int, str]) -> str:
-    words = []
-    for head, pitch, accidental in staff.spell(bar):
-        value = head.value
-        label = f'"^{names[head.note]}"' if head.note in names and not head.tied_back else ""
+def _bar_text(bar: Bar, setting: _Setting) -> str:
+    words = [f"[M:{bar.metre}] "] if bar in setting.metre_changes else []
+    for (note, value, tied_back, tied_on), pitch, accidental in setting.staff.spell(bar):
+        label = f'"^{setting.labels[note]}"' if note in setting.labels and not tied_back else ""
+        name = _note(pitch, accidental, value, setting.unit)
         space = "" if value.beams and value.beams[0] != "end" else " "
-        words += [_tuplet(value), label, _note(pitch, accidental, value), "-" * head.tied_on, space]
-    return "".join(words)
+        words += [_tuplet(value), label, name, "-" * tied_on, space]
+    return "".join(words) + "|"
 
 
 def _syllables(bars: Iterable[Bar], staff: PrintedPitches) -> Iterator[str]:
@@ -114,27 +134,21 @@ def _metre_changes(form: Form, layout: Layout, printed: Sequence[Bar]) -> set[Ba
     return {bar for before, bar in steps if before.metre != bar.metre}
 
 
-def _music(
-    passages: Sequence[Passage],
-    staff: PrintedPitches,
-    names: dict[int, str],
-    changes: set[Bar],
-    last: bool,
-) -> Iterator[str]:
+def _music(passages: Sequence[Passage], setting: _Setting, last: bool) -> Iterator[str]:
     """Lines of music, each with its symbols."""
     bars = [bar for passage in passages for bar in passage.bars]
     texts: list[str] = []
     for passage, following in zip(passages, [*passages[1:], None], strict=True):
         first = len(texts)
-        for bar in passage.bars:
-            metre = f"[M:{bar.metre}] " if bar in changes else ""
-            texts.append(f"{metre}{_bar_text(bar, staff, names)}|")
+        texts += (_bar_text(bar, setting) for bar in passage.bars)
         ending = passage.passes and f"[{','.join(map(str, passage.passes))} "
         texts[first] = "|: " * passage.opens + (ending or "") + texts[first]
         texts[-1] = texts[-1][:-1] + _closing(passage, following, last)
     for start, stop in pairwise([0, *sorted(line_starts(passages)), len(bars)]):
         yield " ".join(texts[start:stop]).replace(":| |:", "::").replace("|| |:", "|:")
-        if staff.symbols and (syllables := " ".join(_syllables(bars[start:stop], staff))):
+        if syllables := setting.staff.symbols and " ".join(
+            _syllables(bars[start:stop], setting.staff)
+        ):
             yield f"w:{syllables}"
 
 
@@ -145,14 +159,15 @@ def _key_text(staff: PrintedPitches) -> str:
 
 
 def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
-    staff, names = PrintedPitches.of(tune), labels(tune.form)
+    staff = PrintedPitches.of(tune)
     layout = lay_out(tune.form, tune.rhythm)
     parts, order = _parts(tune.form, layout)
     bars = [bar for part in parts for passage in part for bar in passage.bars]
-    changes = _metre_changes(tune.form, layout, bars)
+    unit = 16 if bars[0].metre.bar < 3 else 8
+    setting = _Setting(staff, labels(tune.form), _metre_changes(tune.form, layout, bars), unit)
     yield from (f"X:{number}", f"T:{_escaped(tune.title)}")
     yield from (f"N:{_escaped(remark)}" for remark in tune.remarks)
-    yield from (f"M:{bars[0].metre}", f"L:{_UNIT / 4}")
+    yield from (f"M:{bars[0].metre}", f"L:1/{unit}")
     if tune.tempo:
         yield f"Q:1/4={round(tune.tempo)}"
     if order != [0]:
@@ -161,7 +176,7 @@ def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
     for name, part in zip(ascii_uppercase, parts, strict=False):
         if order != [0]:
             yield f"P:{name}"
-        yield from _music(part, staff, names, changes, last=part is parts[-1])
+        yield from _music(part, setting, last=part is parts[-1])
 
 
 def abc_text(tunes: Iterable[Tune]) -> str:

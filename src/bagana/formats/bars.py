@@ -119,7 +119,7 @@ def lay_out(form: Form, rhythm: Rhythm) -> Layout:
     divisions = 1
     for denominator in {x.denominator for timing in distinct for x in _fractions(timing)}:
         divisions = math.lcm(divisions, denominator)
-        limits.DIVISIONS.check(divisions, "The rhythm's fractions have no small common unit")
+        limits.DIVISIONS.check(divisions, "The rhythm")
     ticks = {timing: _in_ticks(timing, divisions) for timing in distinct}
     timings = [ticks[timing] for timing in rhythm]
     bars = [sum(timing.lengths) / timing.full for timing in timings]

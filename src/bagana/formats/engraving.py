@@ -23,7 +23,6 @@ from bagana.formats.sheet import FULL_LINE, sheet_of
 
 FONTS = "'Times New Roman','Liberation Serif',Times,serif"
 
-_SVG = "{http://www.w3.org/2000/svg}"
 _MARGIN = 20
 _OPTIONS = {
     "adjustPageHeight": True,
@@ -43,6 +42,7 @@ _OPTIONS = {
     "svgRemoveXlink": True,
     **{f"pageMargin{side}": _MARGIN for side in ("Top", "Bottom", "Left", "Right")},
 }
+_NEEDLESS = re.compile(r' xmlns="[^"]*"|<g [^>]*/>')
 _NUMBER = re.compile(r"-?[0-9.]+")
 _LINE = re.compile(r"M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)")
 _LOOKS = {
@@ -115,7 +115,7 @@ class _Flat:
     def add(self, group: Element) -> None:
         kind = group.get("class", "").partition(" ")[0]
         for element in group:
-            match element.tag.removeprefix(_SVG):
+            match element.tag:
                 case "g":
                     self.add(element)
                 case "use":
@@ -154,21 +154,25 @@ def _pages(musicxml: str, width: int) -> list[str]:
     return [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
 
 
+def printed_heads(tune: Tune) -> int:
+    """The number of notes and rests in the score, which is what engraving takes time over."""
+    sheet = sheet_of(tune.form, lay_out(tune.form, tune.rhythm))
+    return sum(len(bar.heads) for passage in sheet.passages for bar in passage.bars)
+
+
 def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
     """The score without its title, with about `room` short notes to a line."""
-    sheet = sheet_of(tune.form, lay_out(tune.form, tune.rhythm))
-    heads = sum(len(bar.heads) for passage in sheet.passages for bar in passage.bars)
-    limits.ENGRAVED_NOTES.check(heads, "Write .musicxml, .abc or .mid instead")
+    limits.ENGRAVED_NOTES.check(printed_heads(tune))
     # Verovio moves a rehearsal mark to the start of its bar, but leaves words where they are.
     musicxml = musicxml_text(tune, room).replace("<rehearsal>", '<words font-weight="bold">')
     width = round(200 + 43 * room)
     glyphs: dict[str, str] = {}
     parts, height = [], 0
     for page in _pages(musicxml.replace("</rehearsal>", "</words>"), width):
-        root = ElementTree.fromstring(page)
+        root = ElementTree.fromstring(_NEEDLESS.sub("", page))
         outlines = {
             glyph.attrib["id"]: "".join(path.attrib["d"] for path in glyph)
-            for glyph in root.iterfind(f"{_SVG}defs/{_SVG}g")
+            for glyph in root.iterfind("defs/g")
         }
         flat = _Flat(outlines, glyphs)
         flat.add(root[-1])

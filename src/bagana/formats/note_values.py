@@ -43,12 +43,6 @@ class Value:
         return self.plain * (2 - Fraction(1, 2**self.dots))
 
 
-def beat_of(metre: Metre) -> Fraction:
-    """The felt beat, in quarter notes: dotted in compound time."""
-    compound = metre.beats % 3 == 0 and (metre.beats > 3 or metre.unit >= 8)
-    return Fraction(12 if compound else 4, metre.unit)
-
-
 def _odd_part(length: Fraction) -> int:
     return length.denominator // (length.denominator & -length.denominator)
 
@@ -101,7 +95,7 @@ def _bracketed(values: Sequence[Value], divisions: int) -> Iterator[Value]:
 
 def _beam_groups(values: Sequence[Value], start: int, metre: Metre, divisions: int) -> list[int]:
     """A number for each value; neighbours with the same number may share a beam."""
-    span = beat_of(metre)
+    span = metre.pulse
     in_fours = metre == Metre(4, 4) and all(value.plain >= 0.5 for value in values)
     if in_fours or (span < 1 and metre.beats % 3):
         span *= 2
@@ -133,7 +127,7 @@ def drawn(
     Lengths are in ticks, `divisions` to a quarter note, and negative for rests. The first one
     begins `start` ticks into the bar.
     """
-    beat = beat_of(metre)
+    beat = metre.pulse
     onsets = accumulate(map(abs, lengths), initial=start)
     split = [_values(abs(n), at, beat, divisions) for n, at in zip(lengths, onsets, strict=False)]
     places = [place for place, parts in enumerate(split) for _ in parts]

@@ -12,6 +12,7 @@ from bagana.formats.bars import Bar, Block, Layout
 # The width of a printed line, where a short note takes 1.
 FULL_LINE = 44.0
 _BARS_TO_A_LINE = (8, 4, 3, 2)
+_EMPTIEST, _FULLEST = 0.35, 1.2
 
 
 @frozen
@@ -112,34 +113,49 @@ def _width(bar: Bar) -> float:
     return 1 + sum(max(1.0, 1.4 * float(head.value.plain) ** 0.5) for head in bar.heads)
 
 
-def _section_lines(bars: Sequence[Bar], room: float) -> Iterator[tuple[int, float]]:
-    """The number of bars and the width of each line. A pickup stays with the bar after it."""
-    edges = list(accumulate(map(_width, bars), initial=0.0))
-    first = 0
-    while first < len(bars):
-        pickup = bars[first].start > 0
-        stops = [min(len(bars), first + pickup + count) for count in _BARS_TO_A_LINE]
-        fitting = (stop for stop in stops if edges[stop] - edges[first + pickup] <= room)
-        stop = next(fitting, min(len(bars), first + pickup + 1))
-        if len(bars) - stop <= 2 and edges[-1] - edges[first] <= 1.25 * room:
-            stop = len(bars)
-        yield stop - first, edges[stop] - edges[first]
-        first = stop
-
-
-def line_starts(passages: Sequence[Passage], room: float = FULL_LINE) -> set[int]:
-    """The bars, counted from 0, that begin a new line. Only short sections share one."""
+def _strains(passages: Sequence[Passage], room: float) -> list[list[Bar]]:
+    """Each section's bars. One that would leave a line nearly empty joins its neighbour."""
     sections: list[list[Bar]] = []
     for passage in passages:
         if not passage.passes:
             sections.append([])
         sections[-1] += passage.bars
-    starts: set[int] = set()
-    bar, used = 0, 0.0
+    strains: list[list[Bar]] = [[]]
+    filled = 0.0
     for bars in sections:
-        for i, (count, width) in enumerate(_section_lines(bars, room)):
-            if bar and (i or count < len(bars) or used + width > room):
-                starts.add(bar)
-                used = 0.0
-            bar, used = bar + count, used + width
-    return starts
+        width = sum(map(_width, bars))
+        if min(filled, width) >= _EMPTIEST * room:
+            strains.append([])
+            filled = 0.0
+        strains[-1] += bars
+        filled += width
+    return strains
+
+
+def _lines(bars: Sequence[Bar], room: float) -> Iterator[int]:
+    """Where each line starts. A pickup, or the rest of a cut bar, does not count as a bar."""
+    whole = [i for i, bar in enumerate(bars) if not bar.start]
+    starts = [0, *whole[1:], len(bars)]
+    widths = list(accumulate(map(_width, bars), initial=0.0))
+    edges = [widths[start] for start in starts]
+    first, last = 0, len(starts) - 1
+    while first < last:
+        yield starts[first]
+        stops = (min(last, first + count) for count in _BARS_TO_A_LINE)
+        stop = next((i for i in stops if edges[i] - edges[first] <= room), first + 1)
+        if edges[last] - edges[first] <= _FULLEST * room:
+            stop = last
+        elif edges[last] - edges[stop] < _EMPTIEST * room:
+            stop = (first + last + 1) // 2
+        first = stop
+
+
+def line_starts(passages: Sequence[Passage], room: float = FULL_LINE) -> set[int]:
+    """The bars, counted from 0, that begin a line after the first."""
+    strains = _strains(passages, room)
+    firsts = accumulate(map(len, strains), initial=0)
+    return {
+        first + start
+        for bars, first in zip(strains, firsts, strict=False)
+        for start in _lines(bars, room)
+    } - {0}

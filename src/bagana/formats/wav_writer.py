@@ -33,7 +33,7 @@ def _note(midi: int, held: int) -> NDArray[np.int32]:
     ring = max(1, min(held, int(RING * RATE)))
     wave = pluck(midi)[: held + ring]
     fade = np.minimum(1, (held + ring - np.arange(len(wave))) / ring)
-    return np.rint(_LEVEL * wave * fade).astype(np.int32)
+    return np.asarray(_LEVEL * wave * fade, np.int32)
 
 
 def _samples(tune: Tune) -> NDArray[np.int16]:

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from bagana.core import limits
 from bagana.core.piece import Piece
+from bagana.formats.engraving import printed_heads
 from bagana.formats.safe_text import one_line
 from bagana.report.diagrams import form_rows, surprise_columns
 from bagana.report.page import render
@@ -24,8 +25,9 @@ def _settings(piece: Piece) -> dict[str, str]:
 
 
 def _page(pieces: Sequence[Piece], in_notebook: bool) -> str:
-    notes = sum(len(piece.notes) for piece in pieces)
-    limits.PAGE_NOTES.check(notes, "Write fewer pieces, or write .abc or .json instead")
+    limits.PAGE_NOTES.check(sum(len(piece.notes) for piece in pieces))
+    # Ties, rests and sections that are written out add to the notes.
+    limits.PAGE_NOTES.check(sum(printed_heads(piece.tune) for piece in pieces))
     return render(
         "pieces.html",
         pieces=pieces,

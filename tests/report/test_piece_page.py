@@ -1,0 +1,129 @@
+import pytest
+from attrs import evolve
+
+from bagana.core.brief import Brief
+from bagana.core.custom import Metric
+from bagana.core.errors import LimitError
+from bagana.core.form import Form
+from bagana.core.piece import Origin, Piece
+from bagana.core.template import Template
+from bagana.formats.builtin import builtin_style
+from bagana.report.page import render
+from bagana.report.piece_page import piece_fragment, pieces_page
+from bagana.report.plots import plot
+from tests.random_tunes import HOSTILE, HOSTILE_SHOWN
+
+# Taps whatever is sent to the loudspeakers.
+LISTEN = """() => {
+  const connect = AudioNode.prototype.connect;
+  AudioNode.prototype.connect = function (target) {
+    if (target instanceof AudioDestinationNode) {
+      window.ear = connect.call(this, new AnalyserNode(this.context, { fftSize: 16384 }));
+    }
+    return connect.call(this, target);
+  };
+  window.loudest = () => {
+    const levels = new Float32Array(ear.frequencyBinCount), most = levels => Math.max(...levels);
+    ear.getFloatFrequencyData(levels);
+    return most(levels) > -50 && levels.indexOf(most(levels)) * ear.context.sampleRate / ear.fftSize;
+  };
+}"""
+LIT = "[...document.querySelectorAll('.wide .heads > *')].findIndex(e => e.matches('.sounding'))"
+
+
+def piece(command="generate", title="Song", **others):
+    """Its last three notes, 4 2 1, are an unword of the paper's Table 1."""
+    template = Template(title, Form.parse("||: A :|| B", "A=4,B=4"), tempo=60, stand_in="Made up.")
+    brief = Brief(builtin_style("bagana"), template, **others)
+    return Piece(brief, (4, 5, 1, 3, 5, 4, 2, 1), Origin(command, 77, (("moves", "500"),)))
+
+
+def test_the_page_shows_the_piece(open_page):
+    page = open_page(pieces_page([piece(metrics=(Metric("ones", lambda a: 1.0),))]))
+    text = " ".join(page.inner_text("main").split())
+    for words in ("composed by a computer", "Made up.", "seed 77", "moves 500", "ones 1.000"):
+        assert words in text
+    assert page.locator(".form span").all_inner_texts() == ["A", "B"]
+    assert page.locator(".wide .heads > *:visible").count() == 8
+    columns = page.locator(".surprise li")
+    assert (
+        columns.evaluate_all("all => all.map(e => e.matches('.unword'))")
+        == [False] * 5 + [True] * 3
+    )
+    # Table 2 gives 0.502 for finger 2 after finger 4, which is 1.0 bits.
+    assert columns.nth(6).locator("i").inner_text() == "1.0"
+
+
+def test_contour_misses_and_copied_runs_show_when_the_template_has_a_melody():
+    plain = piece()
+    assert "contour miss" not in pieces_page([plain])
+    template = evolve(plain.brief.template, melody=(4, 5, 1, 3, 3, 3, 3, 3))
+    html = pieces_page([evolve(plain, brief=evolve(plain.brief, template=template))])
+    assert 'aria-label="contour miss"' in html
+    assert "Longest copied run: 8 notes" in html
+
+
+def test_typed_notes_are_not_called_generated():
+    assert "generated" not in pieces_page([piece("score")]).lower()
+    assert "composed by" not in pieces_page([piece("score")])
+
+
+def test_the_player_sounds_the_right_pitch_and_follows_the_repeat(open_page):
+    page = open_page(pieces_page([piece(), piece()]))
+    page.evaluate(LISTEN)
+    first, second = page.locator(".player button").all()
+    first.click()
+    # The second partial of A2 is its strongest.
+    page.wait_for_function("() => Math.abs(loudest() - 220) < 4")
+    second.click()
+    assert first.get_attribute("aria-pressed") == "false"
+    second.click()
+    for second_of_twelve, head in ((2.5, 2), (5.5, 1), (9.5, 5)):
+        page.locator(".player input").first.fill(str(round(100 * second_of_twelve / 12)))
+        assert page.evaluate(LIT) == head
+
+
+def test_hostile_text_stays_text_and_fits_a_phone(open_page):
+    page = open_page(pieces_page([piece("score", HOSTILE), piece(title="x" * 200)]), width=320)
+    assert page.locator("article h2").first.text_content() == HOSTILE_SHOWN
+    for summary in page.locator("article summary").all():
+        summary.click()
+    assert page.locator(".narrow").first.is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_notebook_keeps_its_own_look(open_page):
+    fragment = piece_fragment(piece(title=HOSTILE))
+    page = open_page(f'<meta charset="utf-8"><h1>Notebook</h1>{fragment}{fragment}')
+    assert page.evaluate("document.querySelectorAll('[id], style, script').length") == 0
+    frame = page.frame_locator("iframe").last
+    frame.locator(".player button").click()
+    frame.locator(".wide .sounding").wait_for()
+    frame.locator("summary").click()
+    page.wait_for_function("() => document.querySelectorAll('iframe')[1].offsetHeight > 800")
+
+
+def test_a_page_holds_its_sound_once():
+    one, many = (len(pieces_page([piece()] * count)) for count in (1, 11))
+    assert (many - one) / 10 < one / 10
+
+
+def test_too_many_notes_are_refused():
+    with pytest.raises(LimitError, match="fewer pieces"):
+        pieces_page([piece()] * 7000)
+
+
+def test_a_page_with_no_score_has_no_player():
+    assert "<script" not in render("base.html")
+
+
+def test_plots_keep_labels_as_text():
+    def draw(figure):
+        axes = figure.subplots()
+        axes.semilogy([1, 1000])
+        axes.set_title("$a$ <b> በገና")
+
+    svg = plot(draw, 'a "plot"')
+    assert ">$a$ &lt;b&gt; በገና<" in svg
+    assert ">1,000<" in svg
+    assert svg == plot(draw, 'a "plot"')
