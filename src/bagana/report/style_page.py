@@ -17,12 +17,23 @@ from bagana.report.plots import COLOURS, INK, plot
 
 # Up to this many symbols, each cell has room for its figure.
 _FIGURED = 8
-_MOST_LABELS = 26
+_MOST_LABELS = 28
 
 
 def _label(symbol: Symbol) -> str:
     text = str(symbol)
     return text if len(text) <= 8 else f"{text[:7]}…"
+
+
+def _labelled(style: Style) -> list[int]:
+    """The places that get a label: where there is no room for all, the commonest notes'."""
+    gap = math.ceil(len(style.alphabet) / _MOST_LABELS)
+    weights = style.transitions if style.counts is None else style.counts
+    places: list[int] = []
+    for place in np.argsort(-weights.sum(axis=0), kind="stable").tolist():
+        if all(abs(place - other) >= gap for other in places):
+            places.append(place)
+    return sorted(places)
 
 
 def _heat_map(figure: Figure, style: Style) -> None:
@@ -31,15 +42,21 @@ def _heat_map(figure: Figure, style: Style) -> None:
     fading = LinearSegmentedColormap.from_list("", [to_rgba(COLOURS[0], a) for a in (0, 1)])
     norm = PowerNorm(0.7, 0, 1)
     image = axes.imshow(style.transitions, fading, norm, origin="lower", interpolation="none")
-    places = range(0, size, math.ceil(size / _MOST_LABELS))
+    places = _labelled(style)
     labels = [_label(style.alphabet[i]) for i in places]
-    crowded = len(labels) * max(map(len, labels)) > 36
+    crowded = size * max(map(len, labels)) > 36
     points = 8 if crowded else 10
     axes.set_xticks(places, labels, rotation=90 * crowded, fontsize=points)
     axes.set_yticks(places, labels, fontsize=points)
     axes.set(xlabel="next note", ylabel="after this note")
     if size > _FIGURED:
-        figure.colorbar(image, location="top", shrink=0.6, format=PercentFormatter(1))
+        figure.colorbar(
+            image,
+            location="top",
+            shrink=0.6,
+            format=PercentFormatter(1),
+            ticks=(0, 0.1, 0.25, 0.5, 1),
+        )
         return
     for (a, b), chance in np.ndenumerate(style.transitions):
         axes.text(b, a, f"{chance:.{3 if size < 7 else 2}f}", ha="center", va="center")
