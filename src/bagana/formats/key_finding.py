@@ -6,7 +6,7 @@ A pitch class's place on the line of fifths (F is -1, C 0, G 1, F# 6) is what sp
 from collections.abc import Sequence
 from math import log
 
-from bagana.core.pitch import MODES, Key, Pitch
+from bagana.core.pitch import MODES, Key, Pitch, mode_named
 from bagana.formats.staff import Tone
 
 # How many fifths above its signature's major key each mode's tonic lies.
@@ -25,7 +25,7 @@ def _pitch_at(fifths: int) -> Pitch:
 
 def key_of_signature(fifths: int, mode: str) -> Key:
     """The key in a mode that has this many sharps (or, if negative, flats)."""
-    return Key(_pitch_at(fifths + _ABOVE_MAJOR[mode]), mode)
+    return Key(_pitch_at(fifths + _ABOVE_MAJOR[mode_named(mode)]), mode)
 
 
 def _profile(mode: str) -> list[float]:

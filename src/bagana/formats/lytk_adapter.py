@@ -7,44 +7,67 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
 
 import lytk
 
 from bagana.core.errors import InputError
 from bagana.core.pitch import LETTERS
-from bagana.formats.staff import Bar, Sound, Tone, height, ticks, top_line
+from bagana.core.rhythm import Metre
+from bagana.formats.staff import Bar, Sound, Tone, height, metre_of, ticks, top_line
+
+_DRUMS = 10
+_MOST_STAVES = 8
 
 
 @contextmanager
 def _blaming(kind: str) -> Iterator[None]:
     try:
         yield
-    except (lytk.LytkError, ValueError, OverflowError) as error:
+    except (lytk.LytkError, ValueError, ArithmeticError) as error:
         raise InputError(f"This is not readable {kind}: {str(error)[:200]}.") from None
+
+
+@lru_cache(maxsize=1024)
+def _ticks(wholes: tuple[int, int]) -> int:
+    return max(0, ticks(4 * Fraction(*wholes)))
+
+
+def _notes(element: lytk.Note | lytk.Rest | lytk.Chord) -> list[lytk.Note]:
+    if isinstance(element, lytk.Note):
+        return [element]
+    return element.notes if isinstance(element, lytk.Chord) else []
+
+
+def _is_tied(note: lytk.Note) -> bool:
+    ties = note.ties
+    return "start" in ties or "continue" in ties
+
+
+@lru_cache(maxsize=1024)
+def _tone(midi: int, letter: str, octave: int) -> Tone:
+    return Tone(midi, 7 * (octave + 1) + LETTERS.index(letter))
 
 
 def _sound(element: lytk.Note | lytk.Rest | lytk.Chord) -> Sound | None:
     """A rest, a note or the top of a chord. None for a grace note."""
-    length = ticks(4 * Fraction(*element.duration_fraction))
-    if isinstance(element, lytk.Rest):
-        return Sound(None, length) if length > 0 else None
-    notes = element.notes if isinstance(element, lytk.Chord) else [element]
-    top = max(notes, key=lambda note: note.midi, default=None)
-    if top is None or top.is_grace or length <= 0:
+    length, notes = _ticks(element.duration_fraction), _notes(element)
+    if not notes:
+        return Sound(None, length) if length else None
+    top = max(notes, key=lambda note: note.midi) if notes[1:] else notes[0]
+    if top.is_grace or not length:
         return None
     pitch = top.pitch
-    tone = Tone(pitch.midi, 7 * (pitch.octave + 1) + LETTERS.index(pitch.step))
-    return Sound(tone, length, not {"start", "continue"}.isdisjoint(top.ties))
+    return Sound(_tone(pitch.midi, pitch.step, pitch.octave), length, _is_tied(top))
 
 
 def _bar(voice: lytk.Voice) -> Bar:
     return tuple(filter(None, map(_sound, voice.elements)))
 
 
-def _melody(score: lytk.Score) -> list[Bar]:
-    """The top voice of a score with one staff; where that voice is absent, the next."""
-    parts = score.iter_parts()
-    measures = [{v.number: _bar(v) for v in m.voices} for m in parts[0].measures] if parts else []
+def _top_voice(measures: list[dict[int, Bar]]) -> list[Bar]:
+    """The highest of a staff's voices; in a bar where it is absent, the highest there."""
     voices: dict[int, list[Bar]] = defaultdict(list)
     for measure in measures:
         for number, bar in measure.items():
@@ -56,8 +79,86 @@ def _melody(score: lytk.Score) -> list[Bar]:
     ]
 
 
+def _sounds(score: lytk.Score) -> Bar:
+    measures = (measure for part in score.iter_parts() for measure in part.measures)
+    bars = _top_voice([{voice.number: _bar(voice) for voice in m.voices} for m in measures])
+    return tuple(sound for bar in bars for sound in bar)
+
+
 def abc_bar(music: str, unit: str, key: str) -> Bar:
     """One bar of ABC. It is given no metre, or lytk would bar it anew."""
     with _blaming("ABC"):
-        bars = _melody(lytk.from_abc_string(f"X:1\nL:{unit}\nK:{key}\n {music}\n"))
-    return tuple(sound for bar in bars for sound in bar)
+        return _sounds(lytk.from_abc_string(f"X:1\nL:{unit}\nK:{key}\n {music}\n"))
+
+
+def kern_note(token: str) -> Sound:
+    """One kern note or rest. lytk refuses whole files whose spines split."""
+    with _blaming("kern"):
+        first, *tied = _sounds(lytk.from_humdrum_string(f"**kern\n{token}\n*-\n"))
+    return Sound(first.note, first.ticks + sum(sound.ticks for sound in tied))
+
+
+def musicxml_lines(text: str) -> dict[tuple[str, int], list[Bar]]:
+    """The top voice of each staff, measure by measure, under its part's id and its number."""
+    lines = {}
+    with _blaming("MusicXML"):
+        for part in lytk.from_musicxml_string(text).iter_parts():
+            measures = part.measures
+            staves: dict[int, list[dict[int, Bar]]] = defaultdict(
+                lambda n=len(measures): [{} for _ in range(n)]
+            )
+            for i, measure in enumerate(measures):
+                for voice in measure.voices:
+                    if elements := voice.elements:
+                        staff = min(max(1, elements[0].staff), _MOST_STAVES)
+                        staves[staff][i][voice.number] = _bar(voice)
+            lines |= {(part.part_id, n): _top_voice(staves[n]) for n in sorted(staves)}
+    return lines
+
+
+class Played(NamedTuple):
+    """A MIDI note, in ticks from the start."""
+
+    start: int
+    stop: int
+    midi: int
+
+
+class Track(NamedTuple):
+    """Notes, and the start, the stop and any new metre of each bar."""
+
+    name: str
+    notes: list[Played]
+    bars: list[tuple[int, int, Metre | None]]
+
+
+def _track(part: lytk.Part) -> Track:
+    track = Track(part.name, [], [])
+    held: dict[tuple[int, int], int] = {}
+    start = 0
+    for measure in part.measures:
+        stop = start
+        for voice in measure.voices:
+            now = start
+            for element in voice.elements:
+                end = now + _ticks(element.duration_fraction)
+                notes = _notes(element)
+                for note in (note for note in notes if not note.is_grace):
+                    at = held.pop((now, note.midi), len(track.notes))
+                    began = track.notes[at].start if at < len(track.notes) else now
+                    track.notes[at : at + 1] = [Played(began, end, note.midi)]
+                    if _is_tied(note):
+                        held[end, note.midi] = at
+                now = now if any(note.is_grace for note in notes) else end
+            stop = max(stop, now)
+        signature = measure.time_signature
+        track.bars.append((start, stop, metre_of(*signature[:2]) if signature else None))
+        start = stop
+    return track
+
+
+def midi_tracks(data: bytes) -> list[Track]:
+    """Every track but the drums, with played timing put on a grid."""
+    with _blaming("MIDI"):
+        parts = lytk.from_midi_bytes(data).iter_parts()
+        return [_track(part) for part in parts if part.midi_channel != _DRUMS]

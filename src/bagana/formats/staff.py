@@ -14,7 +14,7 @@ from attrs import Factory, define
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.pitch import Key
-from bagana.core.rhythm import Metre
+from bagana.core.rhythm import Metre, Rhythm
 
 QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a quarter note: enough for any tuplet in use."""
@@ -46,6 +46,7 @@ class Sign(Enum):
     ENDING_STOP = auto()
     DOUBLE_BAR = auto()
     PART = auto()
+    LABEL = auto()
     SEGNO = auto()
     CODA = auto()
     FINE = auto()
@@ -71,7 +72,8 @@ class Staff:
     """Bars, with the marks and changes of metre between them. A mark within a bar splits it.
 
     `fifths` is the key signature, where the file gives one but no `key`. `order` names the parts
-    as played; if it `lists_repeats`, the repeat signs add nothing to it. `guesses` are for the
+    as played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed`
+    keeps its labels as segments, and has its own `rhythm` or a plain one. `guesses` are for the
     user to read.
     """
 
@@ -83,7 +85,8 @@ class Staff:
     order: Sequence[str] = ()
     lists_repeats: bool = False
     repeats_from_double_bar: bool = False
-    is_timed: bool = True
+    is_typed: bool = False
+    rhythm: Rhythm | None = None
     guesses: list[str] = Factory(list)
 
 
@@ -110,6 +113,12 @@ def metre_of(beats: str, unit: str | int) -> Metre | None:
         return Metre.parse(f"{sum(map(int, beats.split('+')))}/{unit}")
     except InputError:
         return None
+
+
+def number_in(text: str | None) -> Fraction | None:
+    """A plain decimal number, if the text is one."""
+    match = re.fullmatch(r"\s*([+-]?[0-9]{1,9}(\.[0-9]{1,20})?)\s*", text or "")
+    return Fraction(match[1]) if match else None
 
 
 def passes_in(text: str) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ The marks cut the notes into blocks, which become segments. They count from 0 in
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import count, pairwise
 from string import ascii_uppercase
@@ -61,6 +61,10 @@ class _Repeats:
         self.cycles.append(_Cycle(range(self.start, at), times))
         self.start, self.is_open, self.awaits_ending = at, False, False
 
+    def finish_unopened(self, at: int) -> None:
+        if not self.is_open:
+            self.finish_body(at)
+
     def begin_ending(self, at: int, passes: tuple[int, ...]) -> None:
         self.finish_ending(at)
         last = self.cycles[-1] if self.cycles and self.start == at and not self.is_open else None
@@ -90,9 +94,8 @@ class _Repeats:
             self.is_open = True
         elif mark.sign in (Sign.ENDING_STOP, Sign.DOUBLE_BAR) and self.ending:
             self.finish_ending(at)
-        elif mark.sign is Sign.DOUBLE_BAR and self.from_double_bar and not self.is_open:
-            if self.start < at:
-                self.finish_body(at)
+        elif mark.sign is Sign.DOUBLE_BAR and self.from_double_bar and self.start < at:
+            self.finish_unopened(at)
 
 
 def _cycles(marks: Placed, blocks: int, staff: Staff) -> list[_Cycle]:
@@ -170,28 +173,27 @@ def _letters() -> Iterator[str]:
         yield from (letter + (str(round_ + 1) if round_ else "") for letter in ascii_uppercase)
 
 
-def _uses(labels: dict[int, str], blocks: Sequence[Word]) -> list[Use]:
-    """A name for each block. Blocks share a name only if they share the label and the notes."""
-    plain = {
-        at: re.sub(r"^(?=[\d'])", "P", re.sub(r"[^\w']+", "_", label).strip("_")[:40])
-        for at, label in labels.items()
-    }
-    reserved = set(plain.values())
-    letters = (letter for letter in _letters() if letter not in reserved)
+def _uses(labels: Sequence[str], segments: Sequence[Word]) -> list[Use]:
+    """A name for each segment. Two share a name only if they share the label and the notes."""
+    plain = [re.sub(r"[^\w']+", "_", label).strip("_")[:40] for label in labels]
+    plain = [re.sub(r"(?i)^(?=[\d']|(fine|segno|tocoda)$)", "P", name) for name in plain]
+    reserved = set(plain)
+    letters = _letters()
     notes: dict[str, Word] = {}
     suffixes: dict[str, Iterator[int]] = {}
     uses, part = [], ""
-    for at, block in enumerate(blocks):
-        name = plain.get(at, "")
-        if re.fullmatch(r"(?i)fine|segno|tocoda", name):
-            name += "_"
+    for name, segment in zip(plain, segments, strict=True):
         part = name or part
-        if not name or notes.get(name, block) != block:
+        if not name or notes.get(name, segment) != segment:
             numbered = (f"{part}_{n}" for n in suffixes.setdefault(part, count(2)))
             name = next(n for n in (numbered if part else letters) if n not in reserved)
-        notes[name] = block
+        notes[name] = segment
         uses.append(Use(name))
     return uses
+
+
+def _cut(blocks: range, places: Container[int]) -> Iterator[tuple[int, int]]:
+    return pairwise([blocks.start, *(at for at in blocks[1:] if at in places), blocks.stop])
 
 
 def _sections(cycles: Sequence[_Cycle], cuts: set[int]) -> Iterator[_Cycle]:
@@ -201,8 +203,7 @@ def _sections(cycles: Sequence[_Cycle], cuts: set[int]) -> Iterator[_Cycle]:
             yield _Cycle(cycle.body, cycle.times, [end for end in cycle.endings if end[1]])
             continue
         for blocks in filter(None, (cycle.body, *(ending for _, ending in cycle.endings))):
-            edges = [blocks.start, *(at for at in blocks[1:] if at in cuts), blocks.stop]
-            yield from (_Cycle(range(*edge)) for edge in pairwise(edges))
+            yield from (_Cycle(range(*edge)) for edge in _cut(blocks, cuts))
 
 
 def _route(sections: Sequence[_Cycle], order: list[int]) -> tuple[Visit, ...] | None:
@@ -223,20 +224,46 @@ def _route(sections: Sequence[_Cycle], order: list[int]) -> tuple[Visit, ...] | 
     return tuple(route)
 
 
-def _pattern(sections: Sequence[_Cycle], order: list[int], uses: Sequence[Use]) -> Pattern:
-    route = _route(sections, order)
-    if route is None:
-        # A jump into or out of the middle of a cycle: spell the order out block by block.
-        return Pattern(tuple(Section((use,)) for use in uses), tuple(map(Visit, order)))
+def _segments(sections: Sequence[_Cycle], labels: dict[int, str]) -> list[range]:
+    """The blocks of each segment: a section's body or an ending, cut at any labels."""
+    wholes = (part for s in sections for part in (s.body, *(end for _, end in s.endings)))
+    return [range(*edge) for whole in wholes for edge in _cut(whole, labels)]
+
+
+def _is_analysis(labels: dict[int, str], notes: Word, edges: Sequence[int]) -> bool:
+    """Whether labels mark out segments: some come again, and always over the same notes."""
+    starts = sorted(at for at in labels if at < len(edges) - 1)
+    stops = [edges[at] for at in (*starts[1:], -1)]
+    found = {(labels[at], notes[edges[at] : stop]) for at, stop in zip(starts, stops, strict=False)}
+    return len(found) == len({label for label, _ in found}) < len(starts)
+
+
+def _form(
+    sections: Sequence[_Cycle],
+    route: tuple[Visit, ...],
+    marks: Placed,
+    notes: Word,
+    edges: Sequence[int],
+    is_typed: bool,
+) -> Form:
+    labels = {at: mark.name for at, mark in marks if mark.sign is Sign.LABEL}
+    if not is_typed and not _is_analysis(labels, notes, edges):
+        labels = {}
+    segments = _segments(sections, labels)
+    names = {at: mark.name for at, mark in marks if mark.sign is Sign.PART} | labels
+    words = [notes[edges[blocks.start] : edges[blocks.stop]] for blocks in segments]
+    uses = _uses([names.get(blocks.start, "") for blocks in segments], words)
+    use_at = {blocks.start: use for blocks, use in zip(segments, uses, strict=True)}
 
     def named(blocks: range) -> tuple[Use, ...]:
-        return tuple(uses[block] for block in blocks)
+        return tuple(use_at[block] for block in blocks if block in use_at)
 
     written = (
         Section(named(s.body), s.times, tuple(Ending(p, named(end)) for p, end in s.endings))
         for s in sections
     )
-    return Pattern(tuple(written), route)
+    lengths = {use.name: len(word) for use, word in zip(uses, words, strict=True)}
+    return Form(Pattern(tuple(written), route), lengths)
 
 
 def form_of(staff: Staff, placed: Placed, notes: Word) -> Form:
@@ -246,24 +273,24 @@ def form_of(staff: Staff, placed: Placed, notes: Word) -> Form:
     edges = sorted({0, len(notes), *(at for at, _ in placed)})
     block_at = {edge: block for block, edge in enumerate(edges)}
     marks = [(block_at[at], mark) for at, mark in placed]
-    blocks = [notes[start:stop] for start, stop in pairwise(edges)]
-    labels = {at: mark.name for at, mark in marks if mark.sign is Sign.PART}
-    if staff.order and not set(staff.order) & {m.name for _, m in marks}:
+    blocks = len(edges) - 1
+    if staff.order and set(staff.order).isdisjoint(m.name for _, m in marks if m.sign is Sign.PART):
         staff.guesses.append("The order of parts is not followed, since no part has its label.")
         staff.order = ()
 
-    cycles = _cycles(marks, len(blocks), staff)
+    cycles = _cycles(marks, blocks, staff)
     played = _unrolled(cycles, repeats=True)
     if staff.order:
-        order = _in_part_order(marks, played, len(blocks), staff)
+        order = _in_part_order(marks, played, blocks, staff)
     else:
         order = _with_returns(marks, cycles, played, staff)
-    uses = _uses(labels, blocks)
-    if unplayed := sorted(set(range(len(blocks))) - set(order)):
-        names = ", ".join(uses[block].name for block in unplayed[:5])
-        staff.guesses.append(f"The order of parts leaves out {names}; played once at the end.")
-        order += (block for block in played if block in unplayed)
+    if unplayed := set(range(blocks)) - set(order):
+        staff.guesses.append("The played order leaves some music out; it is put at the end.")
+        order += sorted(unplayed)
 
-    cuts = {at for at, mark in marks if staff.order or mark.sign is not Sign.PART}
-    pattern = _pattern(list(_sections(cycles, cuts)), order, uses)
-    return Form(pattern, {use.name: len(block) for use, block in zip(uses, blocks, strict=True)})
+    sections = list(_sections(cycles, {at for at, mark in marks if mark.sign is not Sign.LABEL}))
+    route = _route(sections, order)
+    if route is None:
+        # A jump into or out of the middle of a cycle: spell the order out block by block.
+        sections, route = [_Cycle(range(i, i + 1)) for i in range(blocks)], tuple(map(Visit, order))
+    return _form(sections, route, marks, notes, edges, staff.is_typed)

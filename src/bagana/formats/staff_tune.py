@@ -30,7 +30,7 @@ from bagana.formats.staff_form import Placed, form_of
 _Row: TypeAlias = tuple[int, int, int, int, int, int]
 
 _first, _second = itemgetter(0), itemgetter(1)
-_SOFT = (Sign.DOUBLE_BAR, Sign.PART, Sign.ENDING_STOP)
+_SOFT = (Sign.DOUBLE_BAR, Sign.PART, Sign.LABEL, Sign.ENDING_STOP)
 
 
 @lru_cache(maxsize=2**16)
@@ -84,6 +84,8 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
             continue
         if isinstance(item, Mark):
             marks.append((len(notes), item))
+            if item.sign is Sign.LABEL:
+                continue
             if waiting and rows and item.sign is not Sign.OPEN:
                 rows[-1] = (*rows[-1][:5], rows[-1][5] + waiting)
                 waiting = 0
@@ -98,7 +100,7 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
         if length >= full:
             position = 0
         elif position + length != full:
-            if upbeat and index < last_bar and not (position and _is_split(items, index)):
+            if upbeat and index < last_bar:
                 position = full - length
             elif not (leading and position + length < full):
                 position = 0
@@ -122,13 +124,6 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
     if waiting and rows:
         rows[-1] = (*rows[-1][:5], rows[-1][5] + waiting)
     return notes, rows, marks
-
-
-def _is_split(items: list[Item], index: int) -> bool:
-    """Whether a short bar is the middle of one that labels cut into three or more."""
-    return all(
-        isinstance(m := items[i], Mark) and m.sign is Sign.PART for i in (index - 1, index + 1)
-    )
 
 
 def _is_joined(marks: Placed, at: int, rows: list[_Row], ticks: int) -> bool:
@@ -181,11 +176,12 @@ def tune_of(staff: Staff, origin: str, untitled: str) -> Tune:
     else:
         notes = tuple(written)
     form = form_of(staff, marks, notes)
-    if staff.is_timed:
+    if not staff.is_typed:
         rhythm = tuple(starmap(_timing, rows))
         if metre is None:
             staff.guesses.append(f"No metre is given; read in {rhythm[0].metre}.")
     else:
-        rhythm = plain_rhythm((len(span) for _, span in form.spans), metre or Metre())
+        lengths = (len(span) for _, span in form.spans)
+        rhythm = staff.rhythm or plain_rhythm(lengths, metre or Metre())
     tempo = staff.tempo if staff.tempo and 4 <= staff.tempo <= 2000 else None
     return Tune(staff.title or untitled, form, notes, rhythm, key, tempo=tempo, origin=origin)
