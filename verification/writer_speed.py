@@ -57,7 +57,7 @@ def main() -> None:
         times[ending] = large
         print(
             f"{ending:10} 128 notes {1000 * usual:6.1f} ms, 1,500 {large:5.2f} s, "
-            f"15,000 {huge:5.2f} s: {huge / large:4.1f}x for ten times the notes (target: 12x at most)"
+            f"15,000 {huge:5.2f} s: {huge / large:4.1f}x the time (target: 12x at most)"
         )
     score = converter.parse(musicxml_text(random_piece(1_500).tune), format="musicxml")
     peers = {

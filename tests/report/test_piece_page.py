@@ -23,9 +23,10 @@ LISTEN = """() => {
     return connect.call(this, target);
   };
   window.loudest = () => {
-    const levels = new Float32Array(ear.frequencyBinCount), most = levels => Math.max(...levels);
+    const levels = new Float32Array(ear.frequencyBinCount);
     ear.getFloatFrequencyData(levels);
-    return most(levels) > -50 && levels.indexOf(most(levels)) * ear.context.sampleRate / ear.fftSize;
+    const most = Math.max(...levels);
+    return most > -50 && levels.indexOf(most) * ear.context.sampleRate / ear.fftSize;
   };
 }"""
 LIT = "[...document.querySelectorAll('.wide .heads > *')].findIndex(e => e.matches('.sounding'))"

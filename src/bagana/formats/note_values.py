@@ -64,9 +64,11 @@ def _values(ticks: int, start: int, beat: Fraction, divisions: int) -> list[Valu
     normal = 1 << (actual.bit_length() - 1)
     written = length * actual / normal
     if actual > _LARGEST_TUPLET or written % _SHORTEST:
-        # No usual tuplet holds it, so it gets a ratio of its own.
-        plain = next((value for value in PLAIN if value >= length), PLAIN[-1])
-        return [Value(ticks, plain, ratio=(plain / length).as_integer_ratio())]
+        # No usual tuplet holds it, so what is over whole quarters gets a ratio of its own.
+        over, whole = length % 1, ticks - ticks % divisions
+        plain = next(value for value in PLAIN if value >= over)
+        odd = Value(ticks - whole, plain, ratio=(plain / over).as_integer_ratio())
+        return [*(_values(whole, 0, Fraction(1), divisions) if whole else []), odd]
     if actual == 1:
         parts = _tied(written, Fraction(start, divisions), beat)
     else:
