@@ -10,7 +10,7 @@ from bagana.core.errors import InputError
 from bagana.formats import lytk_adapter
 from bagana.formats.staff import Bar, Sound
 
-_LENGTH = r"[0-9]*/*[0-9]*"
+_LENGTH = r"[0-9]*+/*+[0-9]*+"
 _NOTE = rf"(?:(?:\^\^?|__?|=)?[A-Ga-g][,']*|[zx]){_LENGTH}-?"
 _NOTES = re.compile(_NOTE)
 _MUSIC = re.compile(rf"{_NOTE}|\[(?:{_NOTE})+\]{_LENGTH}-?|\([2-9](?::[1-9]?){{0,2}}|[<>]+|[&-]")
@@ -33,7 +33,7 @@ class Setting(NamedTuple):
     carry: str = "pitch"
 
 
-def _with_accidentals(music: str, carry: str, earlier: str) -> str:
+def _with_accidentals(music: str, carry: str) -> str:
     """Every carried accidental written out, so that no note depends on another."""
     carried: dict[object, str] = {}
 
@@ -45,8 +45,14 @@ def _with_accidentals(music: str, carry: str, earlier: str) -> str:
             carried[place] = sign
         return (sign or carried.get(place, "")) + letter + octaves
 
-    _PITCH.sub(explicit, earlier)
     return _PITCH.sub(explicit, music)
+
+
+def accidentals_in(music: str) -> str:
+    """The last altered note at each pitch: all that the rest of the bar needs to know."""
+    notes = _PITCH.findall(_NOT_MELODY.sub("", music))
+    last = {letter + octave[:9]: sign for sign, letter, octave in notes if sign}
+    return "".join(sign + note for note, sign in last.items())
 
 
 def _by_lytk(setting: Setting, music: str) -> Bar:
@@ -81,7 +87,7 @@ def _cleared(music: str) -> tuple[str, str]:
 def read_bar(music: str, setting: Setting, earlier: str = "") -> tuple[Bar, str]:
     """The sounds of a bar, and the characters in it that mean nothing.
 
-    `earlier` is the text of the same bar before a field, whose accidentals still hold.
+    `earlier` holds the accidentals of the same bar before a field.
     """
     plain, junk = music.translate(_SPACES), ""
     notes = _NOTES.findall(plain)
@@ -90,7 +96,7 @@ def read_bar(music: str, setting: Setting, earlier: str = "") -> tuple[Bar, str]
     if not is_simple:
         plain, junk = _cleared(music)
     if earlier or "^" in plain or "_" in plain or "=" in plain:
-        plain = _with_accidentals(plain, setting.carry, _NOT_MELODY.sub("", earlier))
+        plain = _with_accidentals(f"{earlier}|{plain}", setting.carry).partition("|")[2]
         notes = _NOTES.findall(plain)
     if is_simple:
         # Such a bar is the sum of its notes, and lytk need read each different note only once.
