@@ -13,7 +13,8 @@ from bagana.formats.staff import Bar, Sound
 _LENGTH = r"[0-9]*+/*+[0-9]*+"
 _NOTE = rf"(?:(?:\^\^?|__?|=)?[A-Ga-g][,']*|[zx]){_LENGTH}-?"
 _NOTES = re.compile(_NOTE)
-_MUSIC = re.compile(rf"{_NOTE}|\[(?:{_NOTE})+\]{_LENGTH}-?|\([2-9](?::[1-9]?){{0,2}}|[<>]+|[&-]")
+_TUPLET = r"\((?!1(?![0-9]))[1-9][0-9]*(?::(?:[1-9][0-9]*)?){0,2}"
+_MUSIC = re.compile(rf"{_NOTE}|\[(?:{_NOTE})+\]{_LENGTH}-?|{_TUPLET}|[<>]+|[&-]")
 # Slurs, spacers, line breaks, and the letters and signs that stand for ornaments.
 _NOT_MELODY = re.compile(r"\{[^{}]*\}|\((?![0-9])|[\s)\\`$!*.~H-Wuv]|y[0-9]*")
 # Any of these letters may be defined as an ornament, but words are full of them too.
