@@ -48,6 +48,11 @@ _MODES = (
     "locrian",
 )
 # A cue shows another player's notes, and lytk would take them for this part's.
+# lytk drops the bar at a tuplet of over 255 notes, but without these it goes by the duration.
+_HUGE_TUPLET = re.compile(
+    r"<type>\w+</type>(?:<accidental>[\w-]+</accidental>)?<time-modification>"
+    r"<actual-notes>[0-9]{3,}</actual-notes><normal-notes>[0-9]+</normal-notes></time-modification>"
+)
 _CUE = re.compile(r"<cue\s*/>(\s*<chord\s*/>)?\s*<pitch>.{0,300}?</pitch>", re.DOTALL)
 
 
@@ -150,7 +155,7 @@ def _items(part: Element, top: Element, bars: list[Bar]) -> Iterator[Item]:
 
 def _staff(data: bytes) -> Staff:
     text = root_text(decode(unpacked(data) if data.startswith(b"PK") else data))
-    text = _CUE.sub(r"\1<rest/>", text)
+    text = _HUGE_TUPLET.sub("", _CUE.sub(r"\1<rest/>", text))
     score = tree_of(text)
     if score.tag == "score-timewise":
         score = tree_of(text := _partwise(score))
