@@ -43,20 +43,22 @@ class _States:
 
 
 def can_enumerate(stage: Stage) -> bool:
-    """Whether the goal calls for enumeration, and the stage is small enough to try."""
+    """Whether the stage is small enough to try."""
     tables = [t.table if isinstance(t, Target) else t for t in _terms(stage)]
     return (
-        any(isinstance(term, Counts | Target) for term in stage.goal)
-        and sum(len(domain) > 1 for domain in stage.domains) <= _MOST_OPEN_NOTES
+        sum(len(domain) > 1 for domain in stage.domains) <= _MOST_OPEN_NOTES
         and sum(stage.cell_count(t) for t in tables if isinstance(t, Table)) <= _MOST_TABLE_CELLS
     )
 
 
 def run_enumeration(ledger: Ledger) -> None:
     """Settle a ledger that already has values, unless its `tick` raises first."""
-    tree = _Tree(ledger)
-    tree.explore(_DIVE_NUMBERS, whole_tree=False)
-    tree.explore(_PROOF_NUMBERS, whole_tree=True)
+    _Tree(ledger).explore(_PROOF_NUMBERS, whole_tree=True)
+
+
+def dive(ledger: Ledger) -> None:
+    """Go down the tree once, for better values if there are any near at hand."""
+    _Tree(ledger).explore(_DIVE_NUMBERS, whole_tree=False)
 
 
 def _terms(stage: Stage) -> list[Term]:

@@ -33,7 +33,7 @@ def row_floors(chances: Floats, counts: Ints, most_added: int) -> Floats:
         excess = cells.sum(axis=0) - totals
         np.maximum(best, ((cells - ideal) ** 2).sum(axis=0) - 2 * offset * excess, out=best)
         low, high = np.where(excess > 0, low, offset), np.where(excess > 0, offset, high)
-    floors = best / np.maximum(totals, 1) ** 2
+    floors: Floats = best / np.maximum(totals, 1) ** 2
     shares = counts / np.maximum(totals[:, :1], 1)
     floors[:, 0] = ((chances - shares) ** 2).sum(axis=1)
     return floors
@@ -76,7 +76,7 @@ class RowBook:
             results[step] = self._numbers.setdefault(row, len(self._rows))
             if len(self._numbers) > len(self._rows):
                 self._rows.append(row)
-        return results[steps]
+        return np.asarray(results[steps])
 
     def floor(self, matrices: Ints, left: int) -> Floats:
         """The least distance that each matrix (a column) can reach with `left` more transitions."""

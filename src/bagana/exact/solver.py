@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import suppress
+from threading import Event
 from typing import Literal, TypeAlias
 
 from attrs import evolve, frozen
@@ -16,6 +17,7 @@ from bagana.exact.cpsat import MOST_CELLS, run_cpsat
 from bagana.exact.elimination import run_elimination
 from bagana.exact.enumeration import can_enumerate, run_enumeration
 from bagana.exact.floors import term_floor
+from bagana.exact.polish import polish
 from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Cap, Ledger, OutOfTimeError, Stage
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
@@ -32,6 +34,9 @@ class Methods:
     eliminate_above: float = 3_000
     most_cells: int = MOST_CELLS
     enumerate_targets: bool = True
+
+
+USUAL_METHODS = Methods()
 
 
 @frozen(eq=False)
@@ -60,9 +65,9 @@ def prove(
 ) -> Proof:
     """Solve for at most `seconds`, from `start` if it meets the hard constraints.
 
-    Ctrl-C ends the work like the time limit does.
+    Ctrl-C, or setting `cancel`, ends the work like the time limit does.
     """
-    run = _Run(problem, seconds, progress, methods)
+    run = _Run(problem, seconds, progress, cancel or Event(), methods)
     try:
         return run.to_the_end(start)
     except KeyboardInterrupt:
@@ -71,10 +76,15 @@ def prove(
 
 class _Run:
     def __init__(
-        self, problem: Problem, seconds: float, progress: OnProgress, methods: Methods
+        self,
+        problem: Problem,
+        seconds: float,
+        progress: OnProgress,
+        cancel: Event,
+        methods: Methods,
     ) -> None:
         self._problem, self._seconds = problem, seconds
-        self._progress, self._methods = progress, methods
+        self._progress, self._cancel, self._methods = progress, cancel, methods
         self._deadline = time.monotonic() + seconds
         self._next_report = 0.0
         self._ledger = Ledger(Stage(problem, (Cap(problem.hard),)), self._deadline)
@@ -131,9 +141,13 @@ class _Run:
             run_elimination(ledger)
         if stage.whole and ledger.bound == 0 and not ledger.is_settled:
             self._try_for_none(ledger)
+        has_target = any(isinstance(term, Target) for term in stage.goal)
+        calls_for_enumeration = has_counts or (has_target and methods.enumerate_targets)
+        if calls_for_enumeration:
+            polish(ledger)
         if ledger.is_settled:
             return
-        if can_enumerate(stage) and (has_counts or methods.enumerate_targets):
+        if calls_for_enumeration and can_enumerate(stage):
             run_enumeration(ledger)
         elif not has_counts:
             run_cpsat(ledger, methods.most_cells)
@@ -148,6 +162,8 @@ class _Run:
             ledger.raise_bound(1, trial.method)
 
     def _report(self, ledger: Ledger) -> None:
+        if self._cancel.is_set():
+            raise KeyboardInterrupt
         now = time.monotonic()
         if now < self._next_report:
             return
