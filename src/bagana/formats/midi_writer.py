@@ -68,6 +68,7 @@ def _header(tune: Tune) -> Iterator[MetaMessage]:
     yield MetaMessage("set_tempo", tempo=min(_LONGEST_BEAT, bpm2tempo(tempo_of(tune))))
     if key := signature_key(tune):
         yield MetaMessage("key_signature", key=_key_name(key))
+        yield MetaMessage("text", text=f"Key: {key}")
 
 
 def midi_bytes(tune: Tune) -> bytes:
