@@ -21,7 +21,7 @@ import mido
 from bagana.formats.reading import read_tunes
 
 WRITTEN_TARGET, PLAYED_TARGET = 0.99, 0.97
-RETURN = r"(?i)\b(d\.? ?[cs]|da ?capo|dal ?segno)\b"
+RETURN = r'(?i)["!][_^ ]*(d\.? ?[cs]|da ?capo|dal ?segno)\b'
 
 
 def on_music(tune: str, *changes: tuple[str, str]) -> str:

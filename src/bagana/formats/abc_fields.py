@@ -49,7 +49,7 @@ def key_field(value: str) -> tuple[Key | None, str | None]:
     if match["tonic"]:
         mode = match["mode"] or "major"
         tonic = match["tonic"][0] + match["tonic"][1:].lower()
-        key = Key.parse(f"{tonic} {'major' if mode == 'M' else mode}")
+        key = Key.parse(f"{tonic} {mode}")
         scale: list[Pitch] = [] if match["explicit"] else [key.pitch(Degree(i)) for i in range(7)]
         signs = {pitch.letter.lower(): _ACCIDENTALS[pitch.alter] for pitch in scale}
     signs |= {letter: sign for sign, letter in re.findall(r"([\^_=]+)(.)", match["signs"].lower())}

@@ -60,7 +60,7 @@ def _by_lytk(setting: Setting, music: str) -> Bar:
     if re.search(r"[0-9]{5}|/{9}|[<>]{4}|[,']{9}|(?<![0-9])0", music):
         raise InputError(f"Cannot read the length or octave in {music[:40]!r}. Correct it.")
     if setting.is_compound:
-        music = re.sub(r"\(([579])(?::(?![0-9])|(?!:))", r"(\1:3", music)
+        music = re.sub(r"\(([579])(?::(?![0-9])|(?![0-9:]))", r"(\1:3", music)
     key = f"C exp {setting.signature}" if setting.signature else "C"
     return lytk_adapter.abc_bar(music, setting.unit, f"{key} octave={setting.octave}")
 

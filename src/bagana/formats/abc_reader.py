@@ -14,6 +14,9 @@ from bagana.formats.abc_voice import Voice
 from bagana.formats.decoding import decode
 from bagana.formats.staff import (
     Entry,
+    Item,
+    Mark,
+    Sign,
     Staff,
     bars_of,
     top_line,
@@ -29,7 +32,7 @@ _BODY_FIELD = re.compile(rf"\n(?={_FIELD})[ \t]*(.):(.*)")
 _PASSES = r"[0-9]+(?:[,-][0-9]+)*"
 _TOKEN = re.compile(
     rf"""( \| (?![][|:0-9]) | "[^"\n]*" | ![^!\s|]+! | \+[a-zA-Z.<>()0-9]+\+
-         | \[[A-Za-z]:[^]\n]{{0,500}}\] | \([0-9]:[0-9]?(?::[0-9]?)? | [ZX][0-9]* | [SO]
+         | \[[A-Za-z]:[^]\n]{{0,500}}\] | \([0-9]{{1,3}}:[0-9]*(?::[0-9]*)? | [ZX][0-9]* | [SO]
          | (?: :* (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
     re.VERBOSE,
 )
@@ -76,11 +79,11 @@ def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
         elif token[0] in '"!+':
             if token[0] == "+" and re.fullmatch(r"[A-G]{2,}[a-g0-9]*", token[1:-1]):
                 voice.pieces.append(f"[{token[1:-1]}]")
-            voice.words(token[1:-1])
+            voice.words(token)
         elif token[0] == "(":
             voice.pieces.append(token)
         elif token[0] in "SO":
-            voice.words("segno" if token == "S" else "coda")
+            voice.words("!segno!" if token == "S" else "!coda!")
         elif token[0] in "ZX":
             voice.rest_bars(int(token[1:10] or 1))
         elif not token[1].isalpha():
@@ -104,6 +107,19 @@ def _melody(voices: list[Voice], guesses: list[str]) -> Voice:
     top = voices[top_line(lines, lambda i: voices[i].name)]
     guesses.append(f"Of {len(voices)} voices, V:{''.join(top.name.split()[:1])} is the melody.")
     return top
+
+
+def _drop_endless_return(items: list[Item], guesses: list[str]) -> None:
+    """Dance collections end tunes with the words "D.C." to say: round again, as often as you like."""
+    for at in reversed(range(len(items))):
+        mark = items[at]
+        if not isinstance(mark, Mark):
+            return
+        if mark.sign in (Sign.DA_CAPO, Sign.DAL_SEGNO) and mark.name.startswith('"'):
+            if not any(isinstance(m, Mark) and m.sign in (Sign.FINE, Sign.CODA) for m in items):
+                guesses.append(f"The closing {mark.name[:40]} has no Fine, and is not followed.")
+                del items[at]
+            return
 
 
 def _staff(text: str, defaults: dict[str, str]) -> Staff:
@@ -134,6 +150,7 @@ def _staff(text: str, defaults: dict[str, str]) -> Staff:
     first = Voice(setting, metre, key, [metre] if metre else [])
     guesses: list[str] = []
     voice = _melody(_voices(_BODY_FIELD.sub(_inline, body), first, declared), guesses)
+    _drop_endless_return(voice.items, guesses)
     if voice.junk:
         guesses.append(
             f"Passed over characters that mean nothing there: {''.join(voice.junk)[:20]!r}."

@@ -12,7 +12,7 @@ from bagana.formats import abc_fields
 from bagana.formats.abc_notes import Setting, accidentals_in, read_bar
 from bagana.formats.staff import Item, Mark, Sign, Sound, direction, passes_in, repeat_count, ticks
 
-_LABEL = re.compile(r"\^[A-Z][0-9]?")
+_LABEL = re.compile(r'"\^[A-Z][0-9]?"')
 _IS_NOTE = re.compile("[A-Ga-gzx]")
 _FIRST_ACCIDENTAL = re.compile(r"[^A-Ga-g]*[\^_=]")
 
@@ -94,8 +94,8 @@ class Voice:
             self.items.append(Mark(mark.sign, (self.count,)) if is_counted and self.count else mark)
         self.count = None
 
-    def words(self, words: str) -> None:
-        mark, count = _meaning(words)
+    def words(self, token: str) -> None:
+        mark, count = _meaning(token)
         if mark:
             self.signs.append((mark, len(self.pieces)))
         self.count = count or self.count
@@ -131,12 +131,12 @@ class Voice:
 
 
 @lru_cache(maxsize=1024)
-def _meaning(words: str) -> tuple[Mark | None, int | None]:
+def _meaning(token: str) -> tuple[Mark | None, int | None]:
     """The mark, or the count of a repeat, that an annotation or a decoration stands for."""
-    if _LABEL.fullmatch(words):
-        return Mark(Sign.LABEL, name=words[1:]), None
-    sign = direction(words)
-    return sign and Mark(sign), repeat_count(words)
+    if _LABEL.fullmatch(token):
+        return Mark(Sign.LABEL, name=token[2:-1]), None
+    sign = direction(token[1:-1])
+    return sign and Mark(sign, name=token), repeat_count(token[1:-1])
 
 
 def _tied_over(held: Sound, first: Sound, text: str) -> Sound:

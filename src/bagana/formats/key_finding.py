@@ -41,7 +41,12 @@ def _profile(mode: str) -> list[float]:
 _PROFILES = {mode: _profile(mode) for mode in _PRIOR}
 
 
-def estimate_key(tones: Sequence[Tone], lengths: Sequence[int], fifths: int | None = None) -> Key:
+def estimate_key(
+    tones: Sequence[Tone],
+    lengths: Sequence[int],
+    fifths: int | None = None,
+    favours_major: bool = False,
+) -> Key:
     """The likeliest key of a melody; with a signature, among the keys that have it."""
     scale = min(len(tones), _EVIDENCE) / sum(length**0.5 for length in lengths)
     weights = [0.0] * 12
@@ -56,7 +61,7 @@ def estimate_key(tones: Sequence[Tone], lengths: Sequence[int], fifths: int | No
         fit = sum(weight * profile[(i - tonic) % 12] for i, weight in enumerate(weights))
         # Only to choose between two names for one key, such as F# and Gb.
         naming = 0.01 * ((tonic % 12, key.tonic.step % 7) in spelled) - 0.001 * abs(key.fifths)
-        return _PRIOR[key.mode] + ending + fit + naming
+        return _PRIOR[key.mode] * (1 + 2 * favours_major) + ending + fit + naming
 
     signatures = range(-7, 8) if fifths is None else [fifths]
     return max((key_of_signature(n, mode) for n in signatures for mode in _PRIOR), key=score)

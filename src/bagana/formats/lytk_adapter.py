@@ -1,4 +1,4 @@
-"""The one place that knows lytk, which reads the notes of ABC, MusicXML, kern and MIDI.
+"""The one place that knows lytk, which reads the notes of ABC, MusicXML and kern, and times MIDI.
 
 lytk loses much of the form, so each reader takes the marks from the file itself.
 """
@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
 
 import lytk
 
 from bagana.core.errors import InputError
 from bagana.core.pitch import LETTERS
-from bagana.core.rhythm import Metre
-from bagana.formats.staff import Bar, Sound, Tone, height, metre_of, ticks, top_line
+from bagana.formats.staff import QUARTER, Bar, Sound, Tone, height, ticks, top_line
 
-_DRUMS = 10
+_MIDI_GRID = 5040
 _MOST_STAVES = 8
 
 
@@ -104,61 +102,20 @@ def musicxml_lines(text: str) -> dict[tuple[str, int], list[Bar]]:
     with _blaming("MusicXML"):
         for part in lytk.from_musicxml_string(text).iter_parts():
             measures = part.measures
-            staves: dict[int, list[dict[int, Bar]]] = defaultdict(
-                lambda n=len(measures): [{} for _ in range(n)]
-            )
+            staves: dict[int, list[dict[int, Bar]]] = {}
             for i, measure in enumerate(measures):
                 for voice in measure.voices:
                     if elements := voice.elements:
                         staff = min(max(1, elements[0].staff), _MOST_STAVES)
+                        if staff not in staves:
+                            staves[staff] = [{} for _ in measures]
                         staves[staff][i][voice.number] = _bar(voice)
             lines |= {(part.part_id, n): _top_voice(staves[n]) for n in sorted(staves)}
     return lines
 
 
-class Played(NamedTuple):
-    """A MIDI note, in ticks from the start."""
-
-    start: int
-    stop: int
-    midi: int
-
-
-class Track(NamedTuple):
-    """Notes, and the start, the stop and any new metre of each bar."""
-
-    name: str
-    notes: list[Played]
-    bars: list[tuple[int, int, Metre | None]]
-
-
-def _track(part: lytk.Part) -> Track:
-    track = Track(part.name, [], [])
-    held: dict[tuple[int, int], int] = {}
-    start = 0
-    for measure in part.measures:
-        stop = start
-        for voice in measure.voices:
-            now = start
-            for element in voice.elements:
-                end = now + _ticks(element.duration_fraction)
-                notes = _notes(element)
-                for note in (note for note in notes if not note.is_grace):
-                    at = held.pop((now, note.midi), len(track.notes))
-                    began = track.notes[at].start if at < len(track.notes) else now
-                    track.notes[at : at + 1] = [Played(began, end, note.midi)]
-                    if _is_tied(note):
-                        held[end, note.midi] = at
-                now = now if any(note.is_grace for note in notes) else end
-            stop = max(stop, now)
-        signature = measure.time_signature
-        track.bars.append((start, stop, metre_of(*signature[:2]) if signature else None))
-        start = stop
-    return track
-
-
-def midi_tracks(data: bytes) -> list[Track]:
-    """Every track but the drums, with played timing put on a grid."""
+def midi_onsets(data: bytes) -> list[tuple[int, int]]:
+    """The start in ticks and the number of each note of a performance, put on a grid."""
     with _blaming("MIDI"):
-        parts = lytk.from_midi_bytes(data).iter_parts()
-        return [_track(part) for part in parts if part.midi_channel != _DRUMS]
+        notes = lytk.from_midi_bytes(data).notes(_MIDI_GRID)
+    return sorted((start * QUARTER // _MIDI_GRID, midi) for start, _, midi, _ in notes)

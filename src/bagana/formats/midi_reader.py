@@ -1,155 +1,197 @@
-"""MIDI files: lytk puts the notes on a grid, and the top line of them is the melody."""
+"""MIDI files: the melody's track, its key and its bars."""
 
+import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from statistics import median
+
+from attrs import Factory, define
+from mido import MetaMessage, MidiFile, MidiTrack
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Key
-from bagana.formats import lytk_adapter
-from bagana.formats.key_finding import estimate_key, key_of_signature, spell
-from bagana.formats.lytk_adapter import Played, Track
-from bagana.formats.staff import QUARTER, Bar, Entry, Item, Sound, Staff, Tone, top_line
+from bagana.core.pitch import MODES, Key
+from bagana.core.rhythm import Metre
+from bagana.formats.key_finding import estimate_key, spell
+from bagana.formats.midi_notes import Played, as_written, skyline
+from bagana.formats.staff import (
+    QUARTER,
+    Bar,
+    Entry,
+    Item,
+    Sound,
+    Staff,
+    Tone,
+    metre_of,
+    ticks,
+    top_line,
+)
 
-_TEMPO = re.compile(rb"\xff\x51\x03(...)", re.DOTALL)
-_KEY_SIGNATURE = re.compile(rb"\xff\x59\x02(.)([\x00\x01])", re.DOTALL)
-_TRACK_NAME = re.compile(rb"\xff\x03([\x01-\x7f]|[\x81-\xff][\x00-\x7f])")
-
-
-def _tracks(data: bytes) -> list[bytes]:
-    """The track chunks, all of which must be there."""
-    if not data.startswith(b"MThd") or len(data) < 14:
-        raise InputError("This is not a MIDI file: it does not start with a whole MThd header.")
-    tracks: list[bytes] = []
-    at = 8 + int.from_bytes(data[4:8])
-    while len(tracks) < int.from_bytes(data[10:12]):
-        end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
-        if end > len(data):
-            raise InputError(f"This MIDI file is cut short in track {len(tracks) + 1}.")
-        tracks += [data[at + 8 : end]] * data.startswith(b"MTrk", at)
-        at = end
-    return tracks
+_DRUMS = 9
+_GRID = QUARTER // 24
+# mido refuses a whole file for one of these, so each becomes an event that nobody reads.
+_BAD_KEY = re.compile(rb"\xff\x59\x02(?![\x00-\x07\xf9-\xff][\x00\x01])")
+_OUR_KEY = re.compile(rf"Key: ([A-G][#b]? (?:{'|'.join(MODES)}))")
 
 
-def _title(first_track: bytes) -> str:
-    """The first track's name, which by the standard names the piece."""
-    found = _TRACK_NAME.search(first_track)
-    if found is None:
-        return ""
-    length = found[1][-1] + 128 * (found[1][0] - 128) * (len(found[1]) - 1)
-    name = first_track[found.end() :][:length]
+@define
+class _Performance:
+    """Notes by track and channel, and the first event of each other kind."""
+
+    resolution: int
+    notes: dict[tuple[int, int], list[Played]] = Factory(lambda: defaultdict(list))
+    metres: dict[int, Metre] = Factory(dict)
+    firsts: dict[str, MetaMessage] = Factory(dict)
+    names: dict[int, str] = Factory(dict)
+    key: Key | None = None
+
+    def time(self, tick: int) -> int:
+        """Some programs set every event one tick off the beat."""
+        exact = tick * QUARTER // self.resolution
+        near = (exact + _GRID // 2) // _GRID * _GRID
+        is_off = self.resolution >= 192 and abs(near - exact) * self.resolution < 1.5 * QUARTER
+        return near if is_off else exact
+
+    def add(self, number: int, track: MidiTrack) -> None:
+        sounding: dict[tuple[int, int], list[int]] = defaultdict(list)
+        tick = 0
+        for event in track:
+            tick += event.time
+            if event.type == "note_on" and event.velocity:
+                sounding[event.channel, event.note].append(tick)
+            elif event.type in ("note_on", "note_off"):
+                if starts := sounding[event.channel, event.note]:
+                    self.add_note((number, event.channel), starts.pop(0), tick, event.note)
+            elif event.is_meta:
+                self.add_meta(number, tick, event)
+        for (channel, midi), starts in sounding.items():
+            for start in starts:
+                self.add_note((number, channel), start, min(tick, start + self.resolution), midi)
+
+    def add_note(self, line: tuple[int, int], start: int, stop: int, midi: int) -> None:
+        note = Played(self.time(start), self.time(stop), midi)
+        if line[1] != _DRUMS and note.start < note.stop:
+            self.notes[line].append(note)
+
+    def add_meta(self, number: int, tick: int, event: MetaMessage) -> None:
+        self.firsts.setdefault(event.type, event)
+        if event.type == "time_signature" and event.denominator <= 64:
+            if metre := metre_of(str(event.numerator), event.denominator):
+                self.metres[self.time(tick)] = metre
+        elif event.type == "track_name":
+            self.names.setdefault(number, _text(event.name))
+        elif event.type == "text" and (key := _OUR_KEY.fullmatch(event.text)):
+            self.key = Key.parse(key[1])
+
+
+def _text(latin: str) -> str:
     try:
-        return name.decode().strip(" \0")
+        return latin.encode("latin-1").decode().strip(" \0")
     except UnicodeDecodeError:
-        return name.decode("cp1252", "replace").strip(" \0")
+        return latin.strip(" \0")
 
 
-def _skyline(notes: Sequence[Played]) -> list[Played]:
-    """The highest note at each onset, unless it lies mostly under a higher one that is held."""
-    line: list[Played] = []
-    for _, together in groupby(sorted(notes), key=lambda note: note.start):
-        note = max(together, key=lambda note: note.midi)
-        if not line or line[-1].midi <= note.midi or 2 * line[-1].stop <= note.start + note.stop:
-            line.append(note)
-    if len(line) < 0.75 * len(notes):
-        # With an accompaniment, what shows far below the melody in its rests is not part of it.
-        floor = median(note.midi for note in line) - 12
-        line = [note for note in line if note.midi >= floor]
-    return line
+def _performance(data: bytes) -> _Performance:
+    limits.MIDI_BYTES.check(len(data))
+    if not data.startswith(b"MThd"):
+        raise InputError("This is not a MIDI file: it does not start with MThd.")
+    try:
+        file = MidiFile(file=io.BytesIO(_BAD_KEY.sub(b"\xff\x7f\x02", data)), clip=True)
+    except Exception:  # mido raises half a dozen kinds, and Exception itself.
+        raise InputError("This MIDI file is damaged or cut short. Export it again.") from None
+    if file.ticks_per_beat <= 0:
+        raise InputError("This MIDI file is timed in seconds. Export it with bars and beats.")
+    performance = _Performance(file.ticks_per_beat)
+    for number, track in enumerate(file.tracks):
+        performance.add(number, track)
+    return performance
 
 
-def _lengths(line: Sequence[Played], end: int) -> list[int]:
-    """Each note lasts until the next at most. A small gap off the grid is only articulation."""
-    lengths = []
-    for note, following in zip(line, [*(note.start for note in line[1:]), end], strict=True):
-        stop = min(note.stop, following)
-        if stop % (QUARTER // 48):
-            beat = -(-stop // (QUARTER // 2)) * (QUARTER // 2)
-            rounded = min(following, beat)
-            stop = rounded if 4 * (rounded - stop) <= rounded - note.start else stop
-        lengths.append(stop - note.start)
-    return lengths
-
-
-def _key(data: bytes, line: Sequence[Played], lengths: Sequence[int]) -> tuple[Key, str]:
+def _key(performance: _Performance, line: Sequence[Played]) -> tuple[Key, str]:
     """The key, and what to say if it is not the file's own.
 
-    Many programs write C major, or any signature, without asking; so it has to fit the notes.
+    MIDI has no modes, and many programs write C major unasked; so a major key must suit the notes.
     """
-    tones = [Tone(note.midi, 0) for note in line]
-    found = _KEY_SIGNATURE.search(data)
-    fifths = int.from_bytes(found[1], signed=True) if found else 0
-
-    def outside(signature: int) -> int:
-        return sum((7 * tone.midi - signature + 1) % 12 > 6 for tone in tones)
-
-    if found is None or abs(fifths) > 7:
+    tones, lengths = [Tone(note.midi, 0) for note in line], [n.stop - n.start for n in line]
+    signature = performance.firsts.get("key_signature")
+    if performance.key:
+        return performance.key, ""
+    if signature is None:
         key = estimate_key(tones, lengths)
-        return key, f"No {'valid ' * bool(found)}key is given; estimated {key}."
-    stated = key_of_signature(fifths, "minor" if found[2][0] else "major")
+        return key, f"No valid key is given; estimated {key}."
+    stated = Key.parse(signature.key.replace("m", " minor"))
+    fifths = stated.fifths
+    outside = [sum((7 * t.midi - n + 1) % 12 > 6 for t in tones) for n in range(12)]
     if stated.mode == "minor":
-        return stated, ""
-    fits = outside(fifths) <= min(map(outside, range(12))) + (len(tones) / 10 if fifths else 0)
-    key = estimate_key(tones, lengths, fifths if fits else None)
+        key = stated
+    elif outside[fifths] <= min(outside) + len(tones) / (10 if fifths else 20):
+        key = estimate_key(tones, lengths, fifths, favours_major=bool(fifths))
+    else:
+        key = estimate_key(tones, lengths)
     return key, "" if key == stated else f"The signature says {stated}; estimated {key}."
 
 
-def _items(track: Track, line: Sequence[Played], sounds: Sequence[Sound]) -> Iterator[Item]:
-    """The line in bars, cut and tied at the bar lines. The bars of silence around it are left out."""
-    at = 0
-    for start, stop, metre in track.bars:
-        if at == len(line):
-            break
-        yield from filter(None, [metre])
-        bar, now = [], start
-        while at < len(line) and line[at].start < stop:
-            if line[at].start > now and (at or now > start):
-                bar.append(Sound(None, line[at].start - now))
-            end = line[at].start + sounds[at].ticks
-            now = max(now, line[at].start)
-            bar.append(Sound(sounds[at].note, min(end, stop) - now, end > stop))
+def _bar_lines(metres: dict[int, Metre]) -> Iterator[tuple[int, int, Metre | None]]:
+    """The start, the stop and any new metre of each bar, without end."""
+    changes = sorted(metres.items(), reverse=True)
+    if len(changes) > 1:
+        (turn, second), (start, first) = changes[-2:]
+        if start == 0 and turn == ticks(first.bar) < ticks(second.bar):
+            # A pickup, written as one short bar with a time signature of its own.
+            changes[-1] = 0, second
+    now, full = 0, 4 * QUARTER
+    for count in range(limits.PLAYED_BARS.most + 2):
+        limits.PLAYED_BARS.check(count)
+        metre = changes.pop()[1] if changes and changes[-1][0] == now else None
+        full = ticks(metre.bar) if metre else full
+        start, now = now, min([now + full, *(time for time, _ in changes[-1:])])
+        yield start, now, metre
+
+
+def _items(line: Sequence[Played], key: Key, metres: dict[int, Metre]) -> Iterator[Item]:
+    """The line in bars, cut and tied at the bar lines, from its first note to its last."""
+    tones = spell([note.midi for note in line], key)
+    at, now = 0, line[0].start
+    for _, stop, metre in _bar_lines(metres):
+        bar = []
+        while at < len(line) and now < stop:
+            is_rest = now < line[at].start
+            end = line[at].start if is_rest else line[at].stop
+            bar.append(Sound(None if is_rest else tones[at], min(end, stop) - now, end > stop))
             now = min(end, stop)
-            if end > stop:
-                break
-            at += 1
-        if now < stop and (bar or at) and at < len(line):
-            bar.append(Sound(None, stop - now))
-        yield from filter(None, [tuple(bar)])
+            at += now == line[at].stop
+        yield from filter(None, [metre, tuple(bar)])
+        if at == len(line):
+            return
 
 
-def _in_bars(track: Track, line: Sequence[Played]) -> list[Bar]:
-    """Enough of a line for `top_line` to weigh it."""
+def _roughly_barred(line: Sequence[Played]) -> list[Bar]:
     spans = groupby(line, key=lambda note: note.start // (4 * QUARTER))
     return [[Sound(Tone(n.midi, 0), n.stop - n.start) for n in notes] for _, notes in spans]
 
 
 def _staff(data: bytes) -> Staff:
-    limits.MIDI_BYTES.check(len(data))
-    chunks = _tracks(data)
-    tracks = [track for track in lytk_adapter.midi_tracks(data) if track.notes]
-    if not tracks:
+    performance = _performance(data)
+    if not performance.notes:
         raise InputError("There are no notes, apart from any drums.")
-    lines = [_skyline(track.notes) for track in tracks]
-    top = top_line(
-        {i: _in_bars(tracks[i], x) for i, x in enumerate(lines)}, lambda i: tracks[i].name
-    )
-    track, line = tracks[top], lines[top]
-    limits.WRITTEN_NOTES.check(len(line))
-    lengths = _lengths(line, track.bars[-1][1])
-    key, doubt = _key(data, line, lengths)
-    sounds = list(map(Sound, spell([note.midi for note in line], key), lengths))
-    tempo = _TEMPO.search(data)
-    beat = int.from_bytes(tempo[1]) if tempo else 0
-    staff = Staff(list(_items(track, line, sounds)), _title(chunks[0]), key)
-    staff.tempo = round(60e6 / beat, 2) if beat else None
+    lines = {name: skyline(notes) for name, notes in performance.notes.items()}
+    rough = {name: _roughly_barred(line) for name, line in lines.items()}
+    top = top_line(rough, lambda name: performance.names.get(name[0], ""))
+    limits.WRITTEN_NOTES.check(len(lines[top]))
+    limits.PLAYED_BARS.check(lines[top][-1].stop / (4 * QUARTER))
+    line = as_written(lines[top], next(iter(performance.metres.values()), Metre()))
+    key, doubt = _key(performance, line)
+    staff = Staff(list(_items(line, key, performance.metres)), performance.names.get(0, ""), key)
+    if (tempo := performance.firsts.get("set_tempo")) and tempo.tempo:
+        staff.tempo = round(60e6 / tempo.tempo, 2)
     staff.guesses += filter(None, [doubt])
-    if len(tracks) > 1:
-        staff.guesses.append(f"Of {len(tracks)} tracks, {track.name[:40]!r} is the melody.")
-    if len(line) < len(track.notes):
-        staff.guesses.append(f"Left out {len(track.notes) - len(line)} notes under the top line.")
+    if len(lines) > 1:
+        place = f"track {top[0] + 1}, channel {top[1] + 1}"
+        staff.guesses.append(f"Of {len(lines)} parts, the melody is taken from {place}.")
+    if hidden := len(performance.notes[top]) - len(line):
+        staff.guesses.append(f"Notes under the top line, or too short, are left out: {hidden}.")
     return staff
 
 

@@ -133,8 +133,8 @@ def passes_in(text: str) -> tuple[int, ...]:
 _DIRECTIONS = (
     (Sign.DA_CAPO, r"(d\.? ?c|da ?capo)\b.*"),
     (Sign.DAL_SEGNO, r"(d\.? ?s|dal ?segno)\b.*"),
-    (Sign.FINE, r"fine?"),
-    (Sign.SEGNO, r"segno|𝄋"),
+    (Sign.FINE, r"fine?|end"),
+    (Sign.SEGNO, r"segno|sign|𝄋"),
     (Sign.CODA, r"(to|al|da)? ?(coda|𝄌)( 𝄌)?"),
 )
 

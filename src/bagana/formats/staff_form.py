@@ -206,6 +206,15 @@ def _sections(cycles: Sequence[_Cycle], cuts: set[int]) -> Iterator[_Cycle]:
             yield from (_Cycle(range(*edge)) for edge in _cut(blocks, cuts))
 
 
+def _fold(sections: Sequence[_Cycle], order: list[int]) -> None:
+    """Make a cycle of each plain section that is first played several times in a row."""
+    firsts = {block: at for at, block in reversed(list(enumerate(order)))}
+    for section in (section for section in sections if section.times == 1):
+        body, at = list(section.body), firsts[section.body[0]]
+        while order[(at := at + len(body)) : at + len(body)] == body:
+            section.times += 1
+
+
 def _route(sections: Sequence[_Cycle], order: list[int]) -> tuple[Visit, ...] | None:
     """The played order of blocks as visits to whole sections, if it is that."""
     ways = {
@@ -289,6 +298,8 @@ def form_of(staff: Staff, placed: Placed, notes: Word) -> Form:
         order += sorted(unplayed)
 
     sections = list(_sections(cycles, {at for at, mark in marks if mark.sign is not Sign.LABEL}))
+    if staff.order:
+        _fold(sections, order)
     route = _route(sections, order)
     if route is None:
         # A jump into or out of the middle of a cycle: spell the order out block by block.
