@@ -61,7 +61,8 @@ def prove(
     seconds: float,
     start: Ints | None = None,
     progress: OnProgress = quiet,
-    methods: Methods = Methods(),
+    cancel: Event | None = None,
+    methods: Methods = USUAL_METHODS,
 ) -> Proof:
     """Solve for at most `seconds`, from `start` if it meets the hard constraints.
 
