@@ -1,0 +1,63 @@
+"""Learn a musical style from a few tunes, and compose new ones with real form."""
+
+from bagana.api.briefs import BriefOptions, briefs
+from bagana.api.files import read, write
+from bagana.api.generate import generate
+from bagana.api.results import Result
+from bagana.api.sample import sample
+from bagana.api.score import score
+from bagana.api.sources import load_style
+from bagana.core.custom import Metric, Note, Rule
+from bagana.core.errors import (
+    BaganaError,
+    ConsistencyError,
+    InfeasibleError,
+    InputError,
+    LimitError,
+    OutputError,
+)
+from bagana.core.form import Form
+from bagana.core.metrics import Metrics
+from bagana.core.piece import Piece
+from bagana.core.pitch import Degree, Key, Pitch
+from bagana.core.progress import Progress
+from bagana.core.style import Style
+from bagana.core.symbols import Symbol
+from bagana.core.template import Template
+from bagana.core.tune import Notice, Reading, Tune
+from bagana.search.settings import Settings
+
+__all__ = [
+    "BaganaError",
+    "BriefOptions",
+    "ConsistencyError",
+    "Degree",
+    "Form",
+    "InfeasibleError",
+    "InputError",
+    "Key",
+    "LimitError",
+    "Metric",
+    "Metrics",
+    "Note",
+    "Notice",
+    "OutputError",
+    "Piece",
+    "Pitch",
+    "Progress",
+    "Reading",
+    "Result",
+    "Rule",
+    "Settings",
+    "Style",
+    "Symbol",
+    "Template",
+    "Tune",
+    "briefs",
+    "generate",
+    "load_style",
+    "read",
+    "sample",
+    "score",
+    "write",
+]

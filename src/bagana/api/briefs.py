@@ -28,6 +28,7 @@ from bagana.core.style import Style
 from bagana.core.symbols import Tuning, Word, split_symbols
 from bagana.core.template import Pin, Template
 from bagana.core.tune import Notice
+from bagana.formats.companion_file import companion_path
 
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike]]
 UNPINNED = "any"
@@ -71,8 +72,7 @@ class Briefing:
 
 def briefs(**options: Unpack[BriefOptions]) -> Briefing:
     """Load and check everything that the options name. No search starts here."""
-    for name in options.keys() - BriefOptions.__optional_keys__:
-        raise unknown("option", name, BriefOptions.__annotations__)
+    check_names(options)
     style = load_style(options.get("style") or "bagana")
     loaded = load_templates(template_named(style, options), style, options.get("tune"))
     made, skipped = [], list(loaded.reading.skipped)
@@ -94,6 +94,12 @@ def briefs(**options: Unpack[BriefOptions]) -> Briefing:
     return Briefing(tuple(made), tuple(notices), tuple(skipped), inputs_of(options))
 
 
+def check_names(options: BriefOptions) -> None:
+    """Refuse a misspelt option, for callers with no type checker."""
+    for name in options.keys() - BriefOptions.__optional_keys__:
+        raise unknown("option", name, BriefOptions.__annotations__)
+
+
 def briefing_of(given: Briefing | Brief | None, options: BriefOptions) -> Briefing:
     """What a command was given: briefs made beforehand, or the options to make them from."""
     if given is None:
@@ -105,8 +111,6 @@ def briefing_of(given: Briefing | Brief | None, options: BriefOptions) -> Briefi
 
 def inputs_of(options: BriefOptions) -> tuple[Path, ...]:
     """The files that the options name, which no output may replace."""
-    from bagana.formats.style_file import companion_path
-
     styles = paths_among(options.get("style"))
     others = paths_among(options.get("template"), options.get("keep_from"))
     return (*styles, *map(companion_path, styles), *others)

@@ -14,7 +14,7 @@ from bagana.core.checks import constraint_breaks, form_breaks
 from bagana.core.errors import ConsistencyError, InputError
 from bagana.core.piece import Origin, Piece
 from bagana.core.problem import Problem
-from bagana.core.symbols import spelled
+from bagana.core.symbols import Word, spelled
 from bagana.core.tune import Notice
 from bagana.formats.result_json import finite, json_text, notices_json, piece_json
 
@@ -128,6 +128,12 @@ def origin_of(command: str, seed: int | None, brief: Brief, **settings: object) 
     return Origin(command, seed, tuple((k, str(v)) for k, v in recorded.items() if v is not None))
 
 
+def written_notes(brief: Brief, problem: Problem, values: Ints) -> Word:
+    """The symbols of the written notes, given the free notes' values."""
+    places = problem.symbols(values)[problem.written].tolist()
+    return tuple(map(brief.style.alphabet.__getitem__, places))
+
+
 def new_piece(
     brief: Brief,
     problem: Problem,
@@ -137,10 +143,8 @@ def new_piece(
     number: int | None = None,
 ) -> Piece:
     """A solver's answer as a piece, once the plain checker has passed it."""
-    alphabet = brief.style.alphabet
-    notes = tuple([alphabet[i] for i in problem.symbols(values)[problem.written].tolist()])
-    form = brief.template.form
-    for why in (*form_breaks(form, notes, alphabet), *constraint_breaks(brief, notes)):
+    notes, form = written_notes(brief, problem, values), brief.template.form
+    for why in (*form_breaks(form, notes, brief.style.alphabet), *constraint_breaks(brief, notes)):
         raise ConsistencyError(f"A solver's piece breaks its brief: {why}. Please report this.")
     return ShownPiece(brief, notes, origin, number, seconds)
 

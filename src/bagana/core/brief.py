@@ -74,6 +74,13 @@ class Brief:
         return key_of(self.style, self.template)
 
     @cached_property
+    def unpinned(self) -> tuple[int, ...]:
+        """The free notes that no pin fixes."""
+        form = self.template.form
+        pinned = {form.sources[pin.note][0] for pin in self.template.pins}
+        return tuple(free for free in range(form.free_count) if free not in pinned)
+
+    @cached_property
     def notes(self) -> dict[Symbol, Note]:
         """Each symbol of the alphabet with its pitch."""
         return {s: Note(s, self.tuning.pitches[s]) for s in self.style.alphabet}

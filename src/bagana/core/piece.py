@@ -28,11 +28,20 @@ class Origin:
 
 
 @frozen
+class Milestone:
+    """The best written notes that a search had after this many evaluations and moves."""
+
+    evaluations: int
+    moves: int
+    notes: Word
+
+
+@frozen
 class Piece:
     """Written notes in a brief's form. Metrics come from the plain scorer, when first asked for.
 
     `number` counts the pieces of one run from 1, and is None for a lone piece. `seconds` is the
-    solver's time, without start-up.
+    solver's time, without start-up. `name` is the title of a piece that was scored, not generated.
     """
 
     brief: Brief = field(repr=False)
@@ -40,6 +49,8 @@ class Piece:
     origin: Origin = Origin("score")
     number: int | None = None
     seconds: float = field(default=0.0, eq=False)
+    trace: tuple[Milestone, ...] = field(default=(), repr=False)
+    name: str | None = None
 
     @property
     def is_generated(self) -> bool:
@@ -50,7 +61,7 @@ class Piece:
         """A generated piece says so, and never passes for its template."""
         template = self.brief.template
         if not self.is_generated:
-            return template.title
+            return self.name or template.title
         name = "Generated piece" + (f" {self.number}" if self.number else "")
         return name if self.brief.key else f"{name} in the form of {template.title}"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
+from attrs import evolve
 
 from bagana.core import limits
 from bagana.core.arrays import Floats
@@ -19,23 +20,41 @@ from bagana.core.symbols import spelled
 def pose(brief: Brief) -> Problem:
     """The problem whose optimum is the best piece for the brief."""
     slots = Slots.of(brief.template.form, brief.style.alphabet)
-    return assemble(brief, slots, faults=tuple(_faults(brief, slots)), base=_base(brief, slots))
+    faults = tuple(_faults(brief, slots))
+    return _assemble(brief, slots, tuple(_hard(brief, slots)), faults, _base(brief, slots))
 
 
-def assemble(
-    brief: Brief, slots: Slots, faults: tuple[tuple[Term, ...], ...], base: tuple[Term, ...]
+def pose_sampling(brief: Brief) -> Problem:
+    """The problem whose prior `sample` draws from. Unwords are hard here, and nothing is costed."""
+    slots = Slots.of(brief.template.form, brief.style.alphabet)
+    hard = (*_hard(brief, slots), *_impossible(brief, slots), *_unwords(brief, slots))
+    return _assemble(brief, slots, hard, (), ())
+
+
+def _assemble(
+    brief: Brief,
+    slots: Slots,
+    hard: tuple[Term, ...],
+    faults: tuple[tuple[Term, ...], ...],
+    base: tuple[Term, ...],
 ) -> Problem:
-    """A problem with the brief's hard constraints and the given terms to minimise."""
     return Problem(
         free_count=slots.form.free_count,
         slot_notes=slots.notes,
         slot_symbols=slots.symbols,
         written=slots.written,
         restrictions=tuple(_restrictions(brief, slots)),
-        hard=tuple(_hard(brief, slots)),
+        hard=hard,
         faults=tuple(level for level in faults if level),
         base=base,
+        prior=_prior(brief, slots),
     )
+
+
+def _prior(brief: Brief, slots: Slots) -> tuple[Table, ...]:
+    """Each distinct pair counts once: twice would square a repeated segment's probability."""
+    table = slots.table("the first-order model", _finite_information(brief))
+    return (evolve(table, weights=np.ones(len(table.windows))),)
 
 
 def check_restrictions(brief: Brief, problem: Problem) -> None:
@@ -96,26 +115,28 @@ def _hard(brief: Brief, slots: Slots) -> Iterator[Term]:
     for rule in wanted.rules:
         yield slots.table(f"the rule {rule.name!r}", _tabulated(brief, rule.name, rule.holds) == 0)
     if (most := wanted.max_copy) is not None:
-        form = slots.form
-        pinned = {form.sources[pin.note][0] for pin in brief.template.pins}
-        windows, counts, _ = slots.merged(form.expansion(most), most + 1)
-        open_ = ~np.isin(slots.notes[windows], list(pinned)).all(axis=1)
+        windows, counts, _ = slots.merged(slots.form.expansion(most), most + 1)
+        open_ = np.isin(slots.notes[windows], brief.unpinned).any(axis=1)
         for source in brief.sources:
             name = f"no more than {most} notes in a row are copied"
             yield Forbidden(name, windows[open_], counts[open_], source.words(most + 1))
 
 
-def impossible_transitions(brief: Brief, slots: Slots) -> tuple[Term, ...]:
+def _impossible(brief: Brief, slots: Slots) -> tuple[Term, ...]:
     """The term that counts transitions of probability zero, if the style has any."""
     zeros = brief.style.transitions == 0
     return (slots.table("no transition of probability zero", zeros),) if zeros.any() else ()
 
 
+def _unwords(brief: Brief, slots: Slots) -> tuple[Term, ...]:
+    return slots.avoiding("no unwords", (word.notes for word in brief.style.unwords))
+
+
 def _faults(brief: Brief, slots: Slots) -> Iterator[tuple[Term, ...]]:
     style, objective = brief.style, brief.objective
-    yield impossible_transitions(brief, slots)
+    yield _impossible(brief, slots)
     if objective.unwords:
-        yield slots.avoiding("no unwords", (word.notes for word in style.unwords))
+        yield _unwords(brief, slots)
     if objective.contour:
         yield (_contour(brief, slots),)
     if objective.antipatterns:
@@ -137,7 +158,7 @@ def _contour(brief: Brief, slots: Slots) -> Table:
     return slots.table("the template's contour", [direction != d for d in (-1, 0, 1)], wanted)
 
 
-def finite_information(brief: Brief) -> Floats:
+def _finite_information(brief: Brief) -> Floats:
     """Each transition's bits, with 0 for the impossible ones, which a fault counts instead."""
     return np.where(brief.style.transitions > 0, brief.style.information, 0.0)
 
@@ -157,7 +178,7 @@ def _base(brief: Brief, slots: Slots) -> tuple[Term, ...]:
             f"A piece of one played note has no transition, so it has no {base}. "
             "Lengthen it, or repeat it."
         )
-    xe = slots.table("XE", finite_information(brief), mean=True)
+    xe = slots.table("XE", _finite_information(brief), mean=True)
     return (xe if base == "XE" else Target("DE", xe, style.mean_xe, style.mean_xe), *own)
 
 

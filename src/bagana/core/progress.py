@@ -5,6 +5,8 @@ from typing import TypeAlias
 
 from attrs import frozen
 
+COMPILING = "Compiling the search, which is needed only once"
+
 
 @frozen
 class Progress:

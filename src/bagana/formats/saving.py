@@ -7,6 +7,8 @@ from pathlib import Path
 
 from bagana.core.errors import OutputError
 
+_UNREAD = (".html", ".htm", ".svg", ".wav")
+
 
 def check_target(path: Path, force: bool, inputs: Collection[Path]) -> None:
     """Refuse a path that cannot be written, is an input, or exists without `force`."""
@@ -14,8 +16,8 @@ def check_target(path: Path, force: bool, inputs: Collection[Path]) -> None:
         if path.exists():
             if not path.is_file():
                 raise OutputError(f"{path} is a folder or a device. Name a file.")
-            if any(source.exists() and path.samefile(source) for source in inputs):
-                raise OutputError(f"{path} is one of the inputs. Choose another name.")
+            if any(source.exists() and _is_within(path, source) for source in inputs):
+                raise OutputError(f"{path} is among the inputs. Choose another name.")
             if not force:
                 raise OutputError(f"{path} exists. Choose another name, or add --force.")
         trial = _beside(path)
@@ -48,6 +50,15 @@ def save(files: Iterable[tuple[Path, bytes]], force: bool, inputs: Collection[Pa
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
     return list(drafts)
+
+
+def _is_within(path: Path, source: Path) -> bool:
+    """A file in an input folder may have been read, unless it is of a kind that is only written."""
+    if source.is_dir():
+        return (
+            path.resolve().is_relative_to(source.resolve()) and path.suffix.lower() not in _UNREAD
+        )
+    return path.samefile(source)
 
 
 def _beside(path: Path) -> Path:

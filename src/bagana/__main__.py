@@ -1,0 +1,5 @@
+"""`python -m bagana`."""
+
+from bagana.cli.main import main
+
+main()

@@ -1,0 +1,98 @@
+"""Pieces as lines of text for the terminal."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from bagana.core.metrics import contour_misses
+from bagana.core.piece import Piece
+from bagana.core.symbols import spelled
+from bagana.formats.safe_text import one_line
+
+_ROW = 16
+_IN_FULL = 8
+
+
+def pieces_lines(pieces: Sequence[Piece]) -> Iterator[str]:
+    """A few pieces in full; many, one line each."""
+    if len(pieces) > _IN_FULL:
+        for piece in pieces:
+            notes = spelled((piece.pitches if piece.brief.key else piece.notes)[:32])
+            more = " ..." * (len(piece.notes) > 32)
+            yield one_line(f"{piece.title}: {_figures(piece, 3)}; {notes}{more}")
+    else:
+        for piece in pieces:
+            yield from piece_lines(piece)
+            yield ""
+    yield one_line(pieces[0].origin)
+
+
+def piece_lines(piece: Piece) -> Iterator[str]:
+    """A piece by segment, in symbols and note names, with its metrics."""
+    template = piece.brief.template
+    yield one_line(piece.title)
+    if not any(use.name.startswith("_") for use in template.form.pattern.uses):
+        yield one_line(template.form)
+    rows = [piece.notes, piece.pitches]
+    if not piece.is_generated:
+        rows.append(tuple("" if bits is None else f"{bits:.1f}" for bits in piece.surprises))
+    width = max(len(str(cell)) for row in rows for cell in row)
+    stretches = list(_stretches(piece))
+    margin = max(len(label) for label, _ in stretches)
+    yield ""
+    for label, notes in stretches:
+        for start in range(notes.start, notes.stop, _ROW):
+            for row, unit in zip(rows, ("", "", "  bits"), strict=False):
+                cells = (
+                    one_line(c).ljust(width) for c in row[start : min(start + _ROW, notes.stop)]
+                )
+                yield f"  {label:{margin}}  {' '.join(cells)}{unit}".rstrip()
+                label = ""
+    yield ""
+    yield one_line(_figures(piece))
+    yield from map(one_line, _findings(piece))
+
+
+def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
+    """Each labelled segment, with any unlabelled motifs that follow it in its section."""
+    form = piece.brief.template.form
+    starts = {block.start for blocks in form.blocks for block in blocks}
+    labels = {
+        notes.start: "" if use.name.startswith("_") else str(use)
+        for use, notes in form.spans
+        if notes.start in starts or not use.name.startswith("_")
+    }
+    for start, stop in zip(labels, [*list(labels)[1:], form.written_count], strict=True):
+        yield labels[start], range(start, stop)
+
+
+def _figures(piece: Piece, most: int | None = None) -> str:
+    def shown(name: str, value: float) -> str:
+        if name in ("similarity", "cover"):
+            return f"{value:.0%}"
+        return "infinite" if math.isinf(value) else f"{value:.5g}"
+
+    figures = piece.metrics.by_name()
+    if not piece.brief.style.antipatterns:
+        del figures["antipatterns"]
+    named = [f"{name} {shown(name, v)}" for name, v in figures.items() if v is not None]
+    return ", ".join(named[:most])
+
+
+def _findings(piece: Piece) -> Iterator[str]:
+    template = piece.brief.template
+    form = template.form
+    for window in piece.unword_windows[:20]:
+        yield f"Unword {spelled([piece.notes[i] for i in window])} at {form.place(window[0])}"
+    if piece.brief.objective.contour:
+        for window in (contour_misses(piece.brief, piece.notes) or ())[:20]:
+            yield f"Contour miss at {form.place(window[-1])}"
+    if not piece.is_generated and len(piece.notes) > 1:
+        bits, note = max((b, -i) for i, b in enumerate(piece.surprises) if b is not None)
+        yield f"Most surprising: {form.place(-note)}, {bits:.2f} bits"
+    if piece.brief.style.counts is not None and (copied := piece.copied):
+        yield (
+            f"Longest copied run: {copied.length} notes from played note {copied.start + 1}, "
+            f"as in {copied.source} from its note {copied.source_start + 1}"
+        )
+    if template.stand_in:
+        yield template.stand_in

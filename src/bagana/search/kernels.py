@@ -1,0 +1,88 @@
+"""The compiled entry points, and the one way to call them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core import event
+
+from bagana.core.progress import COMPILING, OnProgress, Progress
+from bagana.search.compiling import kernel, source_digest
+from bagana.search.elimination import draw
+from bagana.search.layout import Layout
+from bagana.search.scoring import begin, note_best, rescore
+from bagana.search.shaking import shake
+from bagana.search.state import Shortlist, Tables, Walker
+from bagana.search.steepest import steepest_step
+
+Kernel = Callable[..., None]
+
+
+def _kernels(digest: int) -> tuple[Kernel, Kernel, Kernel]:
+    """Each kernel closes over the digest, which makes it part of the key of numba's cache.
+
+    Each runs until its walker has done `until` work, and does nothing if that is negative.
+    """
+
+    def walk(layout: Layout, walker: Walker, tables: Tables, short: Shortlist, until: int) -> None:
+        status = walker.status[0]
+        if until < 0 * digest:
+            return
+        if not status.work:
+            begin(layout, walker)
+        rescore(layout, walker)
+        if status.rounds >= walker.plan[0].sweeps:
+            note_best(walker)
+        while True:
+            improved = shake(layout, walker, tables, short)
+            if status.reached or status.work >= until or (improved and status.tracing):
+                break
+
+    def steepest(layout: Layout, walker: Walker, until: int) -> None:
+        status = walker.status[0]
+        if until < 0 * digest:
+            return
+        if not status.work:
+            begin(layout, walker)
+        while status.work < until and status.rounds < status.last_round and not status.reached:
+            if steepest_step(layout, walker) and status.tracing:
+                break
+
+    def draws(layout: Layout, walker: Walker, tables: Tables, pieces: Any, until: int) -> None:
+        """Fill `pieces` from buckets that hold every open note, passing over any with a fault."""
+        status, notes = walker.status[0], walker.notes
+        while status.work < until + 0 * digest and status.cursor < len(pieces):
+            draw(layout, walker, tables, len(layout.open_notes), 0.0)
+            for note in range(len(notes)):
+                pieces[status.cursor, note] = notes[note].value
+            status.work += 1 + len(notes) // 8
+            if status.checking:
+                rescore(layout, walker)
+            status.cursor += status.reached
+            status.rounds += 1
+
+    return kernel(walk), kernel(steepest), kernel(draws)
+
+
+walk, steepest, draws = _kernels(source_digest())
+
+
+class _Announcer(event.Listener):
+    def __init__(self, progress: OnProgress) -> None:
+        self.progress, self.has_spoken = progress, False
+
+    def on_start(self, _: object) -> None:
+        if not self.has_spoken:
+            self.progress(Progress(COMPILING))
+        self.has_spoken = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def load(function: Any, arguments: tuple[object, ...], progress: OnProgress) -> bool:
+    """Load a kernel from the cache, or compile it and say so. False if it was ready already."""
+    if function.signatures:
+        return False
+    with event.install_listener("numba:compile", _Announcer(progress)):  # type: ignore[no-untyped-call]
+        function(*arguments, -1)
+    return True

@@ -1,0 +1,104 @@
+"""Draws pieces from a problem's prior, among those that break no hard term and have no fault."""
+
+from collections.abc import Iterator
+from threading import Event
+from time import perf_counter
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numpy.typing import NDArray
+
+from bagana.core.arrays import Ints, content, small_ints
+from bagana.core.problem import Problem
+from bagana.core.progress import OnProgress, Progress, quiet
+from bagana.search import kernels
+from bagana.search.layout import Layout, lay_out
+from bagana.search.parallel import each
+from bagana.search.plans import costed_terms, drawing, is_plain
+from bagana.search.walk import Walk, kernel_seed
+
+# Exact draws that break a term too long for a table are rejected; below this share, give up.
+_LEAST_ACCEPTED = 1 / 500
+_REPAIR_WORK = 3_000_000
+_ROUNDS_AFTER_REPAIR = 100
+
+
+@frozen
+class Drawn:
+    """One row of free notes' values for each piece; none if no piece met the constraints."""
+
+    values: NDArray[np.uint8] = field(converter=small_ints, eq=content, repr=False)
+    exact: bool
+    seconds: float = field(eq=False)
+    interrupted: bool = False
+
+
+def draw_pieces(
+    problem: Problem,
+    seed: tuple[int, ...],
+    count: int,
+    start: Ints | None = None,
+    progress: OnProgress = quiet,
+) -> Drawn:
+    """Exact draws if the form is narrow enough to sum over; else one Gibbs chain for each piece.
+
+    `start` is a piece that meets the constraints, for any chain that finds none by itself.
+    """
+    layout = lay_out(problem)
+    walk = Walk.of(layout, kernel_seed(*seed), drawing(layout), progress)
+    pieces = np.empty((count, problem.free_count), np.uint8)
+    if kernels.load(kernels.draws, (layout, walk.walker, walk.tables, pieces), progress):
+        walk.started = perf_counter()
+    done = 0
+    try:
+        if walk.solve_whole(problem, minimise=False):
+            for done in _exact_draws(problem, walk, pieces):
+                progress(Progress("Sampling", done / count))
+            if done == count or is_plain(costed_terms(problem)):
+                return Drawn(pieces[:done], True, perf_counter() - walk.started)
+    except KeyboardInterrupt:
+        if not done:
+            raise
+        return Drawn(pieces[:done], True, perf_counter() - walk.started, interrupted=True)
+    cancel, failed = Event(), Event()
+
+    def chain(number: int) -> NDArray[np.uint8] | None:
+        progress(Progress("Sampling", number / count))
+        values = None if failed.is_set() else _chain(layout, (*seed, number + 1), start)
+        if values is None:
+            failed.set()
+        return values
+
+    rows = [row for row in each(chain, range(count), cancel) if row is not None]
+    values = np.array([] if failed.is_set() else rows, np.uint8).reshape(-1, problem.free_count)
+    return Drawn(values, False, perf_counter() - walk.started, cancel.is_set())
+
+
+def _exact_draws(problem: Problem, walk: Walk, pieces: NDArray[np.uint8]) -> Iterator[int]:
+    status = walk.status
+    status["checking"] = not is_plain(costed_terms(problem))
+    while status["cursor"] < len(pieces) and (status["reached"] or status["checking"]):
+        if status["cursor"] + 5 < status["rounds"] * _LEAST_ACCEPTED:
+            return
+        kernels.draws(walk.layout, walk.walker, walk.tables, pieces, status["work"] + 100_000)
+        yield int(status["cursor"])
+
+
+def _chain(layout: Layout, seed: tuple[int, ...], start: Ints | None) -> NDArray[np.uint8] | None:
+    plan = drawing(layout)
+    walk = Walk.of(layout, kernel_seed(*seed), evolve(plan, stray=0.01), quiet)
+    walk.advance(1)
+    while not walk.status["reached"] and (
+        walk.status["work"] < _REPAIR_WORK or walk.status["rounds"] < plan.sweeps
+    ):
+        walk.advance(walk.status["work"] + _REPAIR_WORK)
+    if not walk.status["reached"]:
+        if start is None:
+            return None
+        walk.begin_at(start, plan)
+    if walk.status["rounds"] > plan.sweeps or start is not None:
+        # A repaired piece lies at the edge of what is allowed, so it needs to mix again.
+        walk.follow(plan)
+        for _ in range(_ROUNDS_AFTER_REPAIR):
+            walk.advance(0)
+    return walk.walker.notes["value"].copy()

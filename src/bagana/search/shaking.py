@@ -1,0 +1,95 @@
+"""The default walk: shake a region of the piece, solve it again, descend, and keep or go back."""
+
+from typing import Any
+
+from bagana.search.chance import below, uniform
+from bagana.search.compiling import merged, part
+from bagana.search.descent import descend
+from bagana.search.elimination import draw, eliminate
+from bagana.search.layout import BASE, PRIOR, WORDS, Layout
+from bagana.search.scoring import TIE, note_best, rescore
+from bagana.search.state import Shortlist, Tables, Walker
+
+
+@part
+def _root(layout: Layout, walker: Walker) -> Any:
+    """Where to shake: half the time at a fault, if there is one; else rather where segments join."""
+    status, count, faults = walker.status[0], len(layout.windows), 0.0
+    for level in range(BASE + 1, len(walker.levels)):
+        faults += walker.levels[level].now
+    start = below(status, count)
+    for step in range(count if faults > 0.5 and below(status, 2) else 0):
+        w = (start + step) % count
+        if layout.windows[w].level > BASE and walker.windows[w].cost > 0:
+            member = layout.windows[w].first_member + below(status, layout.windows[w].members)
+            if layout.choice_counts[layout.members[member].note] > 1:
+                return layout.members[member].note
+    root, most = layout.open_notes[0], -1
+    for _ in range(1 + below(status, walker.plan[0].rivals)):
+        note = layout.open_notes[below(status, len(layout.open_notes))]
+        links = int(walker.first_link[note, -1] - walker.first_link[note, 0])
+        if links > most:
+            root, most = note, links
+    return root
+
+
+@part
+def _region(layout: Layout, walker: Walker, buckets: Any, root: int, count: int) -> None:
+    """Give the first buckets the open notes nearest the root: the farthest first, the root last."""
+    notes, head, tail, spare = walker.notes, count - 1, count - 1, int(root)
+    while tail >= 0:
+        if head == tail:
+            while notes[spare].rank >= 0 or layout.choice_counts[spare] < 2:
+                spare = (spare + 1) % len(notes)
+            buckets[tail].note, notes[spare].rank, tail = spare, 0, tail - 1
+        centre, head = buckets[head].note, head - 1
+        for i in range(walker.first_link[centre, 0], walker.first_link[centre, -1]):
+            window = layout.windows[walker.links[i].window]
+            for m in range(window.members if window.kind != WORDS else 0):
+                note = layout.members[window.first_member + m].note
+                if tail >= 0 and notes[note].rank < 0 and layout.choice_counts[note] > 1:
+                    buckets[tail].note, notes[note].rank, tail = note, 0, tail - 1
+    notes[root].rank = -1
+
+
+@merged
+def shake(layout: Layout, walker: Walker, tables: Tables, short: Shortlist) -> bool:
+    """One round, as the walker's plan says. Says whether it gave a new best."""
+    status, plan, notes, levels = walker.status[0], walker.plan[0], walker.notes, walker.levels
+    for note in range(len(notes)):
+        notes[note].kept = notes[note].value
+    for level in range(len(levels)):
+        levels[level].kept = levels[level].now
+    count, is_sweep = len(layout.open_notes), status.rounds < plan.sweeps
+    if count and not plan.ordered:
+        root = _root(layout, walker)
+        if not is_sweep:
+            spread = (plan.largest / plan.smallest) ** uniform(status)
+            count = min(count, int(plan.smallest * spread))
+        _region(layout, walker, tables.buckets, root, count)
+        if not is_sweep and uniform(status) < plan.kicks:
+            # The root leaves the region, held at another value.
+            last, count = layout.choice_counts[root] - 1, count - 1
+            other = layout.choices[root, below(status, last)]
+            notes[root].value = layout.choices[root, last] if other == notes[root].value else other
+    levels[PRIOR].weight = 0.0 if plan.noise else 1 - plan.doubt * uniform(status)
+    eliminate(layout, walker, tables, count)
+    draw(layout, walker, tables, count, plan.noise)
+    rescore(layout, walker)
+    status.rounds += 1
+    status.work += len(layout.windows) // 8
+    if status.rounds < plan.sweeps:
+        status.reached = False
+        return False
+    if plan.descends:
+        descend(layout, walker, short)
+    improved, worse = note_best(walker), 0
+    for level in range(BASE, len(levels)):
+        if abs(levels[level].now - levels[level].kept) > TIE:
+            worse = level if levels[level].now > levels[level].kept else 0
+    chance = plan.drift if worse == BASE else plan.stray
+    if worse and not is_sweep and uniform(status) >= chance:
+        for note in range(len(notes)):
+            notes[note].value = notes[note].kept
+        rescore(layout, walker)
+    return improved
