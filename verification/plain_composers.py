@@ -1,4 +1,4 @@
-"""Four plain ways to compose, to show that the judge can tell: each is a walk from left to right."""
+"""Four plain ways to compose, each a walk from left to right, to show that the judge can tell."""
 
 import random
 from collections import Counter, defaultdict

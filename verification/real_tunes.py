@@ -15,7 +15,7 @@ COLLECTIONS = {
     "jigs": ("ryansMammoth/*.abc", "jig", "major"),
     "hornpipes": ("ryansMammoth/*.abc", "hornpipe", "major"),
     "essen": ("essenFolksong/[abe]*.abc", "", "major"),
-    "essen-minor": ("essenFolksong/*.abc", "", "minor"),
+    "oneills": ("oneills1850/*.abc", "", "major"),
     "bach": ("bach/bwv*.mxl", "", "major"),
 }
 _MOST_JUDGED = 300

@@ -28,6 +28,7 @@ from bagana.core.style import Style
 from bagana.core.symbols import Tuning, Word, split_symbols
 from bagana.core.template import Pin, Template
 from bagana.core.tune import Notice
+from bagana.core.typical import RICH_METRICS
 from bagana.formats.companion_file import companion_path
 
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike]]
@@ -145,9 +146,10 @@ def brief_for(style: Style, given: Template, options: BriefOptions) -> tuple[Bri
     pins = (*_pins(template, spelling, options), *_kept(template, spelling, options))
     spelling = spelling.widened(pin.symbol for pin in pins)
     metrics = tuple(options.get("metrics") or ())
-    names = [*METRIC_NAMES, *(metric.name for metric in metrics)]
+    taken = (*METRIC_NAMES, *(RICH_METRICS if style.rich else ()))
+    names = [*taken, *(metric.name for metric in metrics)]
     if len(set(names)) < len(names):
-        raise InputError(f"Each metric needs a name of its own, not {', '.join(METRIC_NAMES)}.")
+        raise InputError(f"Each metric needs a name of its own, not {', '.join(taken)}.")
     brief = Brief(
         style=spelling.style,
         template=evolve(template, pins=tuple(dict.fromkeys(pins))),

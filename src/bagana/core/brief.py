@@ -69,6 +69,13 @@ class Brief:
         repr=False,
     )
 
+    def __attrs_post_init__(self) -> None:
+        if self.objective.base == "TY" and self.style.rich is None:
+            raise InputError(
+                f"The objective {self.objective} needs a style that `bagana train` learned. "
+                "Give one with --style, or choose from XE, DI and DE."
+            )
+
     @property
     def key(self) -> Key | None:
         return key_of(self.style, self.template)

@@ -16,6 +16,7 @@ from bagana.core.custom import Metric, notes_taken
 from bagana.core.form import Form, Window
 from bagana.core.style import RareWord, Style
 from bagana.core.symbols import Word
+from bagana.core.typical import rich_metrics
 
 SAME_BITS = 1e-9
 METRIC_NAMES = ("XE", "DI", "DE", "unwords", "contour", "antipatterns", "similarity", "cover")
@@ -136,7 +137,10 @@ def measure(brief: Brief, notes: Word) -> Metrics:
         impossible=sum(map(math.isinf, information(style, form, notes).values())),
         similarity=same / len(notes) if isinstance(same, int) else None,
         cover=len(set(notes)) / len(style.alphabet),
-        extra=tuple((metric.name, _mean_cost(brief, metric, notes)) for metric in brief.metrics),
+        extra=(
+            *rich_metrics(brief, notes),
+            *((metric.name, _mean_cost(brief, metric, notes)) for metric in brief.metrics),
+        ),
     )
 
 

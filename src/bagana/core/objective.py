@@ -7,7 +7,7 @@ from attrs import frozen
 
 from bagana.core.errors import InputError
 
-BASES = ("XE", "DI", "DE")
+BASES = ("XE", "DI", "DE", "TY")
 PAPER_OBJECTIVES = ("XE", "DI", "DE", "XEu", "DIu", "DEu", "XEi", "DIi", "DEi")
 
 

@@ -12,9 +12,11 @@ from bagana.core.brief import Brief
 from bagana.core.custom import notes_taken
 from bagana.core.errors import InfeasibleError, InputError
 from bagana.core.metrics import SAME_BITS, contour
+from bagana.core.prior import rich_prior
 from bagana.core.problem import Counts, Forbidden, Problem, Restriction, Table, Target, Term
 from bagana.core.slots import Slots
 from bagana.core.symbols import spelled
+from bagana.core.typical import typical_terms
 
 
 def pose(brief: Brief) -> Problem:
@@ -53,6 +55,8 @@ def _assemble(
 
 def _prior(brief: Brief, slots: Slots) -> tuple[Table, ...]:
     """Each distinct pair counts once: twice would square a repeated segment's probability."""
+    if brief.style.rich and brief.objective.base == "TY":
+        return tuple(rich_prior(brief.style.rich, slots, brief.template.rhythm))
     table = slots.table("the first-order model", _finite_information(brief))
     return (evolve(table, weights=np.ones(len(table.windows))),)
 
@@ -170,6 +174,8 @@ def _base(brief: Brief, slots: Slots) -> tuple[Term, ...]:
         for m in brief.metrics
         if m.weight
     )
+    if base == "TY" and style.rich:
+        return (*typical_terms(brief, style.rich.habits, slots), *own)
     if base == "DI":
         windows, counts, _ = slots.merged(slots.form.expansion(1), 2)
         return (Counts("DI", windows, counts, style.transitions), *own)

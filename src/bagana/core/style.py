@@ -13,6 +13,7 @@ from bagana.core.corpus import Corpus
 from bagana.core.errors import InputError
 from bagana.core.form import Form
 from bagana.core.pitch import Key
+from bagana.core.rich import RichModel
 from bagana.core.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.template import Template
 
@@ -69,6 +70,7 @@ class Style:
     max_copy: int | None = None
     corpus: Corpus | None = field(default=None, repr=False)
     credit: str = field(default="", repr=False)
+    rich: RichModel | None = field(default=None, repr=False)
 
     def __attrs_post_init__(self) -> None:
         size = len(self.alphabet)

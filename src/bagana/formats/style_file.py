@@ -19,6 +19,7 @@ from bagana.core.template import Template
 from bagana.formats.companion_file import ENDING, companion_path, companion_text, corpus_from_text
 from bagana.formats.decoding import decode, read_bytes
 from bagana.formats.json_document import Entry, document_text, read_document, within
+from bagana.formats.rich_table import rich_from_table, rich_to_table
 from bagana.formats.template_file import template_from_table, template_to_table
 
 FORMAT, VERSION = "bagana style", 1
@@ -34,6 +35,7 @@ _OPTIONAL = (
     "antipatterns",
     "counts",
     "fingerprints",
+    "rich",
 )
 # A row typed from a printed table is this close to 1; one further off has a mistake in it.
 _ROUNDING = 0.02
@@ -63,6 +65,7 @@ def style_text(style: Style) -> str:
         "antipatterns": [_word_table(word) for word in style.antipatterns],
         "counts": None if style.counts is None else rows(style.counts),
         "fingerprints": sorted(style.fingerprints) or None,
+        "rich": style.rich and rich_to_table(style.rich),
     }
     return document_text(FORMAT, VERSION, content)
 
@@ -117,6 +120,7 @@ def style_from_text(text: str) -> Style:
         counts=optional("counts", lambda entry: _rows(entry, alphabet, Entry.whole)),
         fingerprints=frozenset(entry.text() for entry in listed("fingerprints")),
         max_copy=optional("max_copy", lambda entry: entry.whole(1)),
+        rich=optional("rich", lambda entry: rich_from_table(entry, len(alphabet))),
     )
 
 

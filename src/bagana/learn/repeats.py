@@ -1,4 +1,4 @@
-"""Finds where a melody repeats itself: phrases and motifs, as they were or moved along the scale."""
+"""Finds where a melody repeats itself: phrases and motifs, exact or moved along the scale."""
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
@@ -23,7 +23,7 @@ class Repeat:
 # Long repeats are claimed first, so that a motif never breaks up the phrase that holds it.
 _EXACT_NOTES = (32, 16, 8, 4)
 # Short runs of equal intervals are everywhere, and five symbols soon repeat by chance.
-_SHIFTED_NOTES = 8
+_SHIFTED_NOTES = 4
 _UNPITCHED_NOTES = 6
 _WIDEST_SHIFT = 7
 

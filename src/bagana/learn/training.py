@@ -20,6 +20,7 @@ from bagana.core.tune import Tune
 from bagana.learn.melodies import Melodies
 from bagana.learn.originality import copy_limit
 from bagana.learn.rare_words import USUAL_TEST, WordTest, rare_words
+from bagana.learn.rich_training import Trials, learn_rich
 from bagana.learn.template import template_of
 
 
@@ -29,6 +30,7 @@ class Learned:
 
     style: Style
     held_out: tuple[float, ...]
+    trials: Trials
 
 
 def learn_style(
@@ -43,6 +45,7 @@ def learn_style(
     melodies = Melodies.of(tunes, _alphabet(tunes, key, alphabet))
     counts, held_out = _counted(melodies)
     transitions = smoothed(counts)
+    rich, trials = learn_rich(tunes, melodies, -np.log2(transitions))
     unwords, antipatterns = rare_words(melodies, test)
     names = [str(symbol) for symbol in melodies.alphabet]
     written = melodies.by_tune(np.arange(len(melodies.notes)))
@@ -56,14 +59,15 @@ def learn_style(
         unwords=unwords,
         antipatterns=antipatterns,
         key=key,
-        objective="DEu",
+        objective="TY",
         template=_typical_form(tunes),
         counts=counts,
         fingerprints=frozenset(fingerprint(tuple(map(names.__getitem__, w))) for w in written),
         max_copy=copy_limit(melodies, transitions),
         corpus=Corpus(melodies.alphabet, titles, tuple(melodies.by_tune(melodies.played))),
+        rich=rich,
     )
-    return Learned(style, tuple(held_out.tolist()))
+    return Learned(style, tuple(held_out.tolist()), trials)
 
 
 def _alphabet(tunes: Sequence[Tune], key: Key | None, stated: Word | None) -> Word:

@@ -1,0 +1,184 @@
+"""TY: how far a piece is from typical, for its style and its template.
+
+Drawn note by note, a melody drifts: it has no register to return to and no one manner. So a piece
+is given a few aims, each an interval for a sum over its notes. They follow the template as far as
+the style's own tunes go, and with no template melody they follow the style's usual tune. TY is the
+weighted sum of the distances outside the intervals, so any piece that meets them all scores 0.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from math import ceil, sqrt
+
+import numpy as np
+from attrs import evolve, frozen
+
+from bagana.core.arrays import Bools, Floats, Ints, floats, ints
+from bagana.core.brief import Brief
+from bagana.core.form import Form
+from bagana.core.pitch import Degree
+from bagana.core.problem import Table, Target
+from bagana.core.slots import Slots
+from bagana.core.symbols import Symbol, Word
+from bagana.core.traits import TRAITS, Habits, heard_runs, runs_of, steps_of, trait_tables, traits
+
+RICH_METRICS = ("TY", "bits")
+
+# A mean may miss its aim by this over the root of the number of free notes, which is somewhat
+# under its standard error; longer pieces are not held tighter than one of `_LONG` free notes.
+_SLACK = {"spread": 0.8, "stride": 0.7, "turns": 0.3, "surprise": 0.8, "accidentals": 0.1}
+_LONG = 64
+# The register is followed in stretches of about two bars, to within this many steps.
+_STRETCH_NOTES, _MOST_STRETCHES, _REGISTER_SLACK = 16, 32, 0.75
+_MOST_ALIKE = 1 / 3
+# What a unit of each sum weighs: about the bits that the prior would give for it.
+_WEIGHTS = {"register": 0.3, "spread": 0.5, "stride": 0.5, "surprise": 0.5, "accidentals": 2.0}
+_STRAY = 3.0
+
+
+@frozen(eq=False)
+class _Outline:
+    """The value wanted of each trait and the height of each note. `slack` scales the intervals."""
+
+    traits: dict[str, float]
+    heights: Floats
+    slack: float
+
+
+def _heard(form: Form) -> Ints:
+    return heard_runs(ints(form.played), np.zeros(form.written_count, np.int64))
+
+
+def _outline(brief: Brief, habits: Habits) -> _Outline:
+    """The template's outline, brought within what the style's tunes do."""
+    spans, form = dict(zip(TRAITS, habits.spans, strict=True)), brief.template.form
+    count = form.written_count
+    if brief.template.melody is None:
+        usual = {name: span.usual for name, span in spans.items()}
+        arch = np.array(habits.arch)[4 * np.arange(count) // count]
+        return _Outline(usual, usual["centre"] + arch, slack=2.0)
+    style = brief.style.including(brief.template.melody)
+    notes = ints([style.places[note] for note in brief.template.melody])
+    found = traits(style.alphabet, style.information, notes, 0 * notes, _heard(form))
+    own = {name: float(value[0]) for name, value in found.items()}
+    wanted = {name: min(max(own[name], span.low), span.high) for name, span in spans.items()}
+    scale = min(wanted["spread"] / own["spread"], 1) if own["spread"] else 1
+    heights = wanted["centre"] + scale * (steps_of(style.alphabet)[notes] - own["centre"])
+    return _Outline(wanted, heights, slack=1.0)
+
+
+def _usable(brief: Brief) -> Bools:
+    """Which symbols the range and the allowed notes leave."""
+    wanted = brief.constraints
+    low, high = wanted.lowest.midi if wanted.lowest else 0, (wanted.highest or None)
+    return np.array(
+        [
+            low <= note.midi <= (high.midi if high else 127)
+            and (wanted.allowed is None or symbol in wanted.allowed)
+            for symbol, note in brief.notes.items()
+        ]
+    )
+
+
+def _within(outline: _Outline, bottom: int, top: int) -> _Outline:
+    """The outline moved, and if need be shrunk, to lie between two heights."""
+    wanted = outline.traits
+    low, high = wanted["lowest"], wanted["highest"]
+    scale = min((top - bottom) / (high - low), 1) if high > low else 1
+    base = min(max(low, bottom), top - scale * (high - low))
+    moved = {name: base + scale * (wanted[name] - low) for name in ("centre", "lowest", "highest")}
+    moved["spread"] = scale * wanted["spread"]
+    heights = base + scale * (outline.heights - low)
+    return _Outline(wanted | moved, heights, outline.slack)
+
+
+def _stretches(form: Form) -> list[Ints]:
+    """The written notes in runs of about two bars, which break where a section does."""
+    cuts = []
+    for blocks in form.blocks:
+        start, stop = blocks[0].start, blocks[-1].stop
+        parts = max(round((stop - start) / _STRETCH_NOTES), 1)
+        cuts += [start + (stop - start) * part // parts for part in range(parts)]
+    kept = cuts[:: ceil(len(cuts) / _MOST_STRETCHES)]
+    return [np.arange(*edges) for edges in pairwise([*kept, form.written_count])]
+
+
+def _in_any_octave(symbol: Symbol) -> Symbol:
+    return Degree(symbol.step % 7, symbol.alter) if isinstance(symbol, Degree) else symbol
+
+
+def _strays(brief: Brief, habits: Habits, outline: _Outline, usable: Bools, open_: Ints) -> Target:
+    """Counts notes outside the compass or the template's scale, and cadences on other degrees."""
+    alphabet, form, melody = brief.style.alphabet, brief.template.form, brief.template.melody
+    steps, degrees = steps_of(alphabet), list(map(_in_any_octave, alphabet))
+    margin = outline.slack
+    stray = (steps < outline.traits["lowest"] - margin) | (
+        steps > outline.traits["highest"] + margin
+    )
+    cadences = {form.played[-1]: alphabet[habits.final]}
+    if melody is not None:
+        scale = set(map(_in_any_octave, melody))
+        stray |= [isinstance(d, Degree) and d.alter != 0 and d not in scale for d in degrees]
+        cadences = {blocks[-1][-1]: melody[blocks[-1][-1]] for blocks in form.blocks}
+    kinds = list(dict.fromkeys(degrees))
+    costs = [stray, *(stray | [degree != kind for degree in degrees] for kind in kinds)]
+    which = np.zeros(form.written_count, np.int64)
+    for note, symbol in cadences.items():
+        if (kind := _in_any_octave(symbol)) in kinds and (
+            usable & ~costs[kinds.index(kind) + 1]
+        ).any():
+            which[note] = kinds.index(kind) + 1
+    table = Table("stray notes", open_[:, None], np.ones(len(open_)), costs, which[open_])
+    return Target("stray notes", table, -1, 0, _STRAY)
+
+
+def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
+    """The terms of TY, over written notes rather than slots."""
+    style, form, melody = brief.style, brief.template.form, brief.template.melody
+    steps, usable = steps_of(style.alphabet), _usable(brief)
+    outline = _outline(brief, habits)
+    if usable.any():
+        outline = _within(outline, steps[usable].min(), steps[usable].max())
+    pinned = [form.sources[pin.note][0] for pin in brief.template.pins]
+    open_ = np.flatnonzero(~np.isin([free for free, _ in form.sources], pinned))
+
+    def near(name: str, runs: Ints, costs: Floats | Ints, mean: float, slack: float) -> Target:
+        table = Table(name, runs, np.ones(len(runs)), costs[None], np.zeros(len(runs)))
+        low, high = ((mean + side * slack * outline.slack) * len(runs) for side in (-1, 1))
+        return Target(name, table, low, high, _WEIGHTS.get(name, 1.0))
+
+    for notes in _stretches(form):
+        slack = _REGISTER_SLACK * sqrt(max(_STRETCH_NOTES / len(notes), 1))
+        yield near("register", notes[:, None], steps, outline.heights[notes].mean(), slack)
+    tables = trait_tables(style.alphabet, style.information)
+    tables["spread"] = floats(abs(steps - outline.traits["centre"]))
+    heard, free = _heard(form), max(min(form.free_count - len(set(pinned)), _LONG), 1)
+    for name, costs in tables.items():
+        slack = _SLACK[name] / sqrt(free)
+        yield near(name, runs_of(heard, costs.ndim), costs, outline.traits[name], slack)
+    yield _strays(brief, habits, outline, usable, open_)
+    if melody is not None:
+        known = ints([note for note in open_ if melody[note] in style.places])
+        theirs = [style.places[melody[note]] for note in known]
+        alike = Table("likeness", known[:, None], np.ones(len(known)), np.eye(len(steps)), theirs)
+        most = max(_MOST_ALIKE, 1.5 / max(usable.sum(), 1)) * len(open_)
+        yield Target("likeness", alike, 0, most)
+
+
+def typical_terms(brief: Brief, habits: Habits, slots: Slots) -> Iterator[Target]:
+    """The terms of TY for a problem."""
+    written = ints(slots.written)
+    for aim in _aims(brief, habits):
+        if len(aim.table.windows):
+            yield evolve(aim, table=evolve(aim.table, windows=written[aim.table.windows]))
+
+
+def rich_metrics(brief: Brief, notes: Word) -> tuple[tuple[str, float], ...]:
+    """TY, and the mean bits per written note under the rich model, if the style has one."""
+    style, template = brief.style, brief.template
+    if style.rich is None:
+        return ()
+    places = ints([style.places[note] for note in notes])
+    bits = style.rich.bits(style.alphabet, template.form, template.rhythm, notes)
+    distance = sum(aim.value(places) for aim in _aims(brief, style.rich.habits))
+    return tuple(zip(RICH_METRICS, (distance, float(bits.mean())), strict=True))
