@@ -7,6 +7,7 @@ from bagana.api.results import Result
 from bagana.api.sample import sample
 from bagana.api.score import score
 from bagana.api.sources import load_style
+from bagana.api.train import Training, train
 from bagana.core.custom import Metric, Note, Rule
 from bagana.core.errors import (
     BaganaError,
@@ -52,6 +53,7 @@ __all__ = [
     "Style",
     "Symbol",
     "Template",
+    "Training",
     "Tune",
     "briefs",
     "generate",
@@ -59,5 +61,6 @@ __all__ = [
     "read",
     "sample",
     "score",
+    "train",
     "write",
 ]

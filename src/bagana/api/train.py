@@ -1,5 +1,6 @@
 """`train`: from files of tunes to a style."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
@@ -20,7 +21,6 @@ from bagana.formats.safe_text import one_line
 from bagana.formats.style_file import companion_path, style_files
 from bagana.learn.choosing import choose
 from bagana.learn.rare_words import USUAL_TEST, WordTest
-from bagana.learn.training import learn_style
 
 Source: TypeAlias = PathLike | Tune | Reading
 EVERY_MODE = "all"
@@ -103,6 +103,7 @@ def train(
     """
     from bagana.formats.reading import read_tunes
     from bagana.formats.selection import select
+    from bagana.learn.training import learn_style
 
     test, stated = WordTest(tuple(unword_lengths), alpha), _stated(alphabet)
     every_mode = mode is not None and mode.strip().lower() == EVERY_MODE
@@ -134,10 +135,10 @@ def train(
         test=test,
         modes=choice.modes,
         duplicates=len(choice.duplicates),
-        notices=tuple(_cautions(style, len(choice.tunes))),
+        notices=tuple(_cautions(style, len(choice.tunes), stated)),
         skipped=(*skipped, *choice.unsuited, *choice.duplicates),
         guessed=tuple(notice for reading in readings for notice in reading.guessed),
-        inputs=tuple(paths),
+        inputs=(*paths, *_result_files(readings)),
     )
 
 
@@ -155,6 +156,13 @@ def _each(sources: Iterable[Source | Iterable[Source]]) -> Iterator[PathLike | R
             yield source
         else:
             yield from _each(source)
+
+
+def _result_files(readings: Iterable[Reading]) -> list[Path]:
+    """The JSON files that gave tunes: of a folder's files, the only ones an output could name."""
+    origins = (tune.origin for reading in readings for tune in reading.tunes)
+    found = (re.fullmatch(r"(?is)(.*\.json)(, piece [0-9]+)?", origin) for origin in origins)
+    return [Path(name) for name in dict.fromkeys(match[1] for match in found if match)]
 
 
 def _stated(alphabet: str | Sequence[Symbol] | None) -> Word | None:
@@ -182,8 +190,13 @@ def _nothing_to_learn(skipped: Sequence[Notice], paths: Sequence[Path]) -> Input
     )
 
 
-def _cautions(style: Style, tunes: int) -> Iterator[Notice]:
-    where = f"Style {style.name}"
+def _cautions(style: Style, tunes: int, stated: Word | None) -> Iterator[Notice]:
+    where = "This style"
+    if style.key and stated:
+        yield Notice(where, "The tunes have pitches, so the stated alphabet is not used.")
+    if not (style.key or style.tunings or stated):
+        why = "Its symbols are in alphabetical order. List them from low to high with --alphabet."
+        yield Notice(where, why)
     if tunes == 1:
         yield Notice(where, "One tune cannot be left out, so E is its XE under its own model.")
     elif tunes < _FEW_TUNES:

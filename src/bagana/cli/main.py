@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bagana.cli import compose
+from bagana.cli import compose, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
 
@@ -15,6 +15,7 @@ for command in (
     compose.generate,
     compose.score,
     compose.sample,
+    train.train,
 ):
     app.command()(command)
 
