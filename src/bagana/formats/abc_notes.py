@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.formats import lytk_adapter
+from bagana.formats.memo import memo
 from bagana.formats.staff import Bar, Sound
 
 _LENGTH = r"[0-9]*+/*+[0-9]*+"
@@ -21,7 +22,8 @@ _NOT_MELODY = re.compile(r"\{[^{}]*\}|\((?![0-9])|[\s)\\`$!*.~H-Wuv]|y[0-9]*")
 _OWN_ORNAMENT = re.compile(r"(?<![h-tw])[h-tw](?=[\^_=(\[A-Ga-g])")
 _PITCH = re.compile(r"(\^\^?|__?|=|)([A-Ga-g])([,']*)")
 _QUARTER_TONE = re.compile(r"[\^_][0-9/]+[A-Ga-g]")
-_SPACES = str.maketrans("", "", " \n")
+_PLAIN_BARS = re.compile(rf"(?:{_NOTE}|\|)*+")
+_CARRIED = re.compile(r"(?i)[\^_=]([a-g]).*?(?<![\^_=])\1").search
 
 
 class Setting(NamedTuple):
@@ -65,9 +67,41 @@ def _by_lytk(setting: Setting, music: str) -> Bar:
     return lytk_adapter.abc_bar(music, setting.unit, f"{key} octave={setting.octave}")
 
 
-@lru_cache(maxsize=1024)
+_alone = lru_cache(maxsize=4096)(_by_lytk)
+
+
+def _note(setting: Setting, token: str) -> Sound:
+    pitch = token.rstrip("0123456789/-")
+    length = token[len(pitch) :].rstrip("-")
+    keyed, timed = (
+        Setting(signature=setting.signature, octave=setting.octave),
+        Setting(setting.unit),
+    )
+    return Sound(
+        _alone(keyed, pitch)[0].note, _alone(timed, f"z{length}")[0].ticks, token[-1] == "-"
+    )
+
+
+@lru_cache(maxsize=256)
 def _note_reader(setting: Setting) -> Callable[[str], Sound]:
-    return lru_cache(maxsize=4096)(lambda note: _by_lytk(setting, note)[0])
+    return memo(partial(_note, setting))
+
+
+def plain_bars(music: str, setting: Setting) -> list[tuple[Sound, ...]] | None:
+    """Whole bars of nothing but notes and rests, quickly; None for any other text.
+
+    Such a bar is the sum of its notes, so lytk need read each pitch and each length only once.
+    """
+    plain = music.replace(" ", "").replace("\n", "")
+    if not _PLAIN_BARS.fullmatch(plain):
+        return None
+    bars = plain.split("|")
+    if "^" in plain or "_" in plain or "=" in plain:
+        if "-|" in plain:
+            return None
+        bars = [_with_accidentals(bar, setting.carry) if _CARRIED(bar) else bar for bar in bars]
+    read, notes = _note_reader(setting), _NOTES.findall
+    return [tuple(map(read, notes(bar))) for bar in bars if bar]
 
 
 def _cleared(music: str) -> tuple[str, str]:
@@ -90,16 +124,10 @@ def read_bar(music: str, setting: Setting, earlier: str = "") -> tuple[Bar, str]
 
     `earlier` holds the accidentals of the same bar before a field.
     """
-    plain, junk = music.translate(_SPACES), ""
-    notes = _NOTES.findall(plain)
-    limits.WRITTEN_NOTES.check(len(notes))
-    is_simple = "".join(notes) == plain
-    if not is_simple:
-        plain, junk = _cleared(music)
-    if earlier or "^" in plain or "_" in plain or "=" in plain:
-        plain = _with_accidentals(f"{earlier}|{plain}", setting.carry).partition("|")[2]
-        notes = _NOTES.findall(plain)
-    if is_simple:
-        # Such a bar is the sum of its notes, and lytk need read each different note only once.
-        return tuple(map(_note_reader(setting), notes)), junk
-    return _by_lytk(setting, plain) if plain else (), junk
+    if not earlier and (bars := plain_bars(music, setting)):
+        return bars[0], ""
+    plain, junk = _cleared(music)
+    plain = _with_accidentals(f"{earlier}|{plain}", setting.carry).partition("|")[2]
+    limits.WRITTEN_NOTES.check(len(plain) / 8)
+    bars = plain_bars(plain, setting)
+    return (_by_lytk(setting, plain) if bars is None else next(iter(bars), ())), junk

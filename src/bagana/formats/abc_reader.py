@@ -24,18 +24,22 @@ from bagana.formats.staff import (
 
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CARRY = re.compile(r"(?:%%|I:)\s*propagate-accidentals\s+(not|octave|pitch)")
-_TEXT_BLOCK = re.compile(r"^%%begin(\w+).*?(?:^%%end\1|\Z)", re.MULTILINE | re.DOTALL)
+_TEXT_BLOCK = re.compile(r"%%begin(\w+).*?(?:\n%%end\1|(?=\nX:)|\Z)", re.DOTALL)
+_BLANK_LINES = re.compile(r"\n[ \t]*\n\s*")
 _FIELD = r"[ \t]*[A-Za-z+]:(?![|:])"
 _HEADER = re.compile(rf"(?:{_FIELD}.*\n|[ \t]*(?:%.*)?\n)*")
 _HEADER_FIELDS = re.compile(r"\n[ \t]*([TMLKPQV]):(.*)")
 _BODY_FIELD = re.compile(rf"\n(?={_FIELD})[ \t]*(.):(.*)")
 _PASSES = r"[0-9]+(?:[,-][0-9]+)*"
+# Everything but notes and plain bar lines. The look-ahead only saves time.
 _TOKEN = re.compile(
-    rf"""( \| (?![][|:0-9]) | "[^"\n]*" | ![^!\s|]+! | \+[a-zA-Z.<>()0-9]+\+
-         | \[[A-Za-z]:[^]\n]{{0,500}}\] | \([0-9]{{1,3}}:[0-9]*(?::[0-9]*)? | [ZX][0-9]* | [SO]
-         | (?: :* (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
+    rf"""(?=["!+[(ZXSO:|])
+       ( "[^"\n]*" | ![^!\s|]+! | \+[a-zA-Z.<>()0-9]+\+
+       | \[[A-Za-z]:[^]\n]{{0,500}}\] | \([0-9]{{1,3}}:[0-9]*(?::[0-9]*)? | [ZX][0-9]* | [SO]
+       | (?!\|(?![][|:0-9])) (?: :* (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
     re.VERBOSE,
 )
+_ONLY_NOTES = re.compile(r"[A-Ga-gz0-9/,'^_= \n-]*+(?:\|(?![|0-9])[A-Ga-gz0-9/,'^_= \n-]*+)*+")
 
 
 def _inline(field: re.Match[str]) -> str:
@@ -71,12 +75,10 @@ def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
     for value in declared:
         named(value)
     voice = first
-    pieces = iter(_TOKEN.split(body))
-    voice.pieces.append(next(pieces))
+    pieces = iter([body] if _ONLY_NOTES.fullmatch(body) else _TOKEN.split(body))
+    voice.music(next(pieces))
     for token in pieces:
-        if token == "|":
-            voice.end_bar()
-        elif token[0] in '"!+':
+        if token[0] in '"!+':
             if token[0] == "+" and re.fullmatch(r"[A-G]{2,}[a-g0-9]*", token[1:-1]):
                 voice.pieces.append(f"[{token[1:-1]}]")
             voice.words(token)
@@ -86,14 +88,14 @@ def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
             voice.words("!segno!" if token == "S" else "!coda!")
         elif token[0] in "ZX":
             voice.rest_bars(int(token[1:10] or 1))
-        elif not token[1].isalpha():
+        elif not token[1:2].isalpha():
             voice.bar_line(token)
         elif token[1] == "V":
             voice = named(token[3:-1].strip())
         elif token[1] in "KLMP":
             for each in (voices.values() if token[1] == "P" else None) or [voice]:
                 each.field(token[1], token[3:-1].strip())
-        voice.pieces.append(next(pieces))
+        voice.music(next(pieces))
     every = list(voices.values()) or [first]
     for voice in every:
         voice.end_bar()
@@ -110,7 +112,7 @@ def _melody(voices: list[Voice], guesses: list[str]) -> Voice:
 
 
 def _drop_endless_return(items: list[Item], guesses: list[str]) -> None:
-    """Dance collections end tunes with the words "D.C." to say: round again, as often as you like."""
+    """Dance collections end tunes with the words "D.C." to say: round again, at will."""
     for at in reversed(range(len(items))):
         mark = items[at]
         if not isinstance(mark, Mark):
@@ -169,24 +171,27 @@ def _staff(text: str, defaults: dict[str, str]) -> Staff:
 def _is_music(paragraph: str) -> bool:
     """Whether text after a blank line, which ought to end the tune, is plainly more of it."""
     music = _TOKEN.sub(" ", _BODY_FIELD.sub("", _COMMENT.sub("", f"\n{paragraph}")))
-    return "|" in paragraph and bool(music.strip()) and not re.search("[h-tw]", music)
+    return "|" in paragraph and bool(music.strip("| \n")) and not re.search("[h-tw]", music)
 
 
-def _tunes(text: str) -> Iterator[str]:
+def _tunes(text: str) -> list[str]:
     """The text of each tune that starts at one X: line, without the free text after it."""
-    tune: list[str] = []
+    *earlier, last = _BLANK_LINES.split(text)
+    if not earlier:
+        return [f"\n{last}\n"]
+    tunes: list[list[str]] = [[]]
     has_music = False
-    for paragraph in re.split(r"\n[ \t]*\n\s*", text):
+    for paragraph in (*earlier, last):
         if has_music and re.search(r"(?m)^T:", paragraph) and re.search(r"(?m)^K:", paragraph):
-            yield "\n".join(["", *tune, ""])
-            tune, has_music = [], False
+            tunes.append([])
+            has_music = False
         if not has_music or _is_music(paragraph):
-            tune.append(paragraph)
+            tunes[-1].append(paragraph)
             has_music = has_music or not _HEADER.fullmatch(f"{paragraph}\n")
-    yield "\n".join(["", *tune, ""])
+    return ["\n".join(["", *tune, ""]) for tune in tunes]
 
 
-def abc_entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes) -> Iterator[Entry]:
     """Each tune of a tunebook. Fields before the first tune hold for all of them."""
     preamble, *numbered = re.split(r"\n[ \t]*X:", "\n" + _TEXT_BLOCK.sub("", decode(data)))
     fields = {k: v.strip() for k, v in _HEADER_FIELDS.findall(_COMMENT.sub("", preamble))}

@@ -9,7 +9,7 @@ from bagana.core import limits
 from bagana.core.pitch import Key
 from bagana.core.rhythm import Metre
 from bagana.formats import abc_fields
-from bagana.formats.abc_notes import Setting, accidentals_in, read_bar
+from bagana.formats.abc_notes import Setting, accidentals_in, plain_bars, read_bar
 from bagana.formats.staff import Item, Mark, Sign, Sound, direction, passes_in, repeat_count, ticks
 
 _LABEL = re.compile(r'"\^[A-Z][0-9]?"')
@@ -49,6 +49,23 @@ class Voice:
     signs: list[tuple[Mark, int]] = Factory(list)
     count: int | None = None
     junk: list[str] = Factory(list)
+
+    def music(self, text: str) -> None:
+        """Notes, with any plain bar lines between them."""
+        first, line, rest = text.partition("|")
+        self.pieces.append(first)
+        if line:
+            self.end_bar()
+            middle, _, last = rest.rpartition("|")
+            is_tied = self.last and self.last.tied
+            if not is_tied and (bars := plain_bars(f"{middle}|", self.setting)):
+                self.items += bars
+                self.last = bars[-1][-1]
+            else:
+                for bar in middle.split("|"):
+                    self.pieces.append(bar)
+                    self.end_bar()
+            self.pieces.append(last)
 
     def read_notes(self) -> tuple[Sound, ...]:
         text = "".join(self.pieces)

@@ -21,6 +21,7 @@ from bagana.formats.staff import (
     Sound,
     Staff,
     bars_of,
+    is_melody_name,
     metre_of,
     number_in,
     top_line,
@@ -173,14 +174,14 @@ def _staff(lines: Sequence[tuple[int, str]], title: str) -> Staff:
         limits.PLAYED_NOTES.check(len(staff.order))
         staff.items = list(_with_listed_repeats(staff.items, staff.order))
         staff.lists_repeats = True
-    if len(spines) > 1:
+    if len(spines) > 1 and not is_melody_name(spines[top].name):
         staff.guesses.append(f"Of {len(spines)} kern spines, number {top + 1} is the melody.")
     if not is_whole:
         staff.guesses.append("There is no closing *- line, so the file may be cut short.")
     return staff
 
 
-def kern_entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes) -> Iterator[Entry]:
     """Each piece of a file. Its title may stand before or after it."""
     pieces: list[list[tuple[int, str]]] = []
     titles: dict[int, str] = {}

@@ -70,7 +70,7 @@ def _top_voice(measures: list[dict[int, Bar]]) -> list[Bar]:
     for measure in measures:
         for number, bar in measure.items():
             voices[number].append(bar)
-    top = top_line(voices) if len(voices) > 1 else next(iter(voices), 0)
+    top = top_line(voices) if voices else 0
     return [
         measure.get(top) or max(measure.values(), key=lambda bar: height([bar]), default=())
         for measure in measures

@@ -22,6 +22,13 @@ class Played(NamedTuple):
     midi: int
 
 
+def _is_under(note: Played, held: Played) -> bool:
+    """Whether a note is accompaniment to a higher one, rather than overlapped by its legato."""
+    overlap = held.stop - note.start
+    is_tail = 4 * overlap <= held.stop - held.start and held.midi - note.midi < 10
+    return note.midi < held.midi and 2 * overlap > note.stop - note.start and not is_tail
+
+
 def skyline(notes: Sequence[Played]) -> list[Played]:
     """The highest note at each onset, unless it lies mostly under a higher one that is held."""
     line: list[Played] = []
@@ -29,7 +36,7 @@ def skyline(notes: Sequence[Played]) -> list[Played]:
         last = line[-1] if line else None
         if last and note.start - last.start < _TOGETHER and note.start < last.stop:
             line[-1] = max(last, note, key=lambda note: note.midi)
-        elif not last or last.midi <= note.midi or 2 * last.stop <= note.start + note.stop:
+        elif not last or not _is_under(note, last):
             line.append(note)
     if len(line) < 0.75 * len(notes):
         # With an accompaniment, what shows far below the melody in its rests is not part of it.
@@ -90,6 +97,8 @@ def as_written(line: Sequence[Played], metre: Metre) -> list[Played]:
         room = following.start - note.start if following else None
         if not (is_literal and _is_plain(length)):
             meant = length / min(held, 1)
-            length = room if room and meant > 0.8 * room else _rounded(meant)
+            length = (
+                room if room and meant > (0.8 if is_exact else 0.62) * room else _rounded(meant)
+            )
         written.append(note._replace(stop=note.start + min(length, room or length)))
     return written

@@ -169,7 +169,7 @@ def _items(line: Sequence[Played], key: Key, metres: dict[int, Metre]) -> Iterat
 
 def _roughly_barred(line: Sequence[Played]) -> list[Bar]:
     spans = groupby(line, key=lambda note: note.start // (4 * QUARTER))
-    return [[Sound(Tone(n.midi, 0), n.stop - n.start) for n in notes] for _, notes in spans]
+    return [tuple(Sound(Tone(n.midi, 0), n.stop - n.start) for n in notes) for _, notes in spans]
 
 
 def _staff(data: bytes) -> Staff:
@@ -195,6 +195,6 @@ def _staff(data: bytes) -> Staff:
     return staff
 
 
-def midi_entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes) -> Iterator[Entry]:
     """The one tune of a file."""
     yield Entry("", partial(_staff, data))

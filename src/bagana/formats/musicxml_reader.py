@@ -20,6 +20,7 @@ from bagana.formats.staff import (
     Sound,
     Staff,
     direction,
+    is_melody_name,
     metre_of,
     number_in,
     passes_in,
@@ -185,12 +186,12 @@ def _staff(data: bytes) -> Staff:
     if fifths is not None and abs(fifths) <= 7 and mode != "none":
         staff.fifths = int(fifths)
         staff.key = key_of_signature(staff.fifths, mode) if mode in _MODES else None
-    if len(lines) > 1:
-        name = names.get(line[0]) or line[0]
+    name = names.get(line[0]) or line[0]
+    if len(lines) > 1 and not is_melody_name(name):
         staff.guesses.append(f"Of {len(lines)} staves, the melody is taken from {name[:40]!r}.")
     return staff
 
 
-def musicxml_entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes) -> Iterator[Entry]:
     """The one tune of a score."""
     yield Entry("", partial(_staff, data))

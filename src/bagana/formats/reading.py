@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 
 from attrs import Factory, define, evolve
@@ -11,40 +11,32 @@ from attrs import Factory, define, evolve
 from bagana.core.errors import InputError
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.core.tune import Notice, Reading, Tune
-from bagana.formats.abc_reader import abc_entries
 from bagana.formats.decoding import decode, read_bytes
-from bagana.formats.kern_reader import kern_entries
-from bagana.formats.midi_reader import midi_entries
-from bagana.formats.musicxml_reader import musicxml_entries
 from bagana.formats.staff import Entry
 from bagana.formats.staff_tune import tune_of
-from bagana.formats.text_reader import Symbols, text_entries
+from bagana.formats.typed_notes import Symbols
 
-Reader = Callable[[bytes], Iterable[Entry]]
-
-# Each format's reader, its endings, and how a file of it starts, whatever its ending.
-_FORMATS: tuple[tuple[Reader, tuple[str, ...], bytes], ...] = (
-    (midi_entries, (".mid", ".midi"), rb"\AMThd"),
-    (musicxml_entries, (".musicxml", ".xml", ".mxl"), rb"\APK\x03\x04|<score-(part|time)wise"),
-    (kern_entries, (".krn", ".kern"), rb"(?m)^(\*\*\w+\t)*\*\*kern\b"),
-    (abc_entries, (".abc",), rb"(?m)^X: ?[0-9]+\s+[A-Z%][:%]"),
+# Each format's name, its endings, and how a file of it starts, whatever its ending.
+_FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
+    ("midi", (".mid", ".midi"), rb"\AMThd"),
+    ("musicxml", (".musicxml", ".xml", ".mxl"), rb"\APK\x03\x04|<score-(part|time)wise"),
+    ("kern", (".krn", ".kern"), rb"(?m)^(\*\*\w+\t)*\*\*kern\b"),
+    ("abc", (".abc",), rb"(?m)^X: ?[0-9]+\s+[A-Z%][:%]"),
 )
 _TEXT_ENDINGS = (".txt", ".csv", ".tsv")
 ENDINGS = (*(end for _, endings, _ in _FORMATS for end in endings), *_TEXT_ENDINGS, ".json")
 _UNSUPPORTED = f"bagana reads {', '.join(ENDINGS)}."
 
 
-def _reader(ending: str, data: bytes, alphabet: Symbols) -> Reader:
-    head = data[:4096]
-    for reader, _, start in _FORMATS:
-        if re.search(start, head):
-            return reader
-    for reader, endings, _ in _FORMATS:
-        if ending in endings:
-            return reader
-    if ending not in (*_TEXT_ENDINGS, ""):
+def _entries(ending: str, data: bytes, alphabet: Symbols) -> Iterable[Entry]:
+    """Only the reader in use is imported, with its libraries: `abc_reader.entries` for `abc`."""
+    names = [name for name, _, start in _FORMATS if re.search(start, data[:4096])]
+    names += [name for name, endings, _ in _FORMATS if ending in endings]
+    if not names and ending not in (*_TEXT_ENDINGS, ""):
         raise InputError(f"The format {ending} is not supported; {_UNSUPPORTED}")
-    return partial(text_entries, alphabet=alphabet)
+    reader = import_module(f"bagana.formats.{names[0] if names else 'text'}_reader")
+    found: Iterable[Entry] = reader.entries(data) if names else reader.entries(data, alphabet)
+    return found
 
 
 def _own_tunes(path: Path, data: bytes) -> tuple[Tune, ...]:
@@ -101,7 +93,7 @@ class _Gathering:
             places = (f"{name}, piece {i}" if own[1:] else name for i in range(1, len(own) + 1))
             self.tunes += (evolve(t, origin=at) for t, at in zip(own, places, strict=True))
             return
-        entries = list(_reader(path.suffix.lower(), data, self.alphabet)(data))
+        entries = list(_entries(path.suffix.lower(), data, self.alphabet))
         for number, (place, read) in enumerate(entries, 1):
             where = f"{name}, {place}" if place else name
             try:

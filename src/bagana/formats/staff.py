@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from attrs import Factory, define
@@ -63,7 +64,7 @@ class Mark:
     name: str = ""
 
 
-Bar: TypeAlias = Sequence[Sound]
+Bar: TypeAlias = tuple[Sound, ...]
 Item: TypeAlias = Bar | Mark | Metre
 
 
@@ -101,6 +102,7 @@ def ticks(quarters: Fraction) -> int:
     return round(quarters * QUARTER)
 
 
+@lru_cache(maxsize=4096)
 def quarters(ticks: int) -> Fraction:
     return Fraction(ticks, QUARTER).limit_denominator(100_000)
 
@@ -154,7 +156,7 @@ def repeat_count(words: str) -> int | None:
 
 
 def bars_of(items: Iterable[Item]) -> list[Bar]:
-    return [item for item in items if not isinstance(item, Mark | Metre)]
+    return [item for item in items if isinstance(item, tuple)]
 
 
 def height(bars: Iterable[Bar]) -> float:
@@ -163,13 +165,20 @@ def height(bars: Iterable[Bar]) -> float:
     return sum(s.note.midi * s.ticks for s in notes) / (sum(s.ticks for s in notes) or 1)
 
 
+def is_melody_name(name: str) -> bool:
+    """Whether a part's name says that it has the tune."""
+    return bool(re.search(r"(?i)\b(soprano?|melod(y|ie|ia)|cant(o|us))\b(?! ?sax)|^s\.?$", name))
+
+
 def top_line(lines: dict[_T, list[Bar]], name: Callable[[_T], str] = str) -> _T:
     """The line called soprano or melody, or else the highest that is more than a few fills."""
+    if len(lines) == 1:
+        return next(iter(lines))
     sounding = {line: sum(any(s.note for s in bar) for bar in bars) for line, bars in lines.items()}
     enough = max(sounding.values()) / 3
 
     def rank(line: _T) -> tuple[bool, bool, float]:
-        named = re.search(r"(?i)\b(soprano?|melod(y|ie|ia)|cantus|s\.?$)(?! ?sax)", name(line))
-        return bool(named and sounding[line]), sounding[line] >= enough, height(lines[line])
+        is_named = sounding[line] > 0 and is_melody_name(name(line))
+        return is_named, sounding[line] >= enough, height(lines[line])
 
     return max(lines, key=rank)

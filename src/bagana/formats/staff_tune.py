@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import starmap
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -14,6 +14,7 @@ from bagana.core.rhythm import Metre, Timing, plain_rhythm
 from bagana.core.symbols import Word
 from bagana.core.tune import Tune
 from bagana.formats.key_finding import estimate_key
+from bagana.formats.memo import memo
 from bagana.formats.staff import (
     QUARTER,
     Item,
@@ -33,12 +34,23 @@ _first, _second = itemgetter(0), itemgetter(1)
 _SOFT = (Sign.DOUBLE_BAR, Sign.PART, Sign.LABEL, Sign.ENDING_STOP)
 
 
-@lru_cache(maxsize=2**16)
-def _timing(duration: int, position: int, beats: int, unit: int, before: int, after: int) -> Timing:
+@memo
+def _timing(row: _Row) -> Timing:
+    duration, position, beats, unit, before, after = row
     if duration > 1024 * QUARTER or max(before, after) > 10_000 * QUARTER or not quarters(duration):
         raise InputError("A note or a rest is far too long or short to be meant. Correct it.")
     metre = Metre(beats, unit)
     return Timing(quarters(duration), quarters(position), metre, quarters(before), quarters(after))
+
+
+@memo
+def _even_rows(bar: tuple[tuple[int, ...], int, int]) -> tuple[_Row, ...]:
+    """The rows of a full bar of these lengths, in these beats and unit; none if it is not full."""
+    lengths, beats, unit = bar
+    starts = list(accumulate(lengths, initial=0))
+    if starts[-1] != 4 * QUARTER * beats // unit:
+        return ()
+    return tuple((n, start, beats, unit, 0, 0) for n, start in zip(lengths, starts, strict=False))
 
 
 def _metre_of_bars(staff: Staff) -> Metre:
@@ -64,6 +76,13 @@ def _is_whole_block(items: list[Item], index: int) -> bool:
     return True
 
 
+def _longer(row: _Row, ticks: int, is_rest: bool) -> _Row:
+    duration, position, beats, unit, before, after = row
+    if is_rest:
+        return duration, position, beats, unit, before, after + ticks
+    return duration + ticks, position, beats, unit, before, after
+
+
 def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Placed]:
     """The written notes, their timings, and the marks with the number of notes before each."""
     notes: list[Any] = []
@@ -74,20 +93,21 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
     position = body_end = waiting = 0
     leading = upbeat = True
     held = None
-    last_bar = max((i for i, x in enumerate(items[-9:]) if isinstance(x, tuple | list)), default=0)
-    last_bar += max(0, len(items) - 9)
+    last_bar = len(items) - 1
+    while last_bar > 0 and not isinstance(items[last_bar], tuple):
+        last_bar -= 1
     for index, item in enumerate(items):
-        if isinstance(item, Metre):
-            beats, unit = item.beats, item.unit
-            full = 4 * QUARTER * beats // unit
-            position %= full
-            continue
-        if isinstance(item, Mark):
+        if not isinstance(item, tuple):
+            if isinstance(item, Metre):
+                beats, unit = item.beats, item.unit
+                full = 4 * QUARTER * beats // unit
+                position %= full
+                continue
             marks.append((len(notes), item))
             if item.sign is Sign.LABEL:
                 continue
             if waiting and rows and item.sign is not Sign.OPEN:
-                rows[-1] = (*rows[-1][:5], rows[-1][5] + waiting)
+                rows[-1] = _longer(rows[-1], waiting, is_rest=True)
                 waiting = 0
             leading, upbeat = True, item.sign is not Sign.ENDING
             if not upbeat:
@@ -96,7 +116,14 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
             if held is not None and item.sign not in _SOFT and _is_whole_block(items, index + 1):
                 held = None
             continue
-        length = sum(map(_second, item))
+        heads, lengths, ties = zip(*item)  # noqa: B905 - the keyword costs a tenth of the time.
+        if not (waiting or held is not None or None in heads or True in ties):
+            if even := _even_rows((lengths, beats, unit)):
+                notes += heads
+                rows += even
+                position, leading, upbeat = 0, False, False
+                continue
+        length = sum(lengths)
         if length >= full:
             position = 0
         elif position + length != full:
@@ -108,9 +135,7 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
         for note, ticks, tied in item:
             if note is None or note == held:
                 if not leading:
-                    row = rows[-1]
-                    sounds = note is not None
-                    rows[-1] = (row[0] + ticks * sounds, *row[1:5], row[5] + ticks * (not sounds))
+                    rows[-1] = _longer(rows[-1], ticks, is_rest=note is None)
                 elif note is not None and _is_joined(marks, len(notes), rows, ticks):
                     leading = False
                 else:
@@ -122,7 +147,7 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
             held = note if tied else None
             position = (position + ticks) % full
     if waiting and rows:
-        rows[-1] = (*rows[-1][:5], rows[-1][5] + waiting)
+        rows[-1] = _longer(rows[-1], waiting, is_rest=True)
     return notes, rows, marks
 
 
@@ -136,7 +161,7 @@ def _is_joined(marks: Placed, at: int, rows: list[_Row], ticks: int) -> bool:
             break
         if mark.sign not in _SOFT:
             return False
-    rows[-1] = (rows[-1][0] + ticks, *rows[-1][1:])
+    rows[-1] = _longer(rows[-1], ticks, is_rest=False)
     return True
 
 
@@ -154,7 +179,14 @@ def _shared(degree: Degree) -> Degree:
 
 @lru_cache(maxsize=1024)
 def _degrees_in(key: Key) -> Callable[[Tone], Degree]:
-    return lru_cache(maxsize=512)(partial(_degree, key))
+    return memo(partial(_degree, key))
+
+
+@lru_cache(maxsize=4096)
+def _register(key: Key, mean: int) -> tuple[Key, Callable[[Tone], Degree]]:
+    """The key of notes with this mean (rounded down, which changes nothing), and their degrees."""
+    key = key.in_register_of([mean])
+    return key, _degrees_in(key)
 
 
 def tune_of(staff: Staff, origin: str, untitled: str) -> Tune:
@@ -171,13 +203,13 @@ def tune_of(staff: Staff, origin: str, untitled: str) -> Tune:
             key = estimate_key(written, list(map(_first, rows)), staff.fifths)
             missing = "key" if staff.fifths is None else "mode"
             staff.guesses.append(f"No {missing} is given; estimated {key}.")
-        key = key.in_register_of(list(map(_first, written)))
-        notes: Word = tuple(map(_degrees_in(key), written))
+        key, degree = _register(key, sum(map(_first, written)) // len(written))
+        notes: Word = tuple(map(degree, written))
     else:
         notes = tuple(written)
     form = form_of(staff, marks, notes)
     if not staff.is_typed:
-        rhythm = tuple(starmap(_timing, rows))
+        rhythm = tuple(map(_timing, rows))
         if metre is None:
             staff.guesses.append(f"No metre is given; read in {rhythm[0].metre}.")
     else:

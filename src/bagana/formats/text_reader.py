@@ -17,10 +17,7 @@ from bagana.core.tune import Tune
 from bagana.formats.decoding import decode
 from bagana.formats.staff import Entry, Staff, number_in
 from bagana.formats.staff_tune import tune_of
-from bagana.formats.typed_notes import FINGERS, Alphabet, symbols_in, typed_staff
-
-Symbols = str | Sequence[int | str] | None
-"""A stated alphabet, typed or as a list. None stands for fingers, or note names."""
+from bagana.formats.typed_notes import FINGERS, Alphabet, Symbols, symbols_in, typed_staff
 
 # What a column or a line may be called, the best names first.
 _NAMES = {
@@ -218,7 +215,7 @@ def _staff(typed: _Typed, alphabet: Alphabet, is_stated: bool) -> Staff:
     return staff
 
 
-def text_entries(data: bytes, alphabet: Symbols = None) -> Iterator[Entry]:
+def entries(data: bytes, alphabet: Symbols = None) -> Iterator[Entry]:
     """Each tune of a text or CSV file."""
     text = decode(data).replace("\ufeff", "")
     try:

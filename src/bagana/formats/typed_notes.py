@@ -14,6 +14,9 @@ from bagana.core.rhythm import Metre, parse_length, parse_rhythm
 from bagana.core.symbols import plain_symbol, spelled
 from bagana.formats.staff import Item, Mark, Sign, Sound, Staff, Tone, direction, passes_in
 
+Symbols = str | Sequence[int | str] | None
+"""A stated alphabet, typed or as a list. None stands for fingers, or note names."""
+
 FINGERS = (1, 2, 3, 4, 5)
 _LINE = "[|‖∥]"
 _NAME = r"[^\W\d][\w']{0,39}"
