@@ -1,11 +1,14 @@
 """Learn a musical style from a few tunes, and compose new ones with real form."""
 
 from bagana.api.briefs import BriefOptions, briefs
+from bagana.api.compare import compare
+from bagana.api.comparison import Comparison
 from bagana.api.files import read, write
 from bagana.api.generate import generate
 from bagana.api.results import Result
 from bagana.api.sample import sample
 from bagana.api.score import score
+from bagana.api.solve import Solution, solve
 from bagana.api.sources import load_style
 from bagana.api.train import Training, train
 from bagana.core.custom import Metric, Note, Rule
@@ -31,6 +34,7 @@ from bagana.search.settings import Settings
 __all__ = [
     "BaganaError",
     "BriefOptions",
+    "Comparison",
     "ConsistencyError",
     "Degree",
     "Form",
@@ -50,17 +54,20 @@ __all__ = [
     "Result",
     "Rule",
     "Settings",
+    "Solution",
     "Style",
     "Symbol",
     "Template",
     "Training",
     "Tune",
     "briefs",
+    "compare",
     "generate",
     "load_style",
     "read",
     "sample",
     "score",
+    "solve",
     "train",
     "write",
 ]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bagana.cli import compose, train
+from bagana.cli import compare, compose, solve, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
 
@@ -14,6 +14,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 for command in (
     compose.generate,
     compose.score,
+    solve.solve,
+    compare.compare,
     compose.sample,
     train.train,
 ):

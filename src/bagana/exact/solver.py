@@ -4,7 +4,6 @@ import math
 import time
 from contextlib import suppress
 from threading import Event
-from typing import Literal, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -18,9 +17,7 @@ from bagana.exact.elimination import run_elimination
 from bagana.exact.enumeration import can_enumerate, run_enumeration
 from bagana.exact.floors import term_floor
 from bagana.exact.polish import polish
-from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Cap, Ledger, OutOfTimeError, Stage
-
-Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
+from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Cap, Ledger, OutOfTimeError, Stage, Status
 
 
 @frozen

@@ -4,12 +4,15 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Literal, TypeAlias
 
 import numpy as np
 from attrs import define, field, frozen
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.problem import Problem, Table, Term
+
+Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
 # A piece is optimal when no other can be better by more than this, in the metric's own units.
 ROUNDING = 1e-6

@@ -1,0 +1,152 @@
+"""One brief solved both ways, and the figures that compare the two."""
+
+import math
+from functools import cached_property
+from statistics import median
+from typing import Any
+
+from attrs import field, frozen
+
+from bagana.api.solve import Solution
+from bagana.core.brief import Brief
+from bagana.core.errors import ConsistencyError
+from bagana.core.piece import Piece
+from bagana.exact.stage import ROUNDING
+from bagana.formats.result_json import finite, piece_json
+
+# The search for DE does not chase the last digits, which no listener could hear.
+DE_CLOSE_ENOUGH = 1e-4
+
+
+@frozen
+class Runs:
+    """One search's piece for each seed, and how far each is from the exact solver's.
+
+    A gap is in the base metric's units: to the optimum if that is proved, and otherwise to the
+    bound, so that it overstates. It is infinite for a piece with more faults than the exact
+    solver's, and None where nothing is proved about pieces like it.
+    """
+
+    search: str
+    pieces: tuple[Piece, ...] = field(repr=False)
+    gaps: tuple[float | None, ...]
+    at_optimum: int | None
+
+    @property
+    def best(self) -> Piece:
+        return min(self.pieces, key=lambda piece: (piece.faults, piece.value))
+
+    @cached_property
+    def spread(self) -> tuple[float | None, float | None, float | None]:
+        """The best, median and worst gap."""
+        known = [gap for gap in self.gaps if gap is not None]
+        return (min(known), median(known), max(known)) if known else (None, None, None)
+
+    @property
+    def share_at_optimum(self) -> float | None:
+        """None unless the optimum is proved."""
+        return None if self.at_optimum is None else self.at_optimum / len(self.pieces)
+
+    @property
+    def seconds(self) -> float:
+        """The median time of a run, until its stopping rule ends it."""
+        return median(piece.seconds for piece in self.pieces)
+
+    def figures(self) -> dict[str, Any]:
+        """The summary that the JSON and the CSV share."""
+        return {
+            "search": self.search,
+            "best_value": finite(self.best.value),
+            **dict(
+                zip(("best_gap", "median_gap", "worst_gap"), map(finite, self.spread), strict=True)
+            ),
+            "share_at_optimum": self.share_at_optimum,
+            "runs_with_more_faults": self.gaps.count(math.inf),
+            "median_seconds": self.seconds,
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        runs = [
+            {
+                "seed": piece.origin.seed,
+                "value": finite(piece.value),
+                "faults": sum(piece.faults),
+                "gap": finite(gap),
+                "seconds": piece.seconds,
+            }
+            for piece, gap in zip(self.pieces, self.gaps, strict=True)
+        ]
+        return {**self.figures(), "best_piece": piece_json(self.best), "runs": runs}
+
+
+@frozen
+class Case:
+    """One template and objective. It has no `runs` if no search could meet its constraints."""
+
+    brief: Brief = field(repr=False)
+    exact: Solution
+    runs: tuple[Runs, ...]
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the exact solver stopped without a proof either way."""
+        return self.exact.status in ("feasible", "unknown")
+
+    def of(self, search: str) -> Runs:
+        """The runs of the search with this name."""
+        return next(runs for runs in self.runs if runs.search == search)
+
+    def figures(self) -> dict[str, Any]:
+        """The summary that the JSON and the CSV share."""
+        exact = self.exact
+        return {
+            "template": self.brief.template.title,
+            "objective": str(self.brief.objective),
+            "free_notes": self.brief.template.form.free_count,
+            "status": exact.status,
+            "timed_out": self.timed_out,
+            "value": finite(exact.piece.value) if exact.pieces else None,
+            "bound": exact.bound,
+            "method": exact.method or None,
+            "exact_seconds": exact.seconds,
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.figures(),
+            "conflict": list(self.exact.conflict),
+            "piece": piece_json(self.exact.piece) if self.exact.pieces else None,
+            "searches": [runs.to_json() for runs in self.runs],
+        }
+
+
+def measured(search: str, pieces: tuple[Piece, ...], exact: Solution) -> Runs:
+    """Hold a search's pieces against what is proved. One that beats a proof is an error."""
+    gaps = tuple(_gap(piece, exact) for piece in pieces)
+    if exact.status != "optimal":
+        return Runs(search, pieces, gaps, None)
+    close = DE_CLOSE_ENOUGH if exact.piece.brief.objective.base == "DE" else ROUNDING
+    return Runs(search, pieces, gaps, sum(gap is not None and gap <= close for gap in gaps))
+
+
+def _gap(piece: Piece, exact: Solution) -> float | None:
+    is_optimal = exact.status == "optimal"
+    if exact.status == "infeasible" or (is_optimal and piece.faults < exact.piece.faults):
+        raise _beaten(piece)
+    if exact.bound is None:
+        return None
+    if piece.faults > exact.piece.faults:
+        return math.inf
+    if any(ours > theirs for ours, theirs in zip(piece.faults, exact.piece.faults, strict=True)):
+        return None
+    if piece.value < exact.bound - ROUNDING:
+        raise _beaten(piece)
+    reference = exact.piece.value if is_optimal else exact.bound
+    return piece.value - reference if piece.value > reference + 1e-12 else 0.0
+
+
+def _beaten(piece: Piece) -> ConsistencyError:
+    return ConsistencyError(
+        f"The search did better than the exact solver proved possible ({piece.origin}). "
+        "Please report this."
+    )
