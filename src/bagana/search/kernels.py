@@ -10,6 +10,7 @@ from bagana.search.compiling import kernel, source_digest
 from bagana.search.elimination import draw
 from bagana.search.layout import Layout
 from bagana.search.scoring import begin, note_best, rescore
+from bagana.search.settling import SWEEPS, settle
 from bagana.search.shaking import shake
 from bagana.search.state import Shortlist, Tables, Walker
 from bagana.search.steepest import steepest_step
@@ -17,7 +18,7 @@ from bagana.search.steepest import steepest_step
 Kernel = Callable[..., None]
 
 
-def _kernels(digest: int) -> tuple[Kernel, Kernel, Kernel]:
+def _kernels(digest: int) -> tuple[Kernel, ...]:
     """Each kernel closes over the digest, which makes it part of the key of numba's cache.
 
     Each runs until its walker has done `until` work, and does nothing if that is negative.
@@ -60,10 +61,23 @@ def _kernels(digest: int) -> tuple[Kernel, Kernel, Kernel]:
             status.cursor += status.reached
             status.rounds += 1
 
-    return kernel(walk), kernel(steepest), kernel(draws)
+    def settles(layout: Layout, walker: Walker, bits: Any, until: int) -> None:
+        status = walker.status[0]
+        if until < 0 * digest:
+            return
+        if not status.work:
+            begin(layout, walker)
+            rescore(layout, walker)
+        while True:
+            settle(layout, walker, bits)
+            improved = status.tracing and status.best_work == status.work
+            if status.reached or status.work >= until or status.rounds >= SWEEPS or improved:
+                break
+
+    return kernel(walk), kernel(steepest), kernel(draws), kernel(settles)
 
 
-walk, steepest, draws = _kernels(source_digest())
+walk, steepest, draws, settles = _kernels(source_digest())
 
 
 class _Announcer(event.Listener):

@@ -48,9 +48,9 @@ def is_plain(terms: Iterator[Term] | tuple[Term, ...]) -> bool:
 
 
 def wants_typical(problem: Problem) -> bool:
-    """Whether the base only asks for intervals, within which any draw from the prior will do."""
+    """Whether the base asks for intervals, within which any draw from the prior will do."""
     intervals = (isinstance(term, Target) and term.low < term.high for term in problem.base)
-    return bool(problem.prior) and all(intervals)
+    return bool(problem.prior) and any(intervals)
 
 
 def width_for(layout: Layout, cells: int) -> int:

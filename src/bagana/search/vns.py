@@ -16,6 +16,7 @@ from bagana.search import kernels
 from bagana.search.layout import BASE, Layout, lay_out
 from bagana.search.plans import costed_terms, is_plain, plans_for, wants_typical
 from bagana.search.settings import DEFAULT, Settings
+from bagana.search.settling import SWEEPS
 from bagana.search.state import Walker, new_walker
 from bagana.search.steepest import NEIGHBOURHOODS
 from bagana.search.walk import Walk, kernel_seed
@@ -150,6 +151,8 @@ def _shaking(
             spent = max(waited, status["work"] / 5) / patience
             yield _Step(walk.walker, walk.started, spent, proved=not notes)
 
+    if start is None and wants_typical(problem):
+        yield from _settling(walk, progress)
     yield from run(_FIRST_CHUNK)
     if is_plain(problem.base) and not wants_typical(problem) and walk.solve_whole(problem, True):
         unseen = [term for term in costed_terms(problem) if not isinstance(term, Table)]
@@ -158,6 +161,17 @@ def _shaking(
     for plan in cycle(plans):
         walk.follow(plan)
         yield from run(min(_CHUNK, patience))
+
+
+def _settling(walk: Walk, progress: OnProgress) -> Iterator[_Step]:
+    """It is the whole search, unless it leaves a fault for the default walk to go on with."""
+    arrays = walk.layout, walk.walker, np.empty(walk.layout.choices.shape[1])
+    if kernels.load(kernels.settles, arrays, progress):
+        walk.started = perf_counter()
+    while walk.status["rounds"] < SWEEPS:
+        kernels.settles(*arrays, walk.status["work"] + _CHUNK)
+        has_faults = walk.walker.levels["best"][BASE + 1 :].any()
+        yield _Step(walk.walker, walk.started, walk.status["rounds"] / (SWEEPS + has_faults))
 
 
 def _steepest(
