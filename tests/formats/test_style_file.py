@@ -71,6 +71,11 @@ def test_a_style_saved_again_by_a_windows_editor_is_the_same(tmp_path, encoding)
     assert load_style(tmp_path / "s.json") == style
 
 
+def test_the_order_of_keys_means_nothing():
+    for style in (builtin_style(), evolve(learned(NAMES), corpus=None)):
+        assert style_from_text(json.dumps(json.loads(style_text(style)), sort_keys=True)) == style
+
+
 def test_a_companion_from_another_training_is_noticed(tmp_path):
     path = saved(tmp_path, learned(NAMES, seed=1))
     path.write_text(style_text(learned(NAMES)), "utf-8")
@@ -95,7 +100,7 @@ def test_a_companion_from_another_training_is_noticed(tmp_path):
         ("[4, 2, 1]", "[4, 2, 6]", "'4 2 6' is not in the alphabet"),
         ("[2, 3, 1, 5, 4]", '[2, 3, 1, 5, "5"]', "each only once"),
         ('"DIu"', '"DX"', "objective: Unknown objective"),
-        ('"C#2"', '"H2"', r"tunings.anchihoye\[2\]: 'H2' is not a note name"),
+        ('"C#2"', '"H2"', r"tunings\[2\].pitches\[2\]: 'H2' is not a note name"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(old, new, message):

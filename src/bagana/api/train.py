@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 from attrs import evolve, field, frozen
 
 from bagana.api.files import PathLike, check_outputs
+from bagana.api.sources import paths_among
 from bagana.core.errors import InputError
 from bagana.core.pitch import mode_named
 from bagana.core.progress import OnProgress, Progress, quiet
@@ -138,14 +139,14 @@ def train(
         notices=tuple(_cautions(style, len(choice.tunes), stated)),
         skipped=(*skipped, *choice.unsuited, *choice.duplicates),
         guessed=tuple(notice for reading in readings for notice in reading.guessed),
-        inputs=(*paths, *_result_files(readings)),
+        inputs=(*_files_among(paths), *_result_files(readings)),
     )
 
 
 def check_training_outputs(paths: Sequence[Path], force: bool, inputs: Sequence[Path]) -> None:
     """Refuse, before any tune is read, what writing a training would refuse."""
     companions = [companion_path(path) for path in paths if path.suffix.lower() == ".json"]
-    check_outputs([*paths, *companions], Training.ENDINGS, force, inputs)
+    check_outputs([*paths, *companions], Training.ENDINGS, force, _files_among(inputs))
 
 
 def _each(sources: Iterable[Source | Iterable[Source]]) -> Iterator[PathLike | Reading]:
@@ -156,6 +157,11 @@ def _each(sources: Iterable[Source | Iterable[Source]]) -> Iterator[PathLike | R
             yield source
         else:
             yield from _each(source)
+
+
+def _files_among(paths: Iterable[Path]) -> list[Path]:
+    """Folders are left out, so that a style kept beside its tunes can be trained again."""
+    return [path for path in paths_among(*paths) if not path.is_dir()]
 
 
 def _result_files(readings: Iterable[Reading]) -> list[Path]:

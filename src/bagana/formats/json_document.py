@@ -117,7 +117,7 @@ def read_document(text: str, kind: str, version: int) -> Entry:
     except InputError:
         raise
     except json.JSONDecodeError as error:
-        if not text.lstrip().startswith("{"):
+        if kind not in text:
             raise InputError(f"This is not a {kind} file, which is JSON. {fix}") from None
         raise InputError(
             f"The JSON is damaged or cut short at line {error.lineno}, column {error.colno} "

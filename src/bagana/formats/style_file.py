@@ -48,7 +48,10 @@ def style_text(style: Style) -> str:
     def rows(matrix: NDArray[Any]) -> dict[str, object]:
         return dict(zip(map(str, style.alphabet), matrix.tolist(), strict=True))
 
-    tunings = {t.name: [str(t.pitches[s]) for s in style.alphabet] for t in style.tunings}
+    tunings = [
+        {"name": tuning.name, "pitches": [str(tuning.pitches[s]) for s in style.alphabet]}
+        for tuning in style.tunings
+    ]
     template = style.template
     content = {
         "name": style.name,
@@ -102,7 +105,7 @@ def style_from_text(text: str) -> Style:
 
     key = optional("key", lambda entry: _parsed(entry, Key.parse))
     alphabet = _alphabet(fields["alphabet"], key)
-    tunings = optional("tunings", Entry.entries) or {}
+    tunings = listed("tunings")
     if key and tunings:
         raise InputError('A style has a "key" or "tunings", not both. Remove one.')
     return Style(
@@ -114,7 +117,7 @@ def style_from_text(text: str) -> Style:
         unwords=tuple(_rare_word(entry, key) for entry in listed("unwords")),
         antipatterns=tuple(_rare_word(entry, key) for entry in listed("antipatterns")),
         key=key,
-        tunings=tuple(_tuning(name, entry, alphabet) for name, entry in tunings.items()),
+        tunings=tuple(_tuning(entry, alphabet) for entry in tunings),
         objective=str(optional("objective", lambda e: _parsed(e, Objective.parse)) or "DIu"),
         template=optional("template", _template),
         counts=optional("counts", lambda entry: _rows(entry, alphabet, Entry.whole)),
@@ -196,9 +199,10 @@ def _rare_word(entry: Entry, key: Key | None) -> RareWord:
     )
 
 
-def _tuning(name: str, entry: Entry, alphabet: Word) -> Tuning:
-    pitches = [_parsed(item, Pitch.parse) for item in _one_per_symbol(entry, alphabet)]
-    return Tuning(Entry(name, entry.place).text(), tuple(zip(alphabet, pitches, strict=True)))
+def _tuning(entry: Entry, alphabet: Word) -> Tuning:
+    fields = entry.fields(("name", "pitches"))
+    pitches = [_parsed(item, Pitch.parse) for item in _one_per_symbol(fields["pitches"], alphabet)]
+    return Tuning(fields["name"].text(), tuple(zip(alphabet, pitches, strict=True)))
 
 
 def _template(entry: Entry) -> str | Template:

@@ -52,7 +52,7 @@ def learn_style(
     titles = tuple(tune.title for tune in tunes)
     modes = " and ".join(sorted({key.mode for key in keys if key}))
     style = Style(
-        name=f"{len(tunes)} tune{'s' * (len(tunes) > 1)}{modes and ' in '}{modes}",
+        name=f"learned from {len(tunes)} tune{'s' * (len(tunes) > 1)}{modes and ' in '}{modes}",
         alphabet=melodies.alphabet,
         transitions=transitions,
         mean_xe=float(held_out.mean()),
