@@ -14,7 +14,8 @@ from bagana.core.form import Form
 from bagana.core.metrics import cross_entropy
 from bagana.core.rhythm import plain_rhythm
 from bagana.core.tune import Tune
-from bagana.learn.rare_words import WordTest, log_at_most
+from bagana.learn.melodies import Melodies
+from bagana.learn.rare_words import WordTest, log_at_most, rare_words
 from bagana.learn.training import learn_style
 
 PATTERNS = ("A", "||: A :||", "||: A :||x3 B A", "||: A [1 B :|| [2 C ||", "A Fine ||: B :|| D.C.")
@@ -125,9 +126,9 @@ def test_rare_words_equal_a_brute_force_run_of_the_test():
     for seed in range(36):
         tunes, alphabet = random_corpus(seed, 60)
         lengths, alpha = [((2, 3), 0.01), ((3,), 0.2), ((2, 4), 0.9)][seed % 3]
-        style = learn_style(tunes, alphabet, WordTest(lengths, alpha)).style
+        found = rare_words(Melodies.of(tunes, alphabet), WordTest(lengths, alpha))
         wanted = brute_force_words(tunes, alphabet, lengths, alpha)
-        for kind, words in enumerate((style.unwords, style.antipatterns)):
+        for kind, words in enumerate(found):
             assert {word.notes for word in words} == wanted[kind].keys()
             for word in words:
                 figures = word.observed, word.expected, word.p_value

@@ -71,11 +71,7 @@ class Entry:
         return [Entry(item, f"{self.place}[{i}]") for i, item in enumerate(self.value, 1)]
 
     def text(self) -> str:
-        # JSON can spell half of a surrogate pair, which no output could hold.
-        if (
-            not isinstance(self.value, str)
-            or self.value.encode(errors="ignore").decode() != self.value
-        ):
+        if not isinstance(self.value, str):
             self.refuse("text in quotes")
         return self.value
 
@@ -114,8 +110,14 @@ def read_document(text: str, kind: str, version: int) -> Entry:
     text = text.removeprefix("\ufeff")
     try:
         content = json.loads(text, object_pairs_hook=_without_repeats)
+        # JSON can spell half of a surrogate pair, which no output could hold.
+        json.dumps(content, ensure_ascii=False).encode()
     except InputError:
         raise
+    except UnicodeEncodeError:
+        raise InputError(
+            "A text holds half of a character (\\ud800 to \\udfff). Remove it."
+        ) from None
     except json.JSONDecodeError as error:
         if kind not in text:
             raise InputError(f"This is not a {kind} file, which is JSON. {fix}") from None
