@@ -31,7 +31,7 @@ _OPTIONS = {
     "footer": "none",
     "header": "none",
     "inputFrom": "musicxml",
-    "lyricTopMinMargin": 3,
+    "lyricTopMinMargin": 5,
     "minLastJustification": 0.5,
     "pageHeight": 20_000,
     "smuflTextFont": "none",

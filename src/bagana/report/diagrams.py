@@ -12,6 +12,7 @@ from bagana.core.pattern import Section
 from bagana.core.piece import Piece
 from bagana.formats.sheet import labels
 
+_SIGNS = str.maketrans("#b", "♯♭")
 _FIRST_HUE, _GOLDEN_ANGLE = 35, 137.5
 
 
@@ -72,7 +73,11 @@ def surprise_columns(piece: Piece) -> list[Column]:
     finite = (bits for bits in piece.surprises if bits and math.isfinite(bits))
     tallest = max(4.0, max(finite, default=0.0))
     segments = labels(piece.brief.template.form)
-    names = piece.pitches if piece.brief.key else piece.notes
+    names = (
+        [str(pitch).translate(_SIGNS) for pitch in piece.pitches]
+        if piece.brief.key
+        else piece.notes
+    )
     return [
         Column(
             name=str(name),

@@ -15,7 +15,7 @@ from bagana.formats.lyre import RATE, RING, pluck
 from bagana.formats.sheet import FULL_LINE, sheet_of
 from bagana.formats.sounding import midi_numbers, tempo_of
 
-_PHONE_LINE = 19.0
+_PHONE_LINE = 20.0
 _REST, _TIED = -1, -2
 
 
