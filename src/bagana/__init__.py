@@ -5,6 +5,7 @@ from bagana.api.compare import compare
 from bagana.api.comparison import Comparison
 from bagana.api.files import read, write
 from bagana.api.generate import generate
+from bagana.api.inspect import Inspection, inspect
 from bagana.api.results import Result
 from bagana.api.sample import sample
 from bagana.api.score import score
@@ -40,6 +41,7 @@ __all__ = [
     "Form",
     "InfeasibleError",
     "InputError",
+    "Inspection",
     "Key",
     "LimitError",
     "Metric",
@@ -63,6 +65,7 @@ __all__ = [
     "briefs",
     "compare",
     "generate",
+    "inspect",
     "load_style",
     "read",
     "sample",

@@ -11,7 +11,7 @@ MUSIC_ENDINGS = (*ONE_TUNE_ENDINGS, ".abc")
 
 def file_names(path: Path, tunes: int) -> list[Path]:
     """The files that a path stands for: numbered ones, if its format holds only one tune."""
-    if tunes == 1 or path.suffix.lower() not in ONE_TUNE_ENDINGS:
+    if tunes == 1 or path.suffix.lower() not in (*ONE_TUNE_ENDINGS, ".toml"):
         return [path]
     return [path.with_stem(f"{path.stem}-{n:0{len(str(tunes))}}") for n in range(1, tunes + 1)]
 

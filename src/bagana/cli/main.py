@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bagana.cli import compare, compose, solve, train
+from bagana.cli import compare, compose, inspect, solve, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
 
@@ -17,6 +17,7 @@ for command in (
     solve.solve,
     compare.compare,
     compose.sample,
+    inspect.inspect,
     train.train,
 ):
     app.command()(command)

@@ -22,6 +22,7 @@ from bagana.formats.staff import (
     top_line,
 )
 
+_REPEAT_SIGNS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CARRY = re.compile(r"(?:%%|I:)\s*propagate-accidentals\s+(not|octave|pitch)")
 _TEXT_BLOCK = re.compile(r"%%begin(\w+).*?(?:\n%%end\1|(?=\nX:)|\Z)", re.DOTALL)
@@ -124,6 +125,28 @@ def _drop_endless_return(items: list[Item], guesses: list[str]) -> None:
             return
 
 
+def _with_last_endings_closed(items: list[Item]) -> list[Item]:
+    """A last ending that runs on into the next repeat is as long as the first ending."""
+    closed: list[Item] = []
+    bars: list[int] = []
+    passes: tuple[int, ...] = ()
+    first_length = 0
+    for item in items:
+        if isinstance(item, tuple):
+            bars.append(len(closed))
+        elif isinstance(item, Mark) and item.sign in _REPEAT_SIGNS:
+            is_repeated = item.sign is Sign.CLOSE or (
+                item.sign is Sign.ENDING and 1 in item.numbers
+            )
+            if 1 in passes:
+                first_length = len(bars)
+            elif passes and is_repeated and 0 < first_length < len(bars) - 1:
+                closed.insert(bars[first_length], Mark(Sign.ENDING_STOP))
+            passes, bars = item.numbers if item.sign is Sign.ENDING else (), []
+        closed.append(item)
+    return closed
+
+
 def _staff(text: str, defaults: dict[str, str]) -> Staff:
     limits.TUNE_CHARACTERS.check(len(text))
     carry = _CARRY.search(text) if "propagate" in text else None
@@ -153,6 +176,8 @@ def _staff(text: str, defaults: dict[str, str]) -> Staff:
     guesses: list[str] = []
     voice = _melody(_voices(_BODY_FIELD.sub(_inline, body), first, declared), guesses)
     _drop_endless_return(voice.items, guesses)
+    if ":" in body:
+        voice.items = _with_last_endings_closed(voice.items)
     if voice.junk:
         guesses.append(
             f"Passed over characters that mean nothing there: {''.join(voice.junk)[:20]!r}."

@@ -117,12 +117,12 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
                 held = None
             continue
         heads, lengths, ties = zip(*item)  # noqa: B905 - the keyword costs a tenth of the time.
-        if not (waiting or held is not None or None in heads or True in ties):
-            if even := _even_rows((lengths, beats, unit)):
-                notes += heads
-                rows += even
-                position, leading, upbeat = 0, False, False
-                continue
+        is_plain = not (waiting or held is not None or None in heads or True in ties)
+        if is_plain and (even := _even_rows((lengths, beats, unit))):
+            notes += heads
+            rows += even
+            position, leading, upbeat = 0, False, False
+            continue
         length = sum(lengths)
         if length >= full:
             position = 0

@@ -1,20 +1,21 @@
 """One typed row of notes: `||: [A] 4 2 4:1/2 5:1/2 :||x3 [B] 1 r 2'`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from attrs import Factory, define, frozen
 
 from bagana.core import limits
 from bagana.core.errors import InputError, pointing_at
-from bagana.core.pitch import Key, Pitch
+from bagana.core.pitch import Pitch
 from bagana.core.rhythm import Metre, parse_length, parse_rhythm
-from bagana.core.symbols import plain_symbol, spelled
+from bagana.core.symbols import Symbol, plain_symbol, spelled
+from bagana.formats.memo import memo
 from bagana.formats.staff import Item, Mark, Sign, Sound, Staff, Tone, direction, passes_in
 
-Symbols = str | Sequence[int | str] | None
+Symbols = str | Sequence[Symbol] | None
 """A stated alphabet, typed or as a list. None stands for fingers, or note names."""
 
 FINGERS = (1, 2, 3, 4, 5)
@@ -44,19 +45,24 @@ class Alphabet:
 
     def note(self, text: str) -> Tone | int | str | None:
         """The symbol or the pitch that a token names, if any."""
-        return _note(self, text)
+        sound = _plain_sounds(self)(text)
+        return sound and sound.note
 
 
-@lru_cache(maxsize=4096)
-def _note(alphabet: Alphabet, text: str) -> Tone | int | str | None:
-    if not alphabet.symbols:
+def _plain_sound(symbols: tuple[int | str, ...], text: str) -> Sound | None:
+    if not symbols:
         pitch = Pitch.named(text)
-        return pitch and Tone(pitch.midi, pitch.step)
+        return pitch and Sound(Tone(pitch.midi, pitch.step), 1)
     symbol = plain_symbol(text.removesuffix(".0"))
-    if symbol in alphabet.symbols:
-        return symbol
-    alike = [s for s in alphabet.symbols if str(s).casefold() == text.casefold()]
-    return alike[0] if len(alike) == 1 else None
+    alike = [s for s in symbols if s == symbol] or [
+        s for s in symbols if str(s).casefold() == text.casefold()
+    ]
+    return Sound(alike[0], 1) if len(alike) == 1 else None
+
+
+@lru_cache(maxsize=16)
+def _plain_sounds(alphabet: Alphabet) -> Callable[[str], Sound | None]:
+    return memo(partial(_plain_sound, alphabet.symbols))
 
 
 def _fingers(token: str) -> list[str]:
@@ -182,8 +188,7 @@ def _stray(symbol: str, alphabet: Alphabet) -> str:
 def typed_staff(
     text: str,
     alphabet: Alphabet,
-    metre: Metre = Metre(),
-    key: Key | None = None,
+    metre: Metre,
     places: Sequence[tuple[int, str]] = (),
 ) -> Staff:
     """Read a row of notes, or point at the first thing that is wrong with it.
@@ -191,6 +196,9 @@ def typed_staff(
     If the row was put together from several lines, `places` names each by its offset.
     """
     limits.TUNE_CHARACTERS.check(len(text))
+    sounds = tuple(map(_plain_sounds(alphabet), text.replace(",", " ").split()))
+    if None not in sounds:
+        return Staff([*filter(None, [tuple(filter(None, sounds))]), metre], is_typed=True)
     tokens = list(_TOKEN.finditer(text))
     is_run = _is_run([token["symbol"] for token in tokens if token["note"]])
     row = _Row(alphabet, any(token["bar"] for token in tokens), is_run)
@@ -206,7 +214,7 @@ def typed_staff(
     except InputError as error:
         place = next((f"{name}: " for offset, name in reversed(places) if offset <= at), "")
         raise type(error)(f"{place}{error}\n{pointing_at(text, at)}") from None
-    staff = Staff([*row.items, metre], key=key, is_typed=True)
+    staff = Staff([*row.items, metre], is_typed=True)
     if row.is_timed:
         staff.rhythm = parse_rhythm(" ".join(row.rhythm), metre)
     return staff

@@ -1,0 +1,112 @@
+"""`bagana inspect`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import wrap
+from typing import Annotated
+
+import typer
+
+from bagana.api import inspect as inspection
+from bagana.api.files import check_outputs
+from bagana.cli.common import print_json, save, say, showing_progress
+from bagana.cli.options import Force, Json, Outputs
+from bagana.core.errors import InputError
+from bagana.core.template import Template
+from bagana.core.tune import Tune
+from bagana.formats.safe_text import one_line
+
+_WIDTH = 80
+_TUNES_IN_FULL = 12
+
+
+def inspect(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    mode: Annotated[
+        str | None, typer.Option(help="Only tunes in this mode, such as dorian.")
+    ] = None,
+    metre: Annotated[
+        str | None, typer.Option(help="Only tunes in this metre, such as 6/8.")
+    ] = None,
+    tune: Annotated[
+        str | None,
+        typer.Option(help="Only the tune with this number, or these words in its title."),
+    ] = None,
+    alphabet: Annotated[
+        str | None, typer.Option(help="Typed symbols, if not fingers 1 to 5 or note names.")
+    ] = None,
+    output: Outputs = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Show what is read from your tunes: notes, key, form, and what was skipped.
+
+    Output: .toml (each tune's form, as a template to edit)
+    """
+    check_outputs(output or (), inspection.Inspection.ENDINGS, force, paths)
+    with showing_progress() as progress:
+        result = inspection.inspect(
+            paths, mode=mode, metre=metre, tune=tune, alphabet=alphabet, progress=progress
+        )
+    if json:
+        print_json(result.to_json())
+    elif result.tunes:
+        print(*_lines(result), sep="\n", flush=True)
+    for label, notices in (("Guessed", result.guessed), ("Skipped", result.skipped)):
+        for notice in notices:
+            say(f"{label}: {one_line(notice.where)}: {notice.why}")
+    if not result.tunes:
+        raise InputError("No tune could be read.")
+    save(result, output, force)
+
+
+def _lines(result: inspection.Inspection) -> Iterator[str]:
+    tunes = result.tunes
+    if len(tunes) <= _TUNES_IN_FULL:
+        for tune, template in zip(tunes, result.templates, strict=True):
+            yield from (*_in_full(tune, template), "")
+    else:
+        yield f"{'':>5}  {'Title':<36}{'Key':<15}{'Metre':<6}{'Notes':>6}{'Free':>6}"
+        for number, (tune, template) in enumerate(zip(tunes, result.templates, strict=True), 1):
+            yield (
+                f"{number:>5}  {one_line(tune.title)[:34]:<36}{tune.key or '-'!s:<15}"
+                f"{tune.rhythm[0].metre!s:<6}{len(tune.notes):>6}{template.form.free_count:>6}"
+            )
+        yield "\nFor a tune's notes and form, add --tune NUMBER or --tune TITLE."
+    yield f"Tunes read: {len(tunes)}; skipped: {len(result.skipped)}"
+
+
+def _wrapped(heading: str, text: str) -> list[str]:
+    indent = f"  {heading:<8} "
+    return wrap(
+        text,
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=" " * len(indent),
+        break_on_hyphens=False,
+    )
+
+
+def _in_full(tune: Tune, template: Template) -> Iterator[str]:
+    form = template.form
+    facts = [
+        *([str(tune.key)] if tune.key else []),
+        str(tune.rhythm[0].metre),
+        *([f"{tune.tempo:g} quarter notes a minute"] if tune.tempo else []),
+    ]
+    yield one_line(f"{tune.title} ({tune.origin})")
+    yield from _wrapped("Setting", ", ".join(facts))
+    counts = f"{form.written_count} written, {len(form.played)} played, {form.free_count} free"
+    yield from _wrapped("Notes", counts)
+    yield from _wrapped("Form", str(form))
+    names = [one_line(note) for note in (tune.pitches if tune.key else tune.notes)]
+    shown = set()
+    for use, notes in form.spans:
+        if use not in shown:
+            shown.add(use)
+            bars = ("| " * (i > notes[0] and _starts_bar(tune, i)) + names[i] for i in notes)
+            yield from _wrapped(str(use), " ".join(bars))
+
+
+def _starts_bar(tune: Tune, note: int) -> bool:
+    return tune.rhythm[note].position <= tune.rhythm[note - 1].position
