@@ -99,6 +99,7 @@ def test_a_companion_from_another_training_is_noticed(tmp_path):
         ("0.015", "-0.015", r"transitions.2\[3\] must be a number from 0 to 1"),
         ("[4, 2, 1]", "[4, 2, 6]", "'4 2 6' is not in the alphabet"),
         ("[2, 3, 1, 5, 4]", '[2, 3, 1, 5, "5"]', "each only once"),
+        ("tew-semagn-hagere", "../mine.abc", "template must be a built-in"),
         ('"DIu"', '"DX"', "objective: Unknown objective"),
         ('"C#2"', '"H2"', r"tunings\[2\].pitches\[2\]: 'H2' is not a note name"),
     ],

@@ -61,12 +61,12 @@ def train(
             name=name,
             progress=progress,
         )
+    tell(result.guessed, "Guessed")
+    tell(result.skipped, "Skipped")
     if json:
         print_json(result.to_json())
     else:
         print(*_summary(result), sep="\n", flush=True)
-    tell(result.guessed, "Guessed")
-    tell(result.skipped, "Skipped")
     tell(result.notices)
     save(result, output, force)
     if not output and not json:

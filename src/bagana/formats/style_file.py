@@ -207,6 +207,9 @@ def _tuning(entry: Entry, alphabet: Word) -> Tuning:
 
 def _template(entry: Entry) -> str | Template:
     if not isinstance(entry.value, dict):
+        # A name, never a path: a style from someone else must not have other files read.
+        if not entry.text().replace("-", "").isalpha():
+            entry.refuse("a built-in template's name, or a template's keys in braces")
         return entry.text()
     with within(entry.place):
         return template_from_table(entry.value)
