@@ -22,7 +22,9 @@ def decode(data: bytes) -> str:
     """Text in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None:
+    # Music notation looks like noise to the library's ranking, which then garbles valid UTF-8.
+    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    best = min(found, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best):
         raise InputError("This is not a text file. If it is meant to be, save it as UTF-8.")
     return str(best).replace("\r\n", "\n").replace("\r", "\n")
