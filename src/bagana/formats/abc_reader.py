@@ -22,7 +22,8 @@ from bagana.formats.staff import (
     top_line,
 )
 
-_REPEAT_SIGNS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
+_FIRST, _SECOND = Mark(Sign.ENDING, (1,)), Mark(Sign.ENDING, (2,))
+_REPEATS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CARRY = re.compile(r"(?:%%|I:)\s*propagate-accidentals\s+(not|octave|pitch)")
 _TEXT_BLOCK = re.compile(r"%%begin(\w+).*?(?:\n%%end\1|(?=\nX:)|\Z)", re.DOTALL)
@@ -125,26 +126,19 @@ def _drop_endless_return(items: list[Item], guesses: list[str]) -> None:
             return
 
 
-def _with_last_endings_closed(items: list[Item]) -> list[Item]:
-    """A last ending that runs on into the next repeat is as long as the first ending."""
-    closed: list[Item] = []
-    bars: list[int] = []
-    passes: tuple[int, ...] = ()
-    first_length = 0
-    for item in items:
-        if isinstance(item, tuple):
-            bars.append(len(closed))
-        elif isinstance(item, Mark) and item.sign in _REPEAT_SIGNS:
-            is_repeated = item.sign is Sign.CLOSE or (
-                item.sign is Sign.ENDING and 1 in item.numbers
-            )
-            if 1 in passes:
-                first_length = len(bars)
-            elif passes and is_repeated and 0 < first_length < len(bars) - 1:
-                closed.insert(bars[first_length], Mark(Sign.ENDING_STOP))
-            passes, bars = item.numbers if item.sign is Sign.ENDING else (), []
-        closed.append(item)
-    return closed
+def _close_second_endings(items: list[Item]) -> None:
+    """A second ending that runs on into the next repeat is as long as the first ending."""
+    signs = [(at, m) for at, m in enumerate(items) if isinstance(m, Mark) and m.sign in _REPEATS]
+    signs.append((len(items), Mark(Sign.DOUBLE_BAR)))
+    for i in reversed(range(len(signs) - 4)):
+        (one, first), (close, _), (two, second), (end, ender), (after, following) = signs[i : i + 5]
+        is_continued = after == end + 1 and following.sign is Sign.ENDING
+        is_repeated = (ender.sign is Sign.CLOSE and not is_continued) or ender == _FIRST
+        if first == _FIRST and second == _SECOND and is_repeated:
+            length = len(bars_of(items[one:close]))
+            bars = [at for at in range(two, end) if isinstance(items[at], tuple)]
+            if 0 < length < len(bars) - 1:
+                items.insert(bars[length], Mark(Sign.ENDING_STOP))
 
 
 def _staff(text: str, defaults: dict[str, str]) -> Staff:
@@ -177,7 +171,7 @@ def _staff(text: str, defaults: dict[str, str]) -> Staff:
     voice = _melody(_voices(_BODY_FIELD.sub(_inline, body), first, declared), guesses)
     _drop_endless_return(voice.items, guesses)
     if ":" in body:
-        voice.items = _with_last_endings_closed(voice.items)
+        _close_second_endings(voice.items)
     if voice.junk:
         guesses.append(
             f"Passed over characters that mean nothing there: {''.join(voice.junk)[:20]!r}."
@@ -218,7 +212,7 @@ def _tunes(text: str) -> list[str]:
 
 def entries(data: bytes) -> Iterator[Entry]:
     """Each tune of a tunebook. Fields before the first tune hold for all of them."""
-    preamble, *numbered = re.split(r"\n[ \t]*X:", "\n" + _TEXT_BLOCK.sub("", decode(data)))
+    preamble, *numbered = re.split(r"\n[ \t]*X:", "\n" + _TEXT_BLOCK.sub("%", decode(data)))
     fields = {k: v.strip() for k, v in _HEADER_FIELDS.findall(_COMMENT.sub("", preamble))}
     defaults = {name: fields[name] for name in "ML" if name in fields and "K" not in fields}
     if carry := _CARRY.search(preamble):

@@ -90,7 +90,7 @@ def as_written(line: Sequence[Played], metre: Metre) -> list[Played]:
     line = line if is_exact else _quantised(line, metre)
     # The share of its time for which a note is usually held; under about half, the gaps are rests.
     held = median([(a.stop - a.start) / (b.start - a.start) for a, b in pairwise(line)] or [1])
-    is_literal = is_exact and not 0.55 < held < 1
+    is_literal = is_exact and (held == 1 or held <= 0.55)
     written = []
     for note, following in zip(line, [*line[1:], None], strict=True):
         length = note.stop - note.start

@@ -54,7 +54,19 @@ _HUGE_TUPLET = re.compile(
     r"<type>\w+</type>(?:<accidental>[\w-]+</accidental>)?<time-modification>"
     r"<actual-notes>[0-9]{3,}</actual-notes><normal-notes>[0-9]+</normal-notes></time-modification>"
 )
+_TIE = re.compile(r"""<tie\s+type=["']start["'].{0,2000}?</note>""", re.DOTALL)
+# A cue shows another player's notes, and lytk would take them for this part's.
 _CUE = re.compile(r"<cue\s*/>(\s*<chord\s*/>)?\s*<pitch>.{0,300}?</pitch>", re.DOTALL)
+
+
+def _with_shown_ties(note: re.Match[str]) -> str:
+    """lytk reads only the tie that is drawn, and not the one that is heard."""
+    text = note[0]
+    if "<tied" in text:
+        return text
+    return re.sub(
+        "<lyric|</note>", r'<notations><tied type="start"/></notations>\g<0>', text, count=1
+    )
 
 
 def _partwise(timewise: Element) -> str:
@@ -157,7 +169,7 @@ def _items(part: Element, top: Element, bars: list[Bar]) -> Iterator[Item]:
 def _staff(data: bytes) -> Staff:
     text = root_text(decode(unpacked(data) if data.startswith(b"PK") else data))
     text = _HUGE_TUPLET.sub("", _CUE.sub(r"\1<rest/>", text))
-    score = tree_of(text)
+    score = tree_of(text := _TIE.sub(_with_shown_ties, text))
     if score.tag == "score-timewise":
         score = tree_of(text := _partwise(score))
     if score.tag != "score-partwise":

@@ -61,10 +61,6 @@ class _Repeats:
         self.cycles.append(_Cycle(range(self.start, at), times))
         self.start, self.is_open, self.awaits_ending = at, False, False
 
-    def finish_unopened(self, at: int) -> None:
-        if not self.is_open:
-            self.finish_body(at)
-
     def begin_ending(self, at: int, passes: tuple[int, ...]) -> None:
         self.finish_ending(at)
         last = self.cycles[-1] if self.cycles and self.start == at and not self.is_open else None
@@ -92,10 +88,12 @@ class _Repeats:
             self.finish_ending(at)
             self.finish_body(at)
             self.is_open = True
-        elif mark.sign in (Sign.ENDING_STOP, Sign.DOUBLE_BAR) and self.ending:
-            self.finish_ending(at)
-        elif mark.sign is Sign.DOUBLE_BAR and self.from_double_bar and self.start < at:
-            self.finish_unopened(at)
+        elif mark.sign in (Sign.ENDING_STOP, Sign.DOUBLE_BAR, Sign.PART):
+            is_fresh_start = self.from_double_bar and mark.sign is not Sign.ENDING_STOP
+            if is_fresh_start or mark.sign is not Sign.PART:
+                self.finish_ending(at)
+            if is_fresh_start and self.start < at and not self.is_open:
+                self.finish_body(at)
 
 
 def _cycles(marks: Placed, blocks: int, staff: Staff) -> list[_Cycle]:

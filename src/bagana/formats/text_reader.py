@@ -54,19 +54,24 @@ def _is_words(text: str, alphabet: Alphabet) -> bool:
     return notes <= max(1, len(tokens) / 3)
 
 
+def _is_notes(text: str, alphabet: Alphabet) -> bool:
+    return len(symbols_in(text[:1000])) > 1 and not _is_words(text, alphabet)
+
+
 def _titled(line: str, alphabet: Alphabet) -> tuple[str, str]:
     """A line's title and its notes. Either may be empty."""
     quoted = re.match(r'"((?:[^"]|"")*+)"\s*(?:[,;:\t]|$)', line)
     if quoted and _is_words(quoted[1], alphabet):
         return quoted[1].replace('""', '"'), line[quoted.end() :]
+    if line.startswith('"'):
+        line = line.replace('"', "")
     if numbered := re.match(r"([0-9]+)[.)]\s+(?=[^\w]|\w\S?\S?(\s|$))", line):
         return numbered[1], line[numbered.end() :]
     if named := re.match(r"([^|‖∥\[]{1,200}?):(?:\s+|$)", line):
         title, notes = named[1].strip(), line[named.end() :]
         is_label = re.fullmatch(r"[A-Z][0-9']*", title) and re.search(r"\w'*:(\s|$)", notes)
-        if _is_words(notes, alphabet) and len(symbols_in(notes[:1000])) > 1:
-            more, notes = _titled(notes.replace(": ", "\t"), alphabet)
-            return f"{title}: {more}", notes
+        if _is_words(notes, alphabet):
+            return line, ""
         if not is_label and (len(symbols_in(title)) < 3 or _is_words(title, alphabet)):
             return title, notes
     cells = re.split(r"[,;\t]", line)
@@ -86,7 +91,10 @@ def _line_rows(text: str, stated: Symbols) -> tuple[list[Row], Alphabet]:
     settings: dict[str, str] = {}
     for number, line in lines:
         limits.TUNE_CHARACTERS.check(len(line), f"Line {number}")
-        if setting := _SETTING.fullmatch(line):
+        setting = _SETTING.fullmatch(line)
+        if setting and not (
+            setting[1].lower() in ("title", "t") and _is_notes(setting[2], alphabet)
+        ):
             settings[role_of(setting[1]) or "title"] = setting[2]
             continue
         title, notes = _titled(line, alphabet)
@@ -154,8 +162,6 @@ def _staff(rows: Sequence[Row], alphabet: Alphabet, is_stated: bool) -> Staff:
 def entries(data: bytes, alphabet: Symbols = None) -> Iterator[Entry]:
     """Each tune of a text or CSV file."""
     text = _INVISIBLE.sub("", decode(data))
-    if "\0" in text:
-        raise InputError("This is not a text file. If it is meant to be, save it as UTF-8.")
     limits.TEXT_LINES.check(text.count("\n"))
     rows = table_rows(text)
     if rows is None:
