@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import bagana
+from bagana.core.rhythm import plain_rhythm
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 BOOK = {
@@ -96,6 +97,16 @@ def test_fingers_get_all_five_strings_and_the_built_in_tunings(tmp_path):
 def test_a_stated_alphabet_keeps_its_order(tmp_path):
     style = bagana.train(typed(tmp_path, "do re mi\nmi re do\n"), alphabet="do re mi fa").style
     assert (style.alphabet, style.tunings) == (("do", "re", "mi", "fa"), ())
+
+
+def test_one_tune_of_too_many_symbols_does_not_stop_the_rest():
+    def tune(title, notes):
+        count = len(notes)
+        return bagana.Tune(title, bagana.Form.through_composed(count), notes, plain_rhythm([count]))
+
+    training = bagana.train(tune("wide", tuple(range(200))), tune("plain", (199, 7, 7, 8)))
+    assert titles(training) == ["plain"]
+    assert [(n.where, "120 symbols" in n.why) for n in training.skipped] == [("wide", True)]
 
 
 def test_with_nothing_to_learn_the_causes_are_given(tmp_path):

@@ -17,9 +17,10 @@ from bagana.core.style import RareWord, Style
 from bagana.core.symbols import Symbol, Word, plain_symbol, split_symbols, to_json
 from bagana.core.tune import Notice, Reading, Tune
 from bagana.formats.builtin import builtin_style
+from bagana.formats.companion_file import check_style_name, companion_path
 from bagana.formats.result_json import notices_json
 from bagana.formats.safe_text import one_line
-from bagana.formats.style_file import companion_path, style_files
+from bagana.formats.style_file import style_files
 from bagana.learn.choosing import choose
 from bagana.learn.rare_words import USUAL_TEST, WordTest
 
@@ -145,6 +146,8 @@ def train(
 
 def check_training_outputs(paths: Sequence[Path], force: bool, inputs: Sequence[Path]) -> None:
     """Refuse, before any tune is read, what writing a training would refuse."""
+    for path in paths:
+        check_style_name(path)
     companions = [companion_path(path) for path in paths if path.suffix.lower() == ".json"]
     check_outputs([*paths, *companions], Training.ENDINGS, force, _files_among(inputs))
 

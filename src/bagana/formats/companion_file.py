@@ -10,12 +10,18 @@ from bagana.core.symbols import spelled
 from bagana.formats.json_document import Entry, document_text, read_document
 
 FORMAT, VERSION = "bagana melodies", 1
-ENDING = ".melodies.json"
+_ENDING = ".melodies.json"
 
 
 def companion_path(style_path: Path) -> Path:
     """`reels.melodies.json` for `reels.json`."""
-    return style_path.with_name(style_path.stem + ENDING)
+    return style_path.with_name(style_path.stem + _ENDING)
+
+
+def check_style_name(path: Path) -> None:
+    """Refuse to save a style where another style's companion would be."""
+    if path.name.lower().endswith(_ENDING):
+        raise InputError(f"{path}: names that end in {_ENDING} are for companion files. Rename it.")
 
 
 def _seal(style: Style, melodies: tuple[bytes, ...]) -> str:

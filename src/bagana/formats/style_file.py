@@ -16,7 +16,12 @@ from bagana.core.pitch import Degree, Key, Pitch
 from bagana.core.style import RareWord, Style
 from bagana.core.symbols import Symbol, Tuning, Word, plain_symbol, spelled, to_json
 from bagana.core.template import Template
-from bagana.formats.companion_file import ENDING, companion_path, companion_text, corpus_from_text
+from bagana.formats.companion_file import (
+    check_style_name,
+    companion_path,
+    companion_text,
+    corpus_from_text,
+)
 from bagana.formats.decoding import decode, read_bytes
 from bagana.formats.json_document import Entry, document_text, read_document, within
 from bagana.formats.rich_table import rich_from_table, rich_to_table
@@ -75,8 +80,7 @@ def style_text(style: Style) -> str:
 
 def style_files(style: Style, path: Path) -> Iterator[tuple[Path, bytes]]:
     """The style's file, and its companion if the melodies are at hand."""
-    if path.name.lower().endswith(ENDING):
-        raise InputError(f"{path}: names that end in {ENDING} are for companion files. Rename it.")
+    check_style_name(path)
     yield path, style_text(style).encode()
     if style.corpus:
         yield companion_path(path), companion_text(style, style.corpus).encode()

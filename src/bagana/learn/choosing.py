@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, compress
 
 from attrs import frozen
 
@@ -50,6 +51,17 @@ def _distinct(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
     return kept, duplicates
 
 
+def _within_one_alphabet(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
+    """If there are too many symbols, the tunes that use the rarest go, and the run goes on."""
+    most = limits.ALPHABET.most
+    users = Counter(chain.from_iterable(dict.fromkeys(tune.notes) for tune in tunes))
+    rarest = {symbol for symbol, _ in users.most_common()[most:]}
+    wide = [not rarest.isdisjoint(tune.notes if rarest else ()) for tune in tunes]
+    why = f"It uses rare notes, beyond the limit of {most} symbols in one alphabet."
+    kept = [tune for tune, is_wide in zip(tunes, wide, strict=True) if not is_wide]
+    return kept, [Notice(_place(tune), why) for tune in compress(tunes, wide)]
+
+
 def choose(tunes: Sequence[Tune], every_mode: bool = False) -> Choice:
     """Pitches and fingers share no alphabet, so the commoner of the two is learned."""
     short = "It has one note, so no transition to learn."
@@ -69,5 +81,5 @@ def choose(tunes: Sequence[Tune], every_mode: bool = False) -> Choice:
             own, other = (_UNPITCHED, "pitches") if pitched else ("pitches", _UNPITCHED)
             why = f"It has {own}, and the style is of {other}. Train on each kind apart."
         unsuited.append(Notice(_place(tune), why))
-    chosen = tuple(tune for tune in distinct if _kind(tune) in wanted)
-    return Choice(chosen, modes, tuple(duplicates), tuple(unsuited))
+    chosen, too_wide = _within_one_alphabet([t for t in distinct if _kind(t) in wanted])
+    return Choice(tuple(chosen), modes, tuple(duplicates), (*too_wide, *unsuited))
