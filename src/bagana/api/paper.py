@@ -15,7 +15,7 @@ FIGURE_6_EVALUATIONS = 1_000_000
 FIGURE_6_SEEDS = 5
 # The paper's stopping rule would end some runs before the figure's million evaluations.
 FIGURE_6_SEARCHES = (evolve(PAPER, max_moves=12_000, patience=12_000), RANDOM)
-# A claim holds on a form when at least this share of the seeds bear it out.
+# A claim holds if this share of each form's seeds bear it out, and fails if as many do not.
 CLAIM_SHARE = 0.8
 
 # Table 3 as published: a row for each template, in the order of PAPER_OBJECTIVES.
@@ -72,13 +72,15 @@ class Claim:
 
     @property
     def verdict(self) -> str:
-        held = sum(evidence.holds for evidence in self.evidence)
-        return "holds" if held == len(self.evidence) else "holds on one form" if held else "fails"
+        if all(found.holds for found in self.evidence):
+            return "holds"
+        fails = all(e.seeds - e.supporting >= CLAIM_SHARE * e.seeds for e in self.evidence)
+        return "fails" if fails else "holds only in part"
 
 
 @frozen
 class Curve:
-    """XE and DI of a run's best piece so far, at each improvement and at the run's end."""
+    """XE and DI of a run's best piece so far, at each improvement."""
 
     label: str
     seed: int | None

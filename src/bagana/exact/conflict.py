@@ -1,9 +1,10 @@
 """Values that meet a problem's hard constraints, or the fewest constraints that cannot all hold."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.arrays import Ints
@@ -36,12 +37,7 @@ def diagnose(
     deadline = time.monotonic() + seconds
 
     def attempt(names: list[str]) -> Ledger:
-        kept = set(names)
-        part = evolve(
-            problem,
-            restrictions=tuple(r for r in problem.restrictions if r.name in kept),
-            hard=tuple(term for term in problem.hard if term.name in kept),
-        )
+        part = _only(problem, names)
         ledger = Ledger(Stage(part, (Cap(part.hard),)), deadline, on_tick)
         with suppress(OutOfTimeError):
             run_cpsat(ledger)
@@ -56,16 +52,26 @@ def diagnose(
     whole = attempt(names)
     if whole.values is not None or not whole.is_settled:
         return Diagnosis(whole.values)
-    if not problem.allowed.any(axis=1).all():
-        # No solver is needed, and the restriction on shifts, which no stage can drop, gets named.
-        return Diagnosis(conflict=_narrowed(names, lambda kept: _leaves_no_value(problem, kept)))
-    return Diagnosis(conflict=_narrowed(names, cannot_hold))
+    conflict = _narrowed(names, cannot_hold)
+    return Diagnosis(conflict=(*_shifts_to_blame(_only(problem, conflict), problem), *conflict))
 
 
-def _leaves_no_value(problem: Problem, names: list[str]) -> bool:
+def _only(problem: Problem, names: Iterable[str]) -> Problem:
     kept = set(names)
-    part = evolve(problem, restrictions=tuple(r for r in problem.restrictions if r.name in kept))
-    return not part.allowed.any(axis=1).all()
+    return evolve(
+        problem,
+        restrictions=tuple(r for r in problem.restrictions if r.name in kept),
+        hard=tuple(term for term in problem.hard if term.name in kept),
+    )
+
+
+def _shifts_to_blame(conflicting: Problem, whole: Problem) -> list[str]:
+    """No trial can let a shift leave the alphabet, so name that if it takes a note's last value."""
+    if conflicting.hard or not conflicting.allowed.any(axis=1).all():
+        return []
+    return [
+        r.name for r in whole.restrictions if np.array_equal(r.allowed, whole.slot_symbols >= 0)
+    ]
 
 
 def _narrowed(names: list[str], cannot_hold: Callable[[list[str]], bool]) -> tuple[str, ...]:

@@ -52,7 +52,7 @@ def _linear_floors(ledger: Ledger) -> Iterable[tuple[list[Table], float]]:
         constant += floor
         if isinstance(term, Target) and ledger.values is not None:
             total = term.table.value(stage.problem.symbols(ledger.values))
-            slope = term.weight * ((total > term.high) - (total < term.low))
+            slope = term.weight * (int(total > term.high) - int(total < term.low))
             if slope and stage.cell_count(term.table) <= _MOST_TABLE_CELLS:
                 missed.append(evolve(term.table, weights=slope * term.table.weights))
                 ends -= slope * (term.high if slope > 0 else term.low) + floor
