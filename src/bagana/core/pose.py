@@ -16,7 +16,7 @@ from bagana.core.prior import rich_prior
 from bagana.core.problem import Counts, Forbidden, Problem, Restriction, Table, Target, Term
 from bagana.core.slots import Slots
 from bagana.core.symbols import spelled
-from bagana.core.typical import typical_terms
+from bagana.core.typical import guides, typical_terms
 
 
 def pose(brief: Brief) -> Problem:
@@ -49,7 +49,7 @@ def _assemble(
         hard=hard,
         faults=tuple(level for level in faults if level),
         base=base,
-        prior=_prior(brief, slots),
+        prior=(*_prior(brief, slots), *guides(base)),
     )
 
 

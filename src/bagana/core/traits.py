@@ -5,10 +5,10 @@ from attrs import frozen
 
 from bagana.core.arrays import Floats, Ints, floats, ints
 from bagana.core.pitch import Degree
-from bagana.core.symbols import Word
+from bagana.core.symbols import Symbol, Word
 
 # Each is a mean over a tune's notes, but for the lowest and the highest. Heights are in steps.
-TRAITS = ("centre", "spread", "lowest", "highest", "stride", "turns", "surprise", "accidentals")
+TRAITS = ("centre", "spread", "lowest", "highest", "stride", "flow", "surprise", "accidentals")
 _LONGEST_STRIDE = 7
 
 
@@ -39,6 +39,11 @@ def steps_of(alphabet: Word) -> Ints:
     return ints([s.step if isinstance(s, Degree) else i for i, s in enumerate(alphabet)])
 
 
+def is_altered(symbol: Symbol) -> bool:
+    """Whether a symbol is a degree outside its key's own scale."""
+    return isinstance(symbol, Degree) and symbol.alter != 0
+
+
 def trait_tables(alphabet: Word, information: Floats) -> dict[str, Floats]:
     """The traits that are means over runs of one, two or three notes, as a value for each run."""
     steps = steps_of(alphabet)
@@ -46,9 +51,9 @@ def trait_tables(alphabet: Word, information: Floats) -> dict[str, Floats]:
     heading = np.sign(moves).astype(np.int8)
     return {
         "stride": floats(np.minimum(abs(moves), _LONGEST_STRIDE)),
-        "turns": floats(heading[:, :, None] * heading < 0),
+        "flow": floats(heading[:, :, None] * heading > 0),
         "surprise": floats(np.where(np.isfinite(information), information, 0)),
-        "accidentals": floats([isinstance(s, Degree) and s.alter != 0 for s in alphabet]),
+        "accidentals": floats(list(map(is_altered, alphabet))),
     }
 
 

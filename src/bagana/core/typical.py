@@ -6,7 +6,7 @@ the style's own tunes go, and with no template melody they follow the style's us
 weighted sum of the distances outside the intervals, so any piece that meets them all scores 0.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import ceil, sqrt
 
@@ -17,23 +17,35 @@ from bagana.core.arrays import Bools, Floats, Ints, floats, ints
 from bagana.core.brief import Brief
 from bagana.core.form import Form
 from bagana.core.pitch import Degree
-from bagana.core.problem import Table, Target
+from bagana.core.problem import Table, Target, Term
 from bagana.core.slots import Slots
 from bagana.core.symbols import Symbol, Word
-from bagana.core.traits import TRAITS, Habits, heard_runs, runs_of, steps_of, trait_tables, traits
+from bagana.core.traits import (
+    TRAITS,
+    Habits,
+    heard_runs,
+    is_altered,
+    runs_of,
+    steps_of,
+    trait_tables,
+    traits,
+)
 
 RICH_METRICS = ("TY", "bits")
 
 # A mean may miss its aim by this over the root of the number of free notes, which is somewhat
 # under its standard error; longer pieces are not held tighter than one of `_LONG` free notes.
-_SLACK = {"spread": 0.8, "stride": 0.7, "turns": 0.3, "surprise": 0.8, "accidentals": 0.1}
+_SLACK = {"spread": 0.8, "stride": 0.7, "flow": 0.2, "surprise": 0.8, "accidentals": 0.1}
 _LONG = 64
 # The register is followed in stretches of about two bars, to within this many steps.
 _STRETCH_NOTES, _MOST_STRETCHES, _REGISTER_SLACK = 16, 32, 0.75
 _MOST_ALIKE = 1 / 3
+# A section's last note but one stays within this many steps of the template's.
+_APPROACH = 2.5
+_STRAYS, _STRAY_BITS = "stray notes", 6
 # What a unit of each sum weighs: about the bits that the prior would give for it.
 _WEIGHTS = {"register": 0.3, "spread": 0.5, "stride": 0.5, "surprise": 0.5, "accidentals": 2.0}
-_STRAY = 3.0
+_WEIGHTS[_STRAYS] = 3.0
 
 
 @frozen(eq=False)
@@ -107,29 +119,41 @@ def _in_any_octave(symbol: Symbol) -> Symbol:
     return Degree(symbol.step % 7, symbol.alter) if isinstance(symbol, Degree) else symbol
 
 
-def _strays(brief: Brief, habits: Habits, outline: _Outline, usable: Bools, open_: Ints) -> Target:
-    """Counts notes outside the compass or the template's scale, and cadences on other degrees."""
+def _cadences(brief: Brief, habits: Habits, outline: _Outline) -> Iterator[tuple[int, Bools]]:
+    """The last two notes of each section, with the symbols that would not close it as wanted.
+
+    With no template melody only the piece's end is known: the corpus's commonest last note.
+    """
     alphabet, form, melody = brief.style.alphabet, brief.template.form, brief.template.melody
     steps, degrees = steps_of(alphabet), list(map(_in_any_octave, alphabet))
-    margin = outline.slack
-    stray = (steps < outline.traits["lowest"] - margin) | (
-        steps > outline.traits["highest"] + margin
-    )
-    cadences = {form.played[-1]: alphabet[habits.final]}
+    heights, heard = outline.heights, _heard(form)
+    if melody is None:
+        heights = np.full(form.written_count, steps[habits.final])
+        finals = {form.played[-1]: alphabet[habits.final]}
+    else:
+        finals = {blocks[-1][-1]: melody[blocks[-1][-1]] for blocks in form.blocks}
+    for last, final in finals.items():
+        if (before := int(heard[last, 1])) >= 0:
+            yield before, abs(steps - heights[before]) > _APPROACH
+        other = np.array([degree != _in_any_octave(final) for degree in degrees])
+        yield last, other | (abs(steps - heights[last]) > 3.5)
+
+
+def _strays(brief: Brief, habits: Habits, outline: _Outline, usable: Bools, open_: Ints) -> Target:
+    """Counts notes outside the compass or the template's scale, and those that miss a cadence."""
+    alphabet, melody = brief.style.alphabet, brief.template.melody
+    low, high = outline.traits["lowest"] - outline.slack, outline.traits["highest"] + outline.slack
+    stray = (steps_of(alphabet) < low) | (steps_of(alphabet) > high)
     if melody is not None:
         scale = set(map(_in_any_octave, melody))
-        stray |= [isinstance(d, Degree) and d.alter != 0 and d not in scale for d in degrees]
-        cadences = {blocks[-1][-1]: melody[blocks[-1][-1]] for blocks in form.blocks}
-    kinds = list(dict.fromkeys(degrees))
-    costs = [stray, *(stray | [degree != kind for degree in degrees] for kind in kinds)]
-    which = np.zeros(form.written_count, np.int64)
-    for note, symbol in cadences.items():
-        if (kind := _in_any_octave(symbol)) in kinds and (
-            usable & ~costs[kinds.index(kind) + 1]
-        ).any():
-            which[note] = kinds.index(kind) + 1
-    table = Table("stray notes", open_[:, None], np.ones(len(open_)), costs, which[open_])
-    return Target("stray notes", table, -1, 0, _STRAY)
+        stray |= [is_altered(note) and _in_any_octave(note) not in scale for note in alphabet]
+    costs, which = [stray], np.zeros(brief.template.form.written_count, np.int64)
+    for note, missing in _cadences(brief, habits, outline):
+        if (usable & ~stray & ~missing).any():
+            which[note] = len(costs)
+            costs.append(stray | missing)
+    table = Table(_STRAYS, open_[:, None], np.ones(len(open_)), costs, which[open_])
+    return Target(_STRAYS, table, -1, 0, _WEIGHTS[_STRAYS])
 
 
 def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
@@ -171,6 +195,13 @@ def typical_terms(brief: Brief, habits: Habits, slots: Slots) -> Iterator[Target
     for aim in _aims(brief, habits):
         if len(aim.table.windows):
             yield evolve(aim, table=evolve(aim.table, windows=written[aim.table.windows]))
+
+
+def guides(base: Iterable[Term]) -> Iterator[Table]:
+    """What TY adds to the search's prior: a draw has to see a cadence coming to lead up to it."""
+    for term in base:
+        if isinstance(term, Target) and term.name == _STRAYS:
+            yield evolve(term.table, weights=_STRAY_BITS * term.table.weights)
 
 
 def rich_metrics(brief: Brief, notes: Word) -> tuple[tuple[str, float], ...]:

@@ -1,13 +1,21 @@
 """Finds where a melody repeats itself: phrases and motifs, exact or moved along the scale."""
 
-from collections.abc import Hashable, Sequence
-from fractions import Fraction
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 
 from attrs import frozen
 
 from bagana.core.pitch import Degree
-from bagana.core.rhythm import Timing
+from bagana.core.rhythm import Rhythm, Timing
 from bagana.core.symbols import Word
+
+# The fewest notes of a repeat, and whether it may be moved. Long repeats are claimed first, so
+# that a motif never breaks up the phrase that holds it.
+_PHRASES = ((32, False), (16, False), (8, False))
+_PITCHED = (*_PHRASES, (4, False), (8, True), (4, True))
+# A few symbols soon repeat by chance, and their order on the scale is not known here.
+_UNPITCHED = (*_PHRASES, (6, False))
+_WIDEST_SHIFT = 7
 
 
 @frozen
@@ -20,68 +28,62 @@ class Repeat:
     shift: int = 0
 
 
-# Long repeats are claimed first, so that a motif never breaks up the phrase that holds it.
-_EXACT_NOTES = (32, 16, 8, 4)
-# Short runs of equal intervals are everywhere, and five symbols soon repeat by chance.
-_SHIFTED_NOTES = 4
-_UNPITCHED_NOTES = 6
-_WIDEST_SHIFT = 7
-
-
-def _numbered(values: Sequence[Hashable]) -> tuple[int, ...]:
+def _numbered(values: Iterable[Hashable]) -> tuple[int, ...]:
     numbers: dict[Hashable, int] = {}
     return tuple([numbers.setdefault(value, len(numbers)) for value in values])
 
 
-def _beat(timing: Timing) -> Fraction:
-    metre = timing.metre
-    compound = metre.beats % 3 == 0 and (metre.beats > 3 or metre.unit >= 8)
-    return Fraction(12 if compound else 4, metre.unit)
+@frozen
+class _Melody:
+    """Each note's height, and a number for all that a moved copy of it has to keep."""
 
+    heights: tuple[int, ...]
+    kinds: tuple[int, ...]
+    beats: tuple[int, ...]
 
-def find_repeats(notes: Word, rhythm: Sequence[Timing]) -> list[Repeat]:
-    """Repeats that start on a beat and keep their rhythm. No note is in two of them."""
-    count = len(notes)
-    offsets = [timing.position % _beat(timing) for timing in rhythm]
-    beats = [i for i, offset in enumerate(offsets) if not offset]
-    times = _numbered([(offset, t.duration) for offset, t in zip(offsets, rhythm, strict=True)])
-    degrees = [note for note in notes if isinstance(note, Degree)]
-    pitched = len(degrees) == count
-    steps = [degree.step for degree in degrees] if pitched else _numbered(notes)
-    colours = (
-        _numbered([(t, d.alter) for t, d in zip(times, degrees, strict=True)]) if pitched else times
-    )
-    claimed = bytearray(count)
-    found: list[Repeat] = []
+    def restates(self, note: int, back: int, shift: int) -> bool:
+        """Whether a note is the one so far back, moved by `shift`."""
+        same_kind = self.kinds[note] == self.kinds[note - back]
+        return same_kind and self.heights[note] == self.heights[note - back] + shift
 
-    def claim(least: int, moved: bool) -> None:
+    def claim(self, least: int, moved: bool, claimed: bytearray) -> Iterator[Repeat]:
+        """Repeats among the unclaimed notes: `least` notes from a beat on, grown both ways."""
         firsts: dict[Hashable, int] = {}
-        for start in beats:
-            stop = start + least
-            if stop > count:
-                return
-            base = steps[start] if moved else 0
-            shape = colours[start:stop], *[step - base for step in steps[start:stop]]
+        for beat in self.beats:
+            start, stop = beat, beat + least
+            base = self.heights[start] * moved
+            shape = self.kinds[start:stop], *[h - base for h in self.heights[start:stop]]
             source = firsts.setdefault(shape, start)
-            shift = steps[start] - steps[source]
-            if source + least > start or any(claimed[start:stop]) or abs(shift) > _WIDEST_SHIFT:
+            back, shift = start - source, self.heights[start] - self.heights[source]
+            if back < least or abs(shift) > _WIDEST_SHIFT or any(claimed[start:stop]):
                 continue
-            back = start - source
-            while (
-                stop < min(count, start + back)
-                and not claimed[stop]
-                and (colours[stop], steps[stop])
-                == (colours[stop - back], steps[stop - back] + shift)
-            ):
+            last = min(len(claimed), start + back)
+            while stop < last and not claimed[stop] and self.restates(stop, back, shift):
                 stop += 1
+            first = max(back, stop - back)
+            while (
+                start > first and not claimed[start - 1] and self.restates(start - 1, back, shift)
+            ):
+                start -= 1
             claimed[start:stop] = b"\1" * (stop - start)
-            found.append(Repeat(start, source, stop - start, shift))
+            yield Repeat(start, start - back, stop - start, shift)
 
-    if pitched:
-        for least in _EXACT_NOTES:
-            claim(least, moved=False)
-        claim(_SHIFTED_NOTES, moved=True)
-    else:
-        for least in (*_EXACT_NOTES[:-1], _UNPITCHED_NOTES):
-            claim(least, moved=False)
-    return sorted(found, key=lambda repeat: repeat.start)
+
+def find_repeats(notes: Word, rhythm: Rhythm) -> list[Repeat]:
+    """Repeats that keep their rhythm and their place in the beat, in order. None overlap."""
+
+    @cache
+    def in_beat(timing: Timing) -> tuple[float, float]:
+        return float(timing.position % timing.metre.pulse), float(timing.duration)
+
+    times = list(map(in_beat, rhythm))
+    degrees = [note for note in notes if isinstance(note, Degree)]
+    pitched = len(degrees) == len(notes)
+    melody = _Melody(
+        tuple(degree.step for degree in degrees) if pitched else _numbered(notes),
+        _numbered(zip(times, (d.alter for d in degrees), strict=True) if pitched else times),
+        tuple(note for note, (offset, _) in enumerate(times) if not offset),
+    )
+    claimed = bytearray(len(notes))
+    passes = (melody.claim(*kind, claimed) for kind in (_PITCHED if pitched else _UNPITCHED))
+    return sorted((repeat for found in passes for repeat in found), key=lambda r: r.start)
