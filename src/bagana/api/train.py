@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
-from attrs import evolve, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from bagana.api.files import PathLike, check_outputs
 from bagana.api.sources import paths_among
@@ -23,6 +23,7 @@ from bagana.formats.safe_text import one_line
 from bagana.formats.style_file import style_files
 from bagana.learn.choosing import choose
 from bagana.learn.rare_words import USUAL_TEST, WordTest
+from bagana.learn.rich_training import Trials
 
 Source: TypeAlias = PathLike | Tune | Reading
 EVERY_MODE = "all"
@@ -35,13 +36,15 @@ class Training:
 
     `held_out` has each tune's title and leave-one-out XE, and `modes` the number of distinct
     tunes in each mode. `skipped` says why each file or tune was left out, unless the caller's
-    own selection did that; `duplicates` is how many of those repeat another tune.
+    own selection did that; `duplicates` is how many of those repeat another tune. `trials` has
+    the held-out bits per note by which the rich model's settings were picked.
     """
 
     ENDINGS: ClassVar[tuple[str, ...]] = (".json", ".html", ".htm")
 
     style: Style
     held_out: tuple[tuple[str, float], ...] = field(repr=False)
+    trials: Trials = field(repr=False)
     test: WordTest
     modes: tuple[tuple[str, int], ...]
     duplicates: int
@@ -54,6 +57,7 @@ class Training:
         """What `--json` prints."""
         style, names = self.style, [str(symbol) for symbol in self.style.alphabet]
         rows = (dict(zip(names, row, strict=True)) for row in style.transitions.tolist())
+        chosen = self.trials.chosen
         return {
             "tunes": len(self.held_out),
             "E": style.mean_xe,
@@ -64,6 +68,7 @@ class Training:
             "transitions": dict(zip(names, rows, strict=True)),
             "max_copy": style.max_copy,
             "held_out": [{"title": title, "XE": bits} for title, bits in self.held_out],
+            "rich_model": {**asdict(self.trials), "chosen": chosen and asdict(chosen)},
             "modes": dict(self.modes),
             "duplicates": self.duplicates,
             "notices": notices_json(self.notices),
@@ -79,7 +84,7 @@ class Training:
         from bagana.report.style_page import style_page
 
         told = self.notices, self.skipped, self.guessed
-        yield path, style_page(self.style, self.held_out, self.test, *told).encode()
+        yield path, style_page(self.style, self.held_out, self.trials, self.test, *told).encode()
 
 
 def _words_json(words: Iterable[RareWord]) -> list[list[int | str]]:
@@ -134,6 +139,7 @@ def train(
     return Training(
         style,
         held_out=tuple(zip((t.title for t in choice.tunes), learned.held_out, strict=True)),
+        trials=learned.trials,
         test=test,
         modes=choice.modes,
         duplicates=len(choice.duplicates),

@@ -97,6 +97,10 @@ def _summary(result: training.Training) -> Iterator[str]:
         break_on_hyphens=False,
     )
     yield f"E: {style.mean_xe:.3f} bits a note"
+    if chosen := result.trials.chosen:
+        yield f"Rich model: {chosen}"
+        plain = result.trials.first_order_bits
+        yield f"Held out: {chosen.bits:.3f} bits a note, against {plain:.3f} for first order"
     yield _words("Unwords", style.unwords)
     yield _words("Antipatterns", style.antipatterns)
     yield f"A new piece may copy up to {style.max_copy} notes in a row."

@@ -44,6 +44,9 @@ class Trial:
     rhythm: bool
     bits: float
 
+    def __str__(self) -> str:
+        return f"order {self.order}, {'with' if self.rhythm else 'without'} rhythm and phrases"
+
 
 @frozen
 class Trials:

@@ -12,6 +12,7 @@ from bagana.core.style import Style
 from bagana.core.symbols import Symbol
 from bagana.core.tune import Notice
 from bagana.learn.rare_words import WordTest
+from bagana.learn.rich_training import Trials
 from bagana.report.page import render
 from bagana.report.plots import COLOURS, INK, plot
 
@@ -74,6 +75,7 @@ def _histogram(figure: Figure, bits: Sequence[float], mean: float) -> None:
 def style_page(
     style: Style,
     held_out: Sequence[tuple[str, float]],
+    trials: Trials,
     test: WordTest,
     notices: Sequence[Notice],
     skipped: Sequence[Notice],
@@ -84,6 +86,7 @@ def style_page(
     return render(
         "style.html",
         style=style,
+        trials=trials,
         test=test,
         heat_map=plot(lambda f: _heat_map(f, style), "Heat map of the transitions", (4.6, 4.6)),
         histogram=plot(
