@@ -35,7 +35,8 @@ def zipped(text):
 SAMPLES = {path.name: path.read_bytes() for path in sorted(INPUTS.glob("*_*"))} | {
     "score.mxl": zipped(SCORE),
     "signs.abc": abc(
-        'V:1\nP:A\n|: SC (3DEF |1 "Fine"[CE]2- :|2 Z2 ||\nP:B\n[K:Dm] O^c>d & A2 !D.S.!|]\nV:2\nC,4',
+        'V:1\nP:A\n|: SC (3DEF |1 "Fine"[CE]2- :|2 Z2 ||\n'
+        "P:B\n[K:Dm] O^c>d & A2 !D.S.!|]\nV:2\nC,4",
         header="M:2/4\nQ:1/4=90\nP:(AB)2\n",
     ).encode(),
     "songs.txt": b"metre: 3/4\nOne: ||: [A] 4:1/2 2' r | [1 5 :||x2 [2 1 Fine [A] D.C.\n4 2 3",

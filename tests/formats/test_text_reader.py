@@ -118,6 +118,8 @@ def test_a_stray_finger_is_pointed_at_and_spoils_only_its_tune():
     ("content", "said"),
     [
         ("4 2 12 3", "'12' is not a finger"),
+        ("#VALUE!,2,4", "'#VALUE!' is not a finger"),
+        ("NaN,2,4", "'NaN' is not a finger"),
         ("x 4 2 4 2", "'x' is not a finger"),
         ("title,finger\na,4\na,6", "Line 3: '6'"),
         ("title,finger\na,4\na,\na,2", "Line 3: There is no note"),

@@ -98,7 +98,7 @@ def kern_note(token: str) -> Sound:
 
 def musicxml_lines(text: str) -> dict[tuple[str, int], list[Bar]]:
     """The top voice of each staff, measure by measure, under its part's id and its number."""
-    lines = {}
+    lines: dict[tuple[str, int], list[Bar]] = {}
     with _blaming("MusicXML"):
         for part in lytk.from_musicxml_string(text).iter_parts():
             measures = part.measures

@@ -50,7 +50,7 @@ def role_of(name: str) -> str | None:
 
 def _header(number: int, line: str) -> _Header | None:
     delimiter = max(",;\t", key=line.count)
-    cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
+    cells = [" ".join(cell.split()) for cell in next(csv.reader([line], delimiter=delimiter), [])]
     names = list(map(_name, cells))
     columns = {_ROLES[name]: names.index(name) for name in reversed(_ROLES) if name in names}
     numbers = [cell for cell in cells if re.match(r"[0-9]|[A-G][#b]?[0-9]|[|\[]", cell)]
@@ -91,8 +91,8 @@ def table_rows(text: str) -> list[Row] | None:
         reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=True)
         rows = []
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            is_comment = cells and cells[0].startswith("#") and not any(cells[1:])
+            cells = [" ".join(cell.split()) for cell in raw]
+            is_comment = cells and cells[0].startswith("# ") and not any(cells[1:])
             if any(cells) and cells != header.cells and not is_comment:
                 rows.append(_row(header, header.line + reader.line_num, cells))
     except csv.Error as error:

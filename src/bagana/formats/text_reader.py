@@ -18,7 +18,9 @@ from bagana.formats.tables import Row, role_of, table_rows, typed
 from bagana.formats.typed_notes import FINGERS, Alphabet, Symbols, symbols_in, typed_staff
 
 _SETTING = re.compile(r"(?i)(title|t|metre|meter|key|tempo)\s*:\s*(.*)")
-_COMMENT = re.compile(r"^(?:#|%|//|sep=.$).*|\s(?:#|%|//)\s.*")
+# What a spreadsheet leaves in place of a value is neither a comment nor a title.
+_LOST = r"(?i:nan|n/?a|null|inf(?:inity)?|#(?:n/a|value!|ref!|name\?|div/0!|num!))(?![^,;\t])"
+_COMMENT = re.compile(rf"^(?!{_LOST})(?:#|%|//|sep=.$).*|\s(?:#|%|//)\s.*")
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 # What kind of file this is shows in its first lines.
 _SAMPLE = 500
@@ -47,6 +49,8 @@ def _is_words(text: str, alphabet: Alphabet) -> bool:
     """Whether text starts with a word, and has too few notes to be a tune with a slip in it."""
     tokens = symbols_in(text[:1000])
     if not tokens or alphabet.note(tokens[0]) is not None or all(map(Pitch.named, tokens)):
+        return False
+    if re.match(_LOST, text):
         return False
     if tokens[0][0].isdigit():
         return 2 * sum(token.isalpha() for token in tokens) > len(tokens)

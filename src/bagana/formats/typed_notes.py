@@ -52,7 +52,7 @@ class Alphabet:
 def _plain_sound(symbols: tuple[int | str, ...], text: str) -> Sound | None:
     if not symbols:
         pitch = Pitch.named(text)
-        return pitch and Sound(Tone(pitch.midi, pitch.step), 1)
+        return Sound(Tone(pitch.midi, pitch.step), 1) if pitch else None
     symbol = plain_symbol(text.removesuffix(".0"))
     alike = [s for s in symbols if s == symbol] or [
         s for s in symbols if str(s).casefold() == text.casefold()
@@ -141,7 +141,7 @@ class _Row:
             for symbol in _fingers(token["symbol"]) if is_run else [token["symbol"]]:
                 self.add(symbol, token["length"])
         elif token["bar"] or token["metre"]:
-            metre = token["metre"] and Metre.parse(token["metre"])
+            metre = Metre.parse(token["metre"]) if token["metre"] else None
             self.sounds.append((None, f"[{metre}]" if metre else "|"))
             self.items += filter(None, [metre])
         elif label := token["label"] or token["named"]:
