@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
 from bagana.core.errors import InputError, unknown
 from bagana.core.style import Style
@@ -22,7 +22,7 @@ class Templates:
     """Templates, with what was skipped or guessed in reading them."""
 
     templates: tuple[Template, ...]
-    reading: Reading = Reading()
+    reading: Reading = field(factory=Reading)
 
 
 def _builtin_name(given: object, names: tuple[str, ...]) -> str | None:

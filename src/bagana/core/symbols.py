@@ -32,7 +32,7 @@ def to_json(symbol: Symbol) -> int | str:
     return symbol if isinstance(symbol, int) else str(symbol)
 
 
-def spelled(word: Sequence[Symbol]) -> str:
+def spelled(word: Sequence[Symbol | Pitch]) -> str:
     """Symbols as a person would type them."""
     return " ".join(map(str, word))
 

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -10,30 +11,30 @@ import numba
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they need no reference counting, which would dominate a move's time.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_njit: Any = partial(cast(Any, numba.njit), error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 
 def part(function: F) -> F:
     """A function that only kernels call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, _njit(no_cpython_wrapper=True)(function))
 
 
 def inlined(function: F) -> F:
     """A part that is called too often to pay for passing its arrays."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, _njit(no_cpython_wrapper=True, forceinline=True)(function))
 
 
 def merged(function: F) -> F:
     """A part that calls other parts. numba compiles callees again at each depth of calls."""
-    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+    return cast(F, _njit(inline="always")(function))
 
 
 def kernel(function: F) -> F:
     """A function that Python calls: compiled once, and cached if any folder is writable."""
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(F, _njit(cache=True, nogil=True)(function))
     except RuntimeError:
-        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+        return cast(F, _njit(nogil=True)(function))
 
 
 def source_digest() -> int:

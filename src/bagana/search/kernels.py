@@ -93,10 +93,8 @@ class _Announcer(event.Listener):
         pass
 
 
-def load(function: Any, arguments: tuple[object, ...], progress: OnProgress) -> bool:
-    """Load a kernel from the cache, or compile it and say so. False if it was ready already."""
-    if function.signatures:
-        return False
-    with event.install_listener("numba:compile", _Announcer(progress)):  # type: ignore[no-untyped-call]
-        function(*arguments, -1)
-    return True
+def load(function: Any, arguments: tuple[object, ...], progress: OnProgress) -> None:
+    """Load a kernel from the cache, or compile it and say so."""
+    if not function.overloads:
+        with event.install_listener("numba:compile", _Announcer(progress)):
+            function(*arguments, -1)

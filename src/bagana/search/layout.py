@@ -61,7 +61,8 @@ def lay_out(problem: Problem) -> Layout:
     levels: list[Sequence[Term]] = [problem.prior, problem.base, *problem.faults[::-1]]
     levels += [problem.hard] * bool(problem.hard)
     size = problem.symbol_count
-    windows, members, terms = [np.zeros(0, WINDOW)], [np.zeros(0, MEMBER)], []
+    windows, members = [np.zeros(0, WINDOW)], [np.zeros(0, MEMBER)]
+    terms: list[tuple[float, ...]] = []
     costs, hashes = [np.zeros(0)], []
     first_term, strict_weights, below = [0], [], 0.0
     transitions = np.zeros((0, 0))

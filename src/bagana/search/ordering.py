@@ -26,9 +26,9 @@ def whole_ordering(
     neighbours: dict[int, set[int]] = {note: set() for note in layout.open_notes.tolist()}
     for table in tables:
         for window in table.windows.tolist():
-            met = [slot_notes[slot] for slot in window if slot_notes[slot] in neighbours]
-            for note in met:
-                neighbours[note].update(met)
+            notes = [slot_notes[slot] for slot in window if slot_notes[slot] in neighbours]
+            for note in notes:
+                neighbours[note].update(notes)
     # Among equals the note touched last goes first, so that a chain is eaten from one place.
     queue = [(len(met), 0, note) for note, met in neighbours.items()]
     heapq.heapify(queue)

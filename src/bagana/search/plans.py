@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.problem import Problem, Table, Target, Term
@@ -18,8 +19,10 @@ class Plan:
     The first `sweeps` rounds take in the whole piece; later ones a region of `smallest` to
     `largest` notes, around the best-linked of up to `rivals` notes, whose own value is forced to
     change in a share `kicks` of rounds. Scopes hold up to `width` notes. With `noise` a region is
-    minimised; with none it is drawn from the prior, weakened at random by up to `doubt`. A worse
-    piece is kept with chance `drift`, or `stray` if it has more faults.
+    minimised; with none it is drawn from the prior, weakened at random by up to `doubt`. If it
+    `descends`, it then waits `patience` steps, for each pair of listed changes, for a gain. A worse
+    piece is kept with chance `drift`, or `stray` if it has more faults. With `ordered`, the
+    caller has put the whole piece in the buckets.
     """
 
     width: int
@@ -34,6 +37,7 @@ class Plan:
     drift: float = 0.0
     stray: float = 0.0
     ordered: bool = False
+    patience: float = 0.0
 
 
 def costed_terms(problem: Problem) -> Iterator[Term]:
@@ -65,10 +69,13 @@ def drawing(layout: Layout) -> Plan:
 
 
 def plans_for(problem: Problem, layout: Layout) -> tuple[Plan, ...]:
-    """The plans to take in turn: the first alone at the start, the others as the search goes on."""
-    rivals = 1 + len(layout.open_notes) // 3
+    """The plans to take in turn; the first is the one to begin with."""
+    rivals = 1 + len(layout.open_notes) // 2
+    # Neither dynamic programming nor descent crosses every barrier. Among few pieces, chance does.
+    is_small = np.log2(layout.choice_counts).sum() <= 18
+    roaming = (Plan(1, smallest=1, largest=1, kicks=1, drift=1, stray=1),) * bool(is_small)
     if wants_typical(problem):
-        return (evolve(drawing(layout), drift=0.02, stray=0.01),)
+        return (evolve(drawing(layout), drift=0.02, stray=0.01), *roaming)
     if is_plain(problem.base):
         narrow = Plan(
             width_for(layout, 700),
@@ -81,16 +88,18 @@ def plans_for(problem: Problem, layout: Layout) -> tuple[Plan, ...]:
             drift=0.2,
             stray=0.05,
         )
-        return narrow, evolve(narrow, width=width_for(layout, 16_000), smallest=8, largest=400)
-    return (
-        Plan(
-            width_for(layout, 150),
-            smallest=4,
-            largest=20,
-            rivals=rivals,
-            doubt=1.0,
-            descends=True,
-            drift=0.3,
-            stray=0.2,
-        ),
+        wide = evolve(narrow, width=width_for(layout, 16_000), smallest=8, largest=400)
+        return (narrow, wide, *roaming)
+    tabu = Plan(
+        width_for(layout, 150),
+        smallest=4,
+        largest=20,
+        rivals=rivals,
+        kicks=0.5,
+        doubt=0.5,
+        descends=True,
+        patience=0.012,
+        drift=0.5,
+        stray=0.2,
     )
+    return (tabu, *roaming)

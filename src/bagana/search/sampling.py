@@ -47,19 +47,18 @@ def draw_pieces(
     layout = lay_out(problem)
     walk = Walk.of(layout, kernel_seed(*seed), drawing(layout), progress)
     pieces = np.empty((count, problem.free_count), np.uint8)
-    if kernels.load(kernels.draws, (layout, walk.walker, walk.tables, pieces), progress):
-        walk.started = perf_counter()
-    done = 0
+    kernels.load(kernels.draws, (layout, walk.walker, walk.tables, pieces), progress)
+    done, started = 0, perf_counter()
     try:
         if walk.solve_whole(problem, minimise=False):
             for done in _exact_draws(problem, walk, pieces):
                 progress(Progress("Sampling", done / count))
             if done == count or is_plain(costed_terms(problem)):
-                return Drawn(pieces[:done], True, perf_counter() - walk.started)
+                return Drawn(pieces[:done], True, perf_counter() - started)
     except KeyboardInterrupt:
         if not done:
             raise
-        return Drawn(pieces[:done], True, perf_counter() - walk.started, interrupted=True)
+        return Drawn(pieces[:done], True, perf_counter() - started, interrupted=True)
     cancel, failed = Event(), Event()
 
     def chain(number: int) -> NDArray[np.uint8] | None:
@@ -71,7 +70,7 @@ def draw_pieces(
 
     rows = [row for row in each(chain, range(count), cancel) if row is not None]
     values = np.array([] if failed.is_set() else rows, np.uint8).reshape(-1, problem.free_count)
-    return Drawn(values, False, perf_counter() - walk.started, cancel.is_set())
+    return Drawn(values, False, perf_counter() - started, cancel.is_set())
 
 
 def _exact_draws(problem: Problem, walk: Walk, pieces: NDArray[np.uint8]) -> Iterator[int]:

@@ -45,18 +45,19 @@ def row_distance(norm: float, total: float, squares: float, overlap: float) -> f
 
 
 @inlined
-def term_value(term: Any, total: float) -> Any:
-    """A term's value, given the sum over its windows."""
-    under, over = term.low - total, total - term.high
-    outside = under if under > over else over
-    return term.weight * (outside if outside > term.floor else term.floor)
+def term_value(total: float, low: float, high: float, floor: float) -> float:
+    """A term's value before its weight, given the sum over its windows."""
+    outside = low - total if low - total > total - high else total - high
+    return outside if outside > floor else floor
 
 
 @inlined
 def _level_value(first_term: Any, terms: Any, sums: Any, rows: Any, level: int) -> float:
     value = 0.0
     for t in range(first_term[level], first_term[level + 1]):
-        value += term_value(terms[t], sums[t].trial)
+        value += terms[t].weight * term_value(
+            sums[t].trial, terms[t].low, terms[t].high, terms[t].floor
+        )
     if level == BASE and len(rows):
         distance = 0.0
         for a in range(len(rows)):

@@ -13,7 +13,7 @@ from bagana.search.state import Shortlist, Tables, Walker
 
 @part
 def _root(layout: Layout, walker: Walker) -> Any:
-    """Where to shake: half the time at a fault, if there is one; else rather where segments join."""
+    """Where to shake: half the time at a fault, if any; else rather where segments join."""
     status, count, faults = walker.status[0], len(layout.windows), 0.0
     for level in range(BASE + 1, len(walker.levels)):
         faults += walker.levels[level].now

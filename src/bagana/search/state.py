@@ -10,7 +10,7 @@ from bagana.core.arrays import Floats
 from bagana.search.layout import MEMBER, Layout, Records
 from bagana.search.plans import MAX_WIDTH, Plan
 
-_SEEN = 1024
+LANES = 16
 
 
 def _record(kind: str, *names: str) -> list[tuple[str, str]]:
@@ -21,7 +21,7 @@ _STATUS = np.dtype(
     [
         *_record("u8", "random"),
         *_record("i8", "work", "best_work", "rounds", "best_round", "reached", "touched"),
-        *_record("i8", "tracing", "checking", "cursor"),
+        *_record("i8", "tracing", "checking", "cursor", "filled"),
         *_record("f8", "target"),
         # The paper's walk: its settings, then the best move so far of the scan under way.
         *_record("i8", "neighbourhoods", "perturbed", "tenure", "patience", "max_rounds"),
@@ -86,15 +86,25 @@ class Tables(NamedTuple):
 
 
 class Shortlist(NamedTuple):
-    """Single changes, one a column, with what each does to the base's sums and counts."""
+    """Single changes, one a column, with what each does to the counts, their rows and the sums.
+
+    `rows` and `sums` are views of `numbers`; `filled` lists the `cells` in use. `seen` and `visited` are small hash tables: of the effects
+    listed, and of the round in which each cost was last met. The rest is room to work in.
+    """
 
     changes: Records
     numbers: Floats
     cells: Floats
+    filled: NDArray[np.uint16]
     rows: Floats
     sums: Floats
+    faults: Floats
+    added: Floats
+    singles: Floats
+    squares: Floats
+    probes: Floats
     seen: Floats
-    scratch: Floats
+    visited: NDArray[np.int32]
 
 
 def new_walker(layout: Layout, seed: int) -> Walker:
@@ -142,15 +152,22 @@ def new_shortlist(layout: Layout) -> Shortlist:
     """Room for every single change, or for as many as can be paired quickly."""
     size, terms = len(layout.transitions), len(layout.terms)
     notes, symbols = layout.choices.shape
-    room = min(notes * symbols, max(8192 // (size * size + terms + 6), 2 * symbols)) + 1
-    numbers = np.empty(room * (size * size + 3 * size + terms) + _SEEN)
-    cells, rows, sums = size * size * room, 3 * size * room, terms * room
+    rows, room = 3 * size, min(notes * (symbols - 1) + symbols, max(240, 8 * symbols))
+    room = (room + LANES) & -LANES
+    numbers = np.zeros((rows + terms, room))
+    faults, added, singles, squares = np.zeros((4, room))
     return Shortlist(
         np.zeros(room, _CHANGE),
-        numbers,
-        numbers[:cells].reshape(size, size, room),
-        numbers[cells : cells + rows].reshape(size, 3, room),
-        numbers[cells + rows : cells + rows + sums].reshape(terms, room),
-        numbers[-_SEEN:],
-        np.zeros((4, room)),
+        numbers.ravel(),
+        np.zeros((size, size, room)),
+        np.empty((8 * room + 2 * len(layout.members), 3), np.uint16),
+        numbers[:rows].reshape(size, 3, room),
+        numbers[rows:],
+        faults,
+        added,
+        singles,
+        squares,
+        np.zeros((2, symbols)),
+        np.zeros(512),
+        np.zeros(2048, np.int32),
     )

@@ -41,7 +41,7 @@ class Found:
     """The best piece of one search, as the value of each free note.
 
     `cost` is `Problem.cost`. `proved` means that dynamic programming covered the whole piece, or
-    that the cost is zero. `seconds` leaves out loading compiled code and laying the problem out.
+    that the cost is zero. `seconds` leaves out loading compiled code and setting up arrays.
     The default walk counts its dynamic programming as evaluations, in rough proportion to time.
     """
 
@@ -141,7 +141,8 @@ def _shaking(
     if start is not None:
         walk.begin_at(start, plans[0])
     notes = len(layout.open_notes)
-    patience = min(2_500 * notes * notes, 1_000_000 if wants_typical(problem) else 4_000_000) + 1
+    most = 1_000_000 if wants_typical(problem) else 4_000_000
+    patience = min(max(70_000 * notes, 4 * _CHUNK), most)
 
     def run(work: int) -> Iterator[_Step]:
         until = status["work"] + work
@@ -149,29 +150,30 @@ def _shaking(
             walk.advance(until)
             waited = status["work"] - status["best_work"]
             spent = max(waited, status["work"] / 5) / patience
-            yield _Step(walk.walker, walk.started, spent, proved=not notes)
+            yield _Step(walk.walker, started, spent, proved=not notes)
 
-    if start is None and wants_typical(problem):
-        yield from _settling(walk, progress)
+    is_settling = start is None and wants_typical(problem)
+    if is_settling:
+        kernels.load(kernels.settles, (layout, walk.walker, walk.short.added), progress)
+    started = perf_counter()
+    if is_settling:
+        yield from _settling(walk, started)
     yield from run(_FIRST_CHUNK)
     if is_plain(problem.base) and not wants_typical(problem) and walk.solve_whole(problem, True):
         unseen = [term for term in costed_terms(problem) if not isinstance(term, Table)]
-        symbols = unseen and problem.symbols(walk.walker.notes["value"].astype(np.int64))
-        yield _Step(walk.walker, walk.started, 0, not any(term.value(symbols) for term in unseen))
+        symbols = problem.symbols(walk.walker.notes["value"].astype(np.int64))
+        yield _Step(walk.walker, started, 0, not any(term.value(symbols) for term in unseen))
     for plan in cycle(plans):
         walk.follow(plan)
-        yield from run(min(_CHUNK, patience))
+        yield from run(_CHUNK)
 
 
-def _settling(walk: Walk, progress: OnProgress) -> Iterator[_Step]:
+def _settling(walk: Walk, started: float) -> Iterator[_Step]:
     """It is the whole search, unless it leaves a fault for the default walk to go on with."""
-    arrays = walk.layout, walk.walker, np.empty(walk.layout.choices.shape[1])
-    if kernels.load(kernels.settles, arrays, progress):
-        walk.started = perf_counter()
     while walk.status["rounds"] < SWEEPS:
-        kernels.settles(*arrays, walk.status["work"] + _CHUNK)
+        kernels.settles(walk.layout, walk.walker, walk.short.added, walk.status["work"] + _CHUNK)
         has_faults = walk.walker.levels["best"][BASE + 1 :].any()
-        yield _Step(walk.walker, walk.started, walk.status["rounds"] / (SWEEPS + has_faults))
+        yield _Step(walk.walker, started, walk.status["rounds"] / (SWEEPS + has_faults))
 
 
 def _steepest(
@@ -183,9 +185,8 @@ def _steepest(
     trace: bool,
     progress: OnProgress,
 ) -> Iterator[_Step]:
-    kernels.load(kernels.steepest, (layout, new_walker(layout, seed)), progress)
-    started = perf_counter()
     walker = new_walker(layout, seed)
+    kernels.load(kernels.steepest, (layout, walker), progress)
     status = walker.status[0]
     status["target"], status["tracing"], status["tenure"] = goal, trace, settings.tenure
     status["neighbourhoods"] = NEIGHBOURHOODS * settings.descends
@@ -195,6 +196,7 @@ def _steepest(
     status["max_rounds"] = settings.max_moves if has_stopping_rule else endless
     status["last_round"] = status["max_rounds"]
     chunk = _CHUNK if settings.descends else 1 + 8 * _CHUNK // len(walker.notes)
+    started = perf_counter()
     while True:
         kernels.steepest(layout, walker, status["work"] + chunk)
         waited, allowed = (status[at] - status["best_round"] for at in ("rounds", "last_round"))

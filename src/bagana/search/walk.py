@@ -1,7 +1,5 @@
 """One walk's arrays, and the calls that set them up and advance them."""
 
-from time import perf_counter
-
 import numpy as np
 from attrs import astuple, define
 
@@ -9,11 +7,10 @@ from bagana.core.arrays import Ints
 from bagana.core.problem import Problem, Table
 from bagana.core.progress import OnProgress
 from bagana.search import kernels
-from bagana.search.layout import Layout
+from bagana.search.layout import Layout, Records
 from bagana.search.ordering import whole_ordering
 from bagana.search.plans import Plan, costed_terms
 from bagana.search.state import (
-    Records,
     Shortlist,
     Tables,
     Walker,
@@ -33,21 +30,18 @@ def kernel_seed(*seeds: int) -> int:
 
 @define
 class Walk:
-    """The default walk on one problem. `started` is when its own work began."""
+    """The default walk on one problem."""
 
     layout: Layout
     walker: Walker
     tables: Tables
     short: Shortlist
-    started: float
 
     @classmethod
     def of(cls, layout: Layout, seed: int, plan: Plan, progress: OnProgress) -> "Walk":
-        started = perf_counter()
         tables = new_tables(layout, _cells(layout, plan))
-        walk = cls(layout, new_walker(layout, seed), tables, new_shortlist(layout), started)
-        if kernels.load(kernels.walk, (layout, walk.walker, tables, walk.short), progress):
-            return cls.of(layout, seed, plan, progress)
+        walk = cls(layout, new_walker(layout, seed), tables, new_shortlist(layout))
+        kernels.load(kernels.walk, (layout, walk.walker, tables, walk.short), progress)
         walk.follow(plan)
         return walk
 
