@@ -102,7 +102,9 @@ def _described(
     for column in (np.roll(before_last, 1), before_last, last, melodies.notes):
         motifs = motifs * 256 + column + 1
     fresh = np.sort(np.unique(motifs, return_index=True)[1])
-    return _Notes(melodies.tune, melodies.notes, last, columns), fresh
+    # Two bytes a value, not eight: these columns are most of the memory that training takes.
+    narrow: Columns = {name: columns.pop(name).astype(np.int16) for name in list(columns)}
+    return _Notes(melodies.tune, melodies.notes, last, narrow), fresh
 
 
 def _counted(names: Names, notes: _Notes, symbols: int) -> tuple[Ints, Ints]:

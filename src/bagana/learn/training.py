@@ -7,6 +7,7 @@ from statistics import median_low
 
 import numpy as np
 from attrs import evolve, frozen
+from threadpoolctl import threadpool_limits
 
 from bagana.core import limits
 from bagana.core.arrays import Floats, Ints
@@ -45,7 +46,9 @@ def learn_style(
     melodies = Melodies.of(tunes, _alphabet(tunes, key, alphabet))
     counts, held_out = _counted(melodies)
     transitions = smoothed(counts)
-    rich, trials = learn_rich(tunes, melodies, -np.log2(transitions))
+    # The matrices are small, and on a busy machine threads only wait for each other.
+    with threadpool_limits(1, "blas"):
+        rich, trials = learn_rich(tunes, melodies, -np.log2(transitions))
     unwords, antipatterns = rare_words(melodies, test)
     names = [str(symbol) for symbol in melodies.alphabet]
     written = melodies.by_tune(np.arange(len(melodies.notes)))
