@@ -43,7 +43,7 @@ def _distinct(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
         if first == len(kept):
             kept.append(tune)
             heard += len(rows[-1])
-            limits.CORPUS_NOTES.check(heard)
+            limits.CORPUS_PLAYED.check(heard)
         else:
             seen.update({(_kind(tune), row): first for row in rows})
             why = f"A duplicate of {_place(kept[first])}, so counted once."

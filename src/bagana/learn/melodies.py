@@ -31,7 +31,7 @@ class Melodies:
         places = {symbol: i for i, symbol in enumerate(alphabet)}
         lengths = [len(tune.notes) for tune in tunes]
         heard = [len(tune.form.played) for tune in tunes]
-        limits.CORPUS_NOTES.check(sum(heard))
+        limits.CORPUS_WRITTEN.check(sum(lengths))
         symbols = chain.from_iterable(tune.notes for tune in tunes)
         played = np.fromiter(chain.from_iterable(tune.form.played for tune in tunes), np.int64)
         return cls(
