@@ -69,7 +69,7 @@ def main(seeds=20):
     }
     search(pose(forms[25]), 0)
     for free_notes, brief in forms.items():
-        # The plain model is given the better of CP-SAT's default setting and its fullest relaxation.
+        # The plain model gets the better of CP-SAT's default setting and its fullest relaxation.
         tries = [timed(plain_model, brief, level) for level in (1, 2)]
         plain = min(seconds for seconds, _ in tries)
         ours, proof = timed(lambda b: prove(pose(b), 120), brief)

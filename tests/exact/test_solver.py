@@ -154,7 +154,7 @@ def test_a_conflict_with_a_shift_says_so():
 
 
 def test_no_time_gives_no_piece_and_no_bound():
-    proof = prove(pose(bagana.briefs().briefs[0]), 1e-9)
+    proof = prove(pose(bagana.briefs(max_leap=5).briefs[0]), 1e-9)
     assert (proof.status, proof.values, proof.bound) == ("unknown", None, None)
 
 

@@ -108,6 +108,7 @@ class Case:
             "value": finite(exact.piece.value) if exact.pieces else None,
             "bound": exact.bound,
             "method": exact.method or None,
+            "hinted": exact.seed is not None,
             "exact_seconds": exact.seconds,
         }
 

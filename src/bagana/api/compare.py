@@ -58,7 +58,7 @@ def compare(
 
     jobs: dict[tuple[Any, ...], Job] = {}
     for brief in briefing.briefs:
-        jobs[brief,] = Solving(brief, time_limit)
+        jobs[brief,] = Solving(brief, time_limit, first)
         for search, chunk in product(settings, chunks):
             jobs[brief, search, chunk] = Searching(
                 brief, search, chunk, is_paper and search == PAPER

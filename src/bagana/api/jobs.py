@@ -19,17 +19,23 @@ from bagana.search.settings import Settings
 
 Job: TypeAlias = Callable[[OnProgress], Any]
 K = TypeVar("K", bound=Hashable)
+# With more symbols the exact solver still bounds well, but alone it finds poor pieces.
+_MOST_SYMBOLS_UNAIDED = 12
 
 
 @frozen
 class Solving:
-    """The exact solver, with no hint, so that it owes nothing to the search that it judges."""
+    """The exact solver. On a small alphabet it takes no hint from the search that it judges."""
 
     brief: Brief
     time_limit: float
+    seed: int
 
     def __call__(self, progress: OnProgress) -> Solution:
-        return solve(self.brief, time_limit=self.time_limit, hint=False, progress=progress)
+        hint = len(self.brief.style.alphabet) > _MOST_SYMBOLS_UNAIDED
+        return solve(
+            self.brief, time_limit=self.time_limit, hint=hint, seed=self.seed, progress=progress
+        )
 
 
 @frozen

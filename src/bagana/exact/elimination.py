@@ -64,7 +64,7 @@ def _linear_floors(ledger: Ledger) -> Iterable[tuple[list[Table], float]]:
 
 def _eliminate(ledger: Ledger, tables: list[Table], constant: float, width: int) -> None:
     stage = ledger.stage
-    factors = [factor for table in tables for factor in stage.factors(table)]
+    factors = [factor for table in tables for factor in stage.factors(table, ledger.tick)]
     # A cap above zero is charged for instead, at a price that outweighs all that follows it.
     price = 1 + sum(float(np.ptp(extremes(table), axis=0).sum()) for table in tables)
     rebate = 0.0
@@ -77,8 +77,7 @@ def _eliminate(ledger: Ledger, tables: list[Table], constant: float, width: int)
             if (least < 0).any() or stage.cell_count(term) > _MOST_TABLE_CELLS:
                 continue
             spread += float(most.sum())
-            for factor in stage.factors(term):
-                ledger.tick()
+            for factor in stage.factors(term, ledger.tick):
                 costs = price * factor.costs if cap.most else np.where(factor.costs, np.inf, 0.0)
                 factors.append(Factor(factor.notes, costs))
         if cap.most:
@@ -94,9 +93,9 @@ def _minimise(ledger: Ledger, factors: list[Factor]) -> tuple[float, Ints]:
     domains = ledger.stage.domains
     sizes = [len(domain) for domain in domains]
     touching: defaultdict[int, dict[Factor, None]] = defaultdict(dict)
-    total = 0.0
 
     def add(factor: Factor) -> float:
+        ledger.tick()
         notes = tuple(note for note in factor.notes if sizes[note] > 1)
         squeezed = Factor(notes, factor.costs.reshape([sizes[note] for note in notes]))
         for note in notes:
@@ -106,7 +105,7 @@ def _minimise(ledger: Ledger, factors: list[Factor]) -> tuple[float, Ints]:
     def cells(group: Iterable[Factor]) -> int:
         return math.prod(sizes[note] for note in {n for factor in group for n in factor.notes})
 
-    total += sum(map(add, factors))
+    total = sum(map(add, factors), 0.0)
     queue = sorted((cells(group), note) for note, group in touching.items())
     buckets: list[tuple[int, list[Factor]]] = []
     work = 0
@@ -114,7 +113,6 @@ def _minimise(ledger: Ledger, factors: list[Factor]) -> tuple[float, Ints]:
         size, note = heapq.heappop(queue)
         if note not in touching or size != cells(touching[note]):
             continue
-        ledger.tick()
         room = min(_MOST_BUCKET_CELLS, (_MOST_WORK - work) // len(touching))
         bucket = list(touching.pop(note))
         buckets.append((note, bucket))

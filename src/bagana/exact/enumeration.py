@@ -13,9 +13,9 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.problem import Counts, Forbidden, Table, Target, Term
+from bagana.core.problem import Counts, Forbidden, Table, Term
 from bagana.exact.rows import RowBook
-from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Ledger, Stage
+from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Ledger, Stage, windowed
 
 METHOD = "enumeration"
 _MOST_OPEN_NOTES = 64
@@ -44,7 +44,7 @@ class _States:
 
 def can_enumerate(stage: Stage) -> bool:
     """Whether the stage is small enough to try."""
-    tables = [t.table if isinstance(t, Target) else t for t in _terms(stage)]
+    tables = map(windowed, _terms(stage))
     return (
         sum(len(domain) > 1 for domain in stage.domains) <= _MOST_OPEN_NOTES
         and sum(stage.cell_count(t) for t in tables if isinstance(t, Table)) <= _MOST_TABLE_CELLS
@@ -65,17 +65,13 @@ def _terms(stage: Stage) -> list[Term]:
     return [*(term for cap in stage.caps for term in cap.terms), *stage.goal]
 
 
-def _windowed(term: Term) -> Table | Counts | Forbidden:
-    return term.table if isinstance(term, Target) else term
-
-
 def _order(stage: Stage) -> list[int]:
     """The open notes, heaviest windows first, each chosen to close as many windows as it can."""
     waiting = np.array([len(domain) > 1 for domain in stage.domains])
     order: list[int] = []
     while waiting.any():
         pull = np.zeros(len(waiting))
-        for term in map(_windowed, _terms(stage)):
+        for term in map(windowed, _terms(stage)):
             notes = stage.problem.slot_notes[term.windows]
             shares = np.abs(term.weights) / (np.abs(term.weights).sum() or 1)
             np.add.at(pull, notes, (shares / 8.0 ** waiting[notes].sum(axis=1))[:, None])
@@ -87,26 +83,28 @@ def _order(stage: Stage) -> list[int]:
 class _Tally:
     """Follows one term down the tree. Row d of `places` is the note set at depth d + 1."""
 
-    def __init__(self, stage: Stage, term: Term, depths: Ints) -> None:
-        self._stage, self._term, self._depths = stage, term, depths
-        self._windowed = windowed = _windowed(term)
-        self.window_depths = depths[stage.problem.slot_notes[windowed.windows]]
+    def __init__(self, ledger: Ledger, term: Term, depths: Ints) -> None:
+        self._stage = stage = ledger.stage
+        self._tick, self._term, self._depths = ledger.tick, term, depths
+        counted = windowed(term)
+        self.window_depths = depths[stage.problem.slot_notes[counted.windows]]
         self._closing = self.window_depths.max(axis=1)
         self.start: Ints | Floats = np.zeros((1, 1))
-        if isinstance(windowed, Table):
-            self._factors = list(stage.factors(windowed))
+        if isinstance(counted, Table):
+            self._factors = list(stage.factors(counted, ledger.tick))
             ends = [(factor.costs.min(), factor.costs.max()) for factor in self._factors]
             self._ends = np.reshape(ends, (-1, 2))
-        elif isinstance(windowed, Counts):
-            self._book = RowBook(windowed)
-            self.start = np.arange(len(windowed.transitions))[:, None]
+        elif isinstance(counted, Counts):
+            self._book = RowBook(counted)
+            self.start = np.arange(len(counted.transitions))[:, None]
         else:
-            self._words = np.unique(_as_rows(windowed.words))
+            self._words = np.unique(_as_rows(counted.words))
 
     def add(self, tally: Ints | Floats, places: Places, depth: int) -> None:
         """Count, in place, the windows that this depth's note completes."""
-        term = self._windowed
+        term = windowed(self._term)
         for w in np.flatnonzero(self._closing == depth):
+            self._tick()
             if isinstance(term, Table):
                 factor = self._factors[w]
                 tally[0] += factor.costs[tuple(self._of(note, places) for note in factor.notes)]
@@ -156,7 +154,7 @@ class _Tree:
         self._order = _order(self._stage)
         depths = np.zeros(self._stage.problem.free_count, np.int64)
         depths[self._order] = np.arange(1, len(self._order) + 1)
-        self._tallies = [_Tally(self._stage, term, depths) for term in _terms(self._stage)]
+        self._tallies = [_Tally(ledger, term, depths) for term in _terms(self._stage)]
         self._needed_until = np.zeros(len(self._order) + 1, np.int64)
         for tally in self._tallies:
             closing = tally.window_depths.max(axis=1, keepdims=True)
@@ -234,7 +232,7 @@ class _Tree:
         best, domains = self._ledger.values, self._stage.domains
         assert best is not None
         theirs = [np.searchsorted(domains[note], best[note]) for note in self._order]
-        return np.asarray((theirs[: states.depth] != states.places.T).sum(axis=1))
+        return np.asarray(np.count_nonzero(states.places.T - theirs[: states.depth], axis=1))
 
     def _values(self, places: Places) -> Ints:
         chosen = dict(zip(self._order, places.tolist(), strict=True))

@@ -13,7 +13,7 @@ from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT
 
 from bagana.core.arrays import Ints
 from bagana.core.problem import Forbidden, Table, Target, Term
-from bagana.exact.stage import ROUNDING, Cap, Ledger, extremes
+from bagana.exact.stage import ROUNDING, Cap, Ledger, extremes, windowed
 
 # Clauses are far cheaper than cells, so a term may have this many times more of them.
 _CLAUSES_PER_CELL = 4
@@ -149,8 +149,7 @@ class Model:
         if costly[table.which].sum() > self._most_cells * _CLAUSES_PER_CELL:
             self._deferred.append(_Deferred(table, 1.0, [0] * len(table.windows)))
             return
-        for factor in self._stage.factors(table):
-            self._tick()
+        for factor in self._stage.factors(table, self._tick):
             others = [[~chosen for chosen in self._cells[note,]] for note in factor.notes]
             for cell in np.argwhere(factor.costs).tolist():
                 self.cp.add_bool_or([axis[i] for axis, i in zip(others, cell, strict=True)])
@@ -190,8 +189,7 @@ class Model:
             self._deferred.append(_Deferred(table, scale, costs))
             return LinearExpr.sum(costs)
         parts: list[LinearExprT] = []
-        for factor in self._stage.factors(table):
-            self._tick()
+        for factor in self._stage.factors(table, self._tick):
             rounded = _floor(factor.costs.ravel() * scale)
             floor = int(rounded.min())
             cells = self._joint(factor.notes)
@@ -235,6 +233,5 @@ def _scale(terms: Sequence[Term]) -> float:
     if all(isinstance(t, Forbidden) or (isinstance(t, Table) and _is_count(t)) for t in terms):
         wanted = 1.0
     else:
-        tables = [term.table if isinstance(term, Target) else term for term in terms]
-        wanted = 2 * sum(len(table.windows) + 1 for table in tables) / ROUNDING
+        wanted = 2 * sum(len(windowed(term).windows) + 1 for term in terms) / ROUNDING
     return min(wanted, _LARGEST_SUM / (1 + sum(map(_reach, terms))))

@@ -17,7 +17,16 @@ from bagana.exact.elimination import run_elimination
 from bagana.exact.enumeration import can_enumerate, run_enumeration
 from bagana.exact.floors import term_floor
 from bagana.exact.polish import polish
-from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Cap, Ledger, OutOfTimeError, Stage, Status
+from bagana.exact.stage import (
+    FLOAT_SLACK,
+    ROUNDING,
+    Cap,
+    Ledger,
+    OutOfTimeError,
+    Stage,
+    Status,
+    windowed,
+)
 
 
 @frozen
@@ -91,6 +100,7 @@ class _Run:
     def to_the_end(self, start: Ints | None) -> Proof:
         problem = self._problem
         self._ledger.offer(start)
+        self._ledger.offer(problem.allowed.argmax(axis=1))
         if self._ledger.values is None:
             diagnosis = diagnose(problem, self._seconds, self._report)
             if diagnosis.values is None:
@@ -132,7 +142,7 @@ class _Run:
 
     def _tighten(self, ledger: Ledger) -> None:
         stage, methods = ledger.stage, self._methods
-        tables = [term.table if isinstance(term, Target) else term for term in stage.goal]
+        tables = map(windowed, stage.goal)
         cells = sum(stage.cell_count(table) for table in tables if isinstance(table, Table))
         has_counts = any(isinstance(term, Counts) for term in stage.goal)
         if cells > methods.eliminate_above and not ledger.is_settled:

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import define, field, frozen
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.problem import Problem, Table, Term
+from bagana.core.problem import Counts, Forbidden, Problem, Table, Target, Term
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -57,15 +57,12 @@ class Stage:
         np.logical_and.at(allowed, problem.slot_notes, problem.slot_symbols >= 0)
         return [np.flatnonzero(row) for row in allowed]
 
-    def scope(self, window: Ints) -> tuple[int, ...]:
-        """The distinct free notes behind a window of slots."""
-        return tuple(sorted(set(self.problem.slot_notes[window].tolist())))
-
-    def factors(self, table: Table) -> Iterator[Factor]:
+    def factors(self, table: Table, tick: Callable[[], None]) -> Iterator[Factor]:
         """A table's windows, with shifts, weights and repeated notes worked in."""
         problem = self.problem
         for window, weight, which in zip(table.windows, table.weights, table.which, strict=True):
-            notes = self.scope(window)
+            tick()
+            notes = tuple(sorted(set(problem.slot_notes[window].tolist())))
             grids = np.ix_(*(self.domains[note] for note in notes))
             symbols = [
                 problem.slot_symbols[slot][grids[notes.index(problem.slot_notes[slot])]]
@@ -115,7 +112,7 @@ class Ledger:
         if self.stage.whole and math.isfinite(bound):
             bound = math.ceil(bound - ROUNDING)
         if bound > self.bound:
-            self.bound, self.method = bound, method
+            self.bound, self.method = float(bound), method
 
     @property
     def is_settled(self) -> bool:
@@ -129,6 +126,11 @@ class Ledger:
         self.on_tick(self)
         if self.seconds_left <= 0:
             raise OutOfTimeError
+
+
+def windowed(term: Term) -> Table | Counts | Forbidden:
+    """The term itself, or the table that a target measures."""
+    return term.table if isinstance(term, Target) else term
 
 
 def extremes(table: Table) -> tuple[Floats, Floats]:
