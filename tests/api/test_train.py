@@ -109,6 +109,11 @@ def test_one_tune_of_too_many_symbols_does_not_stop_the_rest():
     assert [(n.where, "120 symbols" in n.why) for n in training.skipped] == [("wide", True)]
 
 
+def test_endless_repeats_are_refused_before_they_are_all_unrolled(tmp_path):
+    with pytest.raises(bagana.LimitError, match="played notes in one training"):
+        bagana.train(typed(tmp_path, f"||: {'4 2 ' * 90}:||x1000\n" * 60))
+
+
 def test_with_nothing_to_learn_the_causes_are_given(tmp_path):
     with pytest.raises(bagana.InputError, match=r"(?s)no tune to learn.*'6' is not a finger"):
         bagana.train(typed(tmp_path, "4 2 6 1\n"))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import accumulate, chain, compress
 
 from attrs import frozen
 
@@ -34,7 +34,7 @@ def _distinct(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
     """A duplicate has another tune's mode and its written or played notes, in whatever key."""
     seen: dict[object, int] = {}
     kept: list[Tune] = []
-    duplicates, heard = [], 0
+    duplicates = []
     for tune in tunes:
         rows = [tune.notes]
         if len(tune.form.played) > len(tune.notes):
@@ -42,8 +42,6 @@ def _distinct(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
         first = min(seen.setdefault((_kind(tune), row), len(kept)) for row in rows)
         if first == len(kept):
             kept.append(tune)
-            heard += len(rows[-1])
-            limits.CORPUS_PLAYED.check(heard)
         else:
             seen.update({(_kind(tune), row): first for row in rows})
             why = f"A duplicate of {_place(kept[first])}, so counted once."
@@ -64,6 +62,8 @@ def _within_one_alphabet(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice
 
 def choose(tunes: Sequence[Tune], every_mode: bool = False) -> Choice:
     """Pitches and fingers share no alphabet, so the commoner of the two is learned."""
+    for heard in accumulate(len(tune.form.played) for tune in tunes):
+        limits.CORPUS_PLAYED.check(heard)
     short = "It has one note, so no transition to learn."
     unsuited = [Notice(_place(tune), short) for tune in tunes if len(tune.form.played) < 2]
     distinct, duplicates = _distinct([tune for tune in tunes if len(tune.form.played) > 1])
