@@ -53,16 +53,17 @@ def learn_style(
     names = [str(symbol) for symbol in melodies.alphabet]
     written = melodies.by_tune(np.arange(len(melodies.notes)))
     titles = tuple(tune.title for tune in tunes)
-    modes = " and ".join(sorted({key.mode for key in keys if key}))
+    modes = sorted({key.mode for key in keys if key})
+    within = f" in {modes[0] if len(modes) == 1 else f'{len(modes)} modes'}" if modes else ""
     style = Style(
-        name=f"learned from {len(tunes)} tune{'s' * (len(tunes) > 1)}{modes and ' in '}{modes}",
+        name=f"learned from {len(tunes)} tune{'s' * (len(tunes) > 1)}{within}",
         alphabet=melodies.alphabet,
         transitions=transitions,
         mean_xe=float(held_out.mean()),
         unwords=unwords,
         antipatterns=antipatterns,
         key=key,
-        objective="TY",
+        objective="TYu",
         template=_typical_form(tunes),
         counts=counts,
         fingerprints=frozenset(fingerprint(tuple(map(names.__getitem__, w))) for w in written),
