@@ -56,7 +56,10 @@ def brief_options(
     objective: Annotated[
         Text,
         _option(
-            "XE, DI or DE, then u (no unwords) or i (contour). Default: the style's.", "NAME", _FORM
+            "XE, DI, DE or TY, then u (no unwords), i (contour) or a (no antipatterns). "
+            "Default: the style's.",
+            "NAME",
+            _FORM,
         ),
     ] = None,
     tuning: Annotated[

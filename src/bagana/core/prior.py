@@ -91,15 +91,16 @@ def rich_prior(model: RichModel, slots: Slots, rhythm: Rhythm) -> Iterator[Table
         by_last = np.exp2(pairs[own]).transpose(1, 0, 2) @ np.exp2(triple).transpose(1, 2, 0)
         sums[own] = np.log2(by_last).transpose(1, 2, 0)
     whole = windows[:, 0] != NO_NOTE
-    for name, notes, costs, which in (
+    for name, part, costs, which in (
         ("three notes", slice(3), [-triple[:size, :size] for triple in triples], triple_of),
         ("two notes", slice(1, 3), -pairs[:, :size], pair_of),
         ("rescaling", slice(2), sums[:, :size, :size], pair_of),
     ):
-        yield Table(name, windows[whole, notes], weights[whole], costs, which[whole])
-    for w in np.flatnonzero(~whole):
+        yield Table(name, windows[whole, part], weights[whole], costs, which[whole])
+    first = slots.written[slots.form.played[0]]
+    yield Table(
+        "first note", [[first]], [1], [model.opening(Codes.of(alphabet, model.symbols))], [0]
+    )
+    for w in np.flatnonzero((windows[:, 1] != NO_NOTE) & ~whole):
         bits = sums[pair_of[w], -1, :, None] - triples[triple_of[w]][-1] - pairs[pair_of[w]]
-        known = windows[w][windows[w] != NO_NOTE]
-        yield Table(
-            "opening", [known], [weights[w]], [bits[:-1] if len(known) > 1 else bits[-1]], [0]
-        )
+        yield Table("second note", [windows[w, 1:]], [1], [bits[:size]], [0])

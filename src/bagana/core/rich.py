@@ -39,6 +39,8 @@ _VIEWS: tuple[Names, ...] = (
     ("interval", "notes to end", "last degree"),
 )
 LEVELS = tuple(dict.fromkeys(view[:end] for view in _VIEWS for end in range(1, len(view) + 1)))
+# These two are a first-order chain. Every model starts with them.
+FIRST_ORDER = LEVELS[:2]
 TWO_BACK = ("note before last", "last interval")
 NO_NOTE = -1
 _DEGREES = 21  # Seven steps, each flat, plain or sharp.
@@ -138,6 +140,13 @@ class RichModel:
             views[level.names] = floats(evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE))
         return views
 
+    def opening(self, codes: Codes) -> Floats:
+        """Each symbol's bits as a tune's first note: the weights are for notes that follow one."""
+        alone, after = (level.counts for level in self.levels[:2])
+        chances = backed_off(after[NO_NOTE], backed_off(alone, floats(1 / len(alone))))
+        found = chances[codes.notes[:NO_NOTE]]
+        return floats(np.log2(found.sum() / found))
+
     def evidence(self, names: Names, columns: Columns) -> Floats:
         """One view's evidence, for columns that broadcast together."""
         found: Floats = self.views[names][tuple(columns[n] for n in (*names[1:], names[0]))]
@@ -154,4 +163,5 @@ class RichModel:
         total = np.zeros((len(notes), len(alphabet)))
         for names in self.views:
             total += self.evidence(names, columns)
+        total[form.played[0]] = -self.opening(codes)
         return floats(np.log2(np.exp2(total).sum(axis=1)) - total[np.arange(len(notes)), note])

@@ -6,7 +6,7 @@ import numpy as np
 
 from bagana.core.arrays import Ints
 from bagana.core.errors import InputError
-from bagana.core.rich import LEVELS, Level, Names, RichModel, shape_of
+from bagana.core.rich import FIRST_ORDER, LEVELS, Level, Names, RichModel, shape_of
 from bagana.core.traits import TRAITS, Habits, Span
 from bagana.formats.json_document import Entry
 
@@ -47,7 +47,7 @@ def rich_from_table(entry: Entry, alphabet_size: int) -> RichModel:
     spans = tuple(Span(*sorted(_numbers(traits[name], 3))) for name in TRAITS)
     given = fields["levels"].fields((), tuple(_NAMED))
     levels = {n: _level(n, given[text], symbols) for text, n in _NAMED.items() if text in given}
-    if not levels or any(names[:-1] and names[:-1] not in levels for names in levels):
+    if not levels.keys() >= {*FIRST_ORDER, *(names[:-1] or names for names in levels)}:
         raise InputError(f"{fields['levels'].place} lacks a level that it needs. Train again.")
     habits = Habits(spans, _numbers(fields["arch"], 4), final)
     return RichModel(symbols, tuple(levels.values()), habits)

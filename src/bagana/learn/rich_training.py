@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bagana.core.arrays import Floats, Ints
 from bagana.core.context import CONTEXT, contexts
 from bagana.core.rich import (
+    FIRST_ORDER,
     LEVELS,
     NO_NOTE,
     TWO_BACK,
@@ -26,12 +27,12 @@ from bagana.core.traits import TRAITS, Habits, Span, heard_runs, steps_of, trait
 from bagana.core.tune import Tune
 from bagana.learn.melodies import Melodies
 
-# Together these two are a first-order chain, which is where a corpus too small to say more stays.
-_FIRST_ORDER = (("note",), ("note", "last note"))
-# Any other context is kept only if this many tunes share it, so that none spells out a melody.
+# Past the first order, a context is kept only if this many tunes share it, so that the counts
+# cannot spell out a melody.
 _SHARED_BY = 3
 # Settings are picked on this many notes, spread over tunes that have about this many in all.
 _SAMPLE_NOTES, _POOL_NOTES = 6_000, 40_000
+# How hard the weights are drawn to the first-order chain's, where a small corpus should stay.
 _PULL = 4.0
 _NEWTON_STEPS = 4
 
@@ -113,7 +114,7 @@ def _counted(names: Names, notes: _Notes, symbols: int) -> tuple[Ints, Ints]:
     rows, count = notes.rows(names, shape), int(np.prod(shape[:-1]))
     cells = rows * shape[-1] + notes.columns[names[0]]
     counts = np.bincount(cells, minlength=count * shape[-1]).reshape(count, -1)
-    if names in _FIRST_ORDER:
+    if names in FIRST_ORDER:
         return counts, np.full(count, 2 * _SHARED_BY)
     meetings = np.sort(rows << 32 | notes.tune)
     return counts, np.bincount(meetings[np.diff(meetings, prepend=-1) > 0] >> 32, minlength=count)
@@ -190,7 +191,7 @@ def _tried(
     levels: list[Names], evidence: dict[Names, NDArray[np.float32]], sample: _Notes
 ) -> tuple[Floats, float]:
     """Weights, and their bits per note: each half of the tunes is scored by the other's weights."""
-    plain = np.array([names in _FIRST_ORDER for names in levels], np.float64)
+    plain = np.array([names in FIRST_ORDER for names in levels], np.float64)
     odd = np.unique(sample.tune, return_inverse=True)[1] % 2 == 1
     halves = [
         (np.stack([evidence[names][half] for names in levels]), sample.note[half])
@@ -207,7 +208,7 @@ def _tried(
 
 
 def _first_order_bits(notes: _Notes, pool: _Notes, sample: _Notes, symbols: int) -> float:
-    names = _FIRST_ORDER[1]
+    names = FIRST_ORDER[1]
     counts = _left_out(names, _counted(names, notes, symbols), pool, sample, symbols)
     chances = smoothed(counts[:, :symbols])[np.arange(len(counts)), sample.note]
     return round(float(-np.log2(chances).mean()), 3)
@@ -249,7 +250,7 @@ def learn_rich(
     drawn = np.random.default_rng(0).permutation(followers)[:_SAMPLE_NOTES]
     sample = notes.only(np.sort(drawn))
     if len(np.unique(sample.tune)) < 2:
-        return model(_FIRST_ORDER, (1.0, 1.0)), Trials()
+        return model(FIRST_ORDER, (1.0, 1.0)), Trials()
     pool = counting.only(np.flatnonzero(counting.tune % stride == 0))
     evidence = _held_out_evidence(counted, pool, sample, codes)
     fits = {

@@ -8,19 +8,29 @@ from attrs import evolve
 
 from bagana.core.form import Form
 from bagana.core.pattern import Use
+from bagana.core.pitch import Degree
+from bagana.core.symbols import Word
 from bagana.core.template import Template
 from bagana.core.tune import Tune
 from bagana.learn.repeats import Repeat, find_repeats
 
+# A repeat this long opens a phrase, as a section does.
 _PHRASE_NOTES = 12
+# The fewest degrees that a shifted segment must be left to choose from.
+_ROOM = 5
 
 
-def template_of(tune: Tune) -> Template:
+def template_of(tune: Tune, alphabet: Word | None = None) -> Template:
     """The tune's form, rhythm, key, tempo and melody, with its repeated passages tied together.
 
-    A tune that comes with its own segments keeps them: someone has analysed it already.
+    A tune that comes with its own segments keeps them: someone has analysed it already. Given
+    the `alphabet` of the style that will fill it, repeats are moved only if that has room for them.
     """
-    form = tune.form if _is_analysed(tune.form) else _form_found(tune)
+    form = tune.form
+    if not _is_analysed(form):
+        form = _form_found(tune, find_repeats(tune.notes, tune.rhythm, moving=True))
+        if alphabet and not _has_room(form, alphabet):
+            form = _form_found(tune, find_repeats(tune.notes, tune.rhythm, moving=False))
     template = Template(tune.title, form, tune.rhythm, key=tune.key, melody=tune.notes)
     return evolve(template, tempo=tune.tempo) if tune.tempo else template
 
@@ -29,9 +39,20 @@ def _is_analysed(form: Form) -> bool:
     return len(form.lengths) < len(form.spans) or len(form.spans) > sum(map(len, form.blocks))
 
 
-def _form_found(tune: Tune) -> Form:
+def _has_room(form: Form, alphabet: Word) -> bool:
+    """Whether every segment has a few notes that stay in the alphabet at each of its shifts."""
+    steps = {note.step for note in alphabet if isinstance(note, Degree) and not note.alter}
+    shifts: dict[str, set[int]] = {}
+    for use in form.pattern.uses:
+        shifts.setdefault(use.name, set()).add(use.shift)
+    return all(
+        sum(all(step + shift in steps for shift in moves) for step in steps) >= _ROOM
+        for moves in {frozenset(moves) for moves in shifts.values() if len(moves) > 1}
+    )
+
+
+def _form_found(tune: Tune, repeats: Sequence[Repeat]) -> Form:
     form = tune.form
-    repeats = find_repeats(tune.notes, tune.rhythm)
     sources = _sources(len(tune.notes), repeats)
     cuts = _cuts(sources, {block.start for blocks in form.blocks for block in blocks})
     starts = [note for note, (first, _) in enumerate(sources) if first in cuts]
