@@ -1,5 +1,6 @@
 """The `bagana` command."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -45,6 +46,8 @@ def _bagana(
 
 def main() -> None:
     """Run the command line. Bad input gets one message and exit status 1."""
+    # Importing and compiling make millions of objects and little garbage; looking costs a fifth.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -14,14 +14,23 @@ F = TypeVar("F", bound=Callable[..., Any])
 _njit: Any = partial(cast(Any, numba.njit), error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 
+def _for_any_constant(dispatcher: Any) -> Any:
+    """numba would compile a function again for each constant that it is called with."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: template(
+        tuple(map(numba.types.unliteral, args)), kws
+    )
+    return dispatcher
+
+
 def part(function: F) -> F:
     """A function that only kernels call."""
-    return cast(F, _njit(no_cpython_wrapper=True)(function))
+    return cast(F, _for_any_constant(_njit(no_cpython_wrapper=True)(function)))
 
 
 def inlined(function: F) -> F:
     """A part that is called too often to pay for passing its arrays."""
-    return cast(F, _njit(no_cpython_wrapper=True, forceinline=True)(function))
+    return cast(F, _for_any_constant(_njit(no_cpython_wrapper=True, forceinline=True)(function)))
 
 
 def merged(function: F) -> F:

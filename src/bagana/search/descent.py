@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bagana.search.compiling import inlined
+from bagana.search.compiling import inlined, merged
 from bagana.search.layout import BASE, Layout
 from bagana.search.scoring import TIE, keep_move, note_best, try_move, undo_move
 from bagana.search.state import Shortlist, Walker
@@ -29,22 +29,23 @@ def _put(move: Any, changes: Any, one: int, other: int) -> int:
     return 2 if other else 1
 
 
-@inlined
+@merged
 def _choose(
     layout: Layout, walker: Walker, short: Shortlist, listed: int, least: float
 ) -> tuple[int, int]:
     """The listed changes of the best move that adds less than `least` and is not tabu; 0 for none.
 
-    Pairs are tried if no single change gains: the least harmful changes, each with every other.
+    Pairs are tried if no single change gains: a few changes, each with every other. For the counts
+    those are the least harmful. For a target they lower its sum the most, since one of two changes
+    that cancel must lower it, and few do.
     """
     added, singles, changes, visited = short.added, short.singles, short.changes, short.visited
     now, this_round = walker.levels[BASE].now, walker.status[0].rounds
-    first = one = other = listed * 0
-    # With no counts to work through, a forecast is so quick that many more pairs pay.
-    for _ in range(1 + _PAIRED * (1 if len(walker.rows) else 4)):
+    sums, first, one, other = short.sums[layout.first_term[BASE]], 0, 0, 0
+    for _ in range(1 + _PAIRED):
         forecast(layout, walker, short, first, listed)
         for i in range(0 if first else listed):
-            singles[i] = added[i]
+            singles[i] = added[i] if len(walker.rows) else sums[i] + short.faults[i]
         for i in range(1, listed):
             if added[i] >= least - TIE or (first and changes[i].note == changes[first].note):
                 continue
@@ -63,12 +64,12 @@ def _choose(
     return one, other
 
 
-@inlined
+@merged
 def descend(layout: Layout, walker: Walker, short: Shortlist) -> None:
     """Take the best move again and again, uphill too, until too many bring nothing new."""
     status, visited = walker.status[0], short.visited
     last_work, gained, most = status.work + _MOST_WORK, 0.0, 0.0
-    idle = age = listed = last_work * 0
+    idle = age = listed = 0
     while not status.reached and status.work < last_work:
         listed = listed if age else survey(layout, walker, short)
         patience = walker.plan[0].patience * listed * listed

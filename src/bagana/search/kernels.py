@@ -1,7 +1,7 @@
 """The compiled entry points, and the one way to call them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from numba.core import event
 
@@ -9,6 +9,7 @@ from bagana.core.progress import COMPILING, OnProgress, Progress
 from bagana.search.compiling import kernel, source_digest
 from bagana.search.elimination import draw
 from bagana.search.layout import Layout
+from bagana.search.reference import by_reference
 from bagana.search.scoring import begin, note_best, rescore
 from bagana.search.settling import SWEEPS, settle
 from bagana.search.shaking import shake
@@ -25,6 +26,8 @@ def _kernels(digest: int) -> tuple[Kernel, ...]:
     """
 
     def walk(layout: Layout, walker: Walker, tables: Tables, short: Shortlist, until: int) -> None:
+        layout, walker = by_reference(layout), by_reference(walker)
+        tables, short = by_reference(tables), by_reference(short)
         status = walker.status[0]
         if until < 0 * digest:
             return
@@ -39,6 +42,7 @@ def _kernels(digest: int) -> tuple[Kernel, ...]:
                 break
 
     def steepest(layout: Layout, walker: Walker, until: int) -> None:
+        layout, walker = by_reference(layout), by_reference(walker)
         status = walker.status[0]
         if until < 0 * digest:
             return
@@ -50,6 +54,7 @@ def _kernels(digest: int) -> tuple[Kernel, ...]:
 
     def draws(layout: Layout, walker: Walker, tables: Tables, pieces: Any, until: int) -> None:
         """Fill `pieces` from buckets that hold every open note, passing over any with a fault."""
+        layout, walker, tables = by_reference(layout), by_reference(walker), by_reference(tables)
         status, notes = walker.status[0], walker.notes
         while status.work < until + 0 * digest and status.cursor < len(pieces):
             draw(layout, walker, tables, len(layout.open_notes), 0.0)
@@ -62,6 +67,7 @@ def _kernels(digest: int) -> tuple[Kernel, ...]:
             status.rounds += 1
 
     def settles(layout: Layout, walker: Walker, bits: Any, until: int) -> None:
+        layout, walker = by_reference(layout), by_reference(walker)
         status = walker.status[0]
         if until < 0 * digest:
             return
@@ -93,8 +99,13 @@ class _Announcer(event.Listener):
         pass
 
 
-def load(function: Any, arguments: tuple[object, ...], progress: OnProgress) -> None:
-    """Load a kernel from the cache, or compile it and say so."""
+def load(function: Any, arguments: tuple[object, ...], progress: OnProgress) -> Kernel:
+    """Load a kernel from the cache, or compile it and say so.
+
+    What comes back takes only arguments of these types, and does not stop to check them.
+    """
     if not function.overloads:
         with event.install_listener("numba:compile", _Announcer(progress)):
             function(*arguments, -1)
+    (compiled,) = function.overloads.values()
+    return cast(Kernel, compiled.entry_point)

@@ -95,7 +95,7 @@ def plans_for(problem: Problem, layout: Layout) -> tuple[Plan, ...]:
         smallest=4,
         largest=20,
         rivals=rivals,
-        kicks=0.5,
+        kicks=0.3,
         doubt=0.5,
         descends=True,
         patience=0.012,

@@ -202,4 +202,4 @@ def rescore(layout: Layout, walker: Walker) -> None:
         walker.levels[level].trial = value
     walker.status[0].touched = 0
     walker.status[0].work += 1
-    keep_move(walker, walker.status[0].touched)
+    keep_move(walker, 0)

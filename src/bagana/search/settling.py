@@ -79,12 +79,12 @@ def settle(layout: Layout, walker: Walker, bits: Any) -> None:
         move.note, move.value = note, _redrawn(layout, walker, bits, note, strength)
         if move.value == walker.notes[note].value:
             continue
-        try_move(layout, walker, np.int64(1))
+        try_move(layout, walker, 1)
         added = 0.0
         for level in range(BASE, len(levels)):
             added += (levels[level].trial - levels[level].now) * (_FAULT if level > BASE else 1.0)
         if uniform(status) < math.exp(-price * added * math.log(2)):
-            keep_move(walker, np.int64(1))
+            keep_move(walker, 1)
         else:
             undo_move(layout, walker)
     status.rounds += 1

@@ -88,8 +88,9 @@ class Tables(NamedTuple):
 class Shortlist(NamedTuple):
     """Single changes, one a column, with what each does to the counts, their rows and the sums.
 
-    `rows` and `sums` are views of `numbers`; `filled` lists the `cells` in use. `seen` and `visited` are small hash tables: of the effects
-    listed, and of the round in which each cost was last met. The rest is room to work in.
+    `rows` and `sums` are views of `numbers`, and `filled` lists the `cells` in use. `seen` and
+    `visited` are small hash tables: of the effects listed, and of the round in which each cost was
+    last met. The rest is room to work in.
     """
 
     changes: Records

@@ -1,7 +1,7 @@
 """Variable neighbourhood search, as a pure function of a problem and a seed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import cycle
 from threading import Event
 from time import perf_counter
@@ -152,12 +152,10 @@ def _shaking(
             spent = max(waited, status["work"] / 5) / patience
             yield _Step(walk.walker, started, spent, proved=not notes)
 
-    is_settling = start is None and wants_typical(problem)
-    if is_settling:
-        kernels.load(kernels.settles, (layout, walk.walker, walk.short.added), progress)
-    started = perf_counter()
-    if is_settling:
-        yield from _settling(walk, started)
+    if start is None and wants_typical(problem):
+        started = yield from _settling(walk, progress)
+    else:
+        started = perf_counter()
     yield from run(_FIRST_CHUNK)
     if is_plain(problem.base) and not wants_typical(problem) and walk.solve_whole(problem, True):
         unseen = [term for term in costed_terms(problem) if not isinstance(term, Table)]
@@ -168,12 +166,15 @@ def _shaking(
         yield from run(_CHUNK)
 
 
-def _settling(walk: Walk, started: float) -> Iterator[_Step]:
+def _settling(walk: Walk, progress: OnProgress) -> Generator[_Step, None, float]:
     """It is the whole search, unless it leaves a fault for the default walk to go on with."""
+    arrays = walk.layout, walk.walker, walk.short.added
+    settles, started = kernels.load(kernels.settles, arrays, progress), perf_counter()
     while walk.status["rounds"] < SWEEPS:
-        kernels.settles(walk.layout, walk.walker, walk.short.added, walk.status["work"] + _CHUNK)
+        settles(*arrays, walk.status["work"] + _CHUNK)
         has_faults = walk.walker.levels["best"][BASE + 1 :].any()
         yield _Step(walk.walker, started, walk.status["rounds"] / (SWEEPS + has_faults))
+    return started
 
 
 def _steepest(
@@ -186,7 +187,7 @@ def _steepest(
     progress: OnProgress,
 ) -> Iterator[_Step]:
     walker = new_walker(layout, seed)
-    kernels.load(kernels.steepest, (layout, walker), progress)
+    steepest = kernels.load(kernels.steepest, (layout, walker), progress)
     status = walker.status[0]
     status["target"], status["tracing"], status["tenure"] = goal, trace, settings.tenure
     status["neighbourhoods"] = NEIGHBOURHOODS * settings.descends
@@ -198,6 +199,6 @@ def _steepest(
     chunk = _CHUNK if settings.descends else 1 + 8 * _CHUNK // len(walker.notes)
     started = perf_counter()
     while True:
-        kernels.steepest(layout, walker, status["work"] + chunk)
+        steepest(layout, walker, status["work"] + chunk)
         waited, allowed = (status[at] - status["best_round"] for at in ("rounds", "last_round"))
         yield _Step(walker, started, waited / allowed if allowed else 1)

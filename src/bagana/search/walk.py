@@ -36,12 +36,13 @@ class Walk:
     walker: Walker
     tables: Tables
     short: Shortlist
+    kernel: kernels.Kernel
 
     @classmethod
     def of(cls, layout: Layout, seed: int, plan: Plan, progress: OnProgress) -> "Walk":
         tables = new_tables(layout, _cells(layout, plan))
-        walk = cls(layout, new_walker(layout, seed), tables, new_shortlist(layout))
-        kernels.load(kernels.walk, (layout, walk.walker, tables, walk.short), progress)
+        arrays = layout, new_walker(layout, seed), tables, new_shortlist(layout)
+        walk = cls(*arrays, kernels.load(kernels.walk, arrays, progress))
         walk.follow(plan)
         return walk
 
@@ -58,7 +59,7 @@ class Walk:
 
     def advance(self, until: int) -> None:
         """Make at least one round, and more until this much work is done."""
-        kernels.walk(self.layout, self.walker, self.tables, self.short, until)
+        self.kernel(self.layout, self.walker, self.tables, self.short, until)
 
     def begin_at(self, values: Ints, plan: Plan) -> None:
         """Go on from a given piece, with no sweep to wipe it out."""
