@@ -30,6 +30,7 @@ from bagana.core.template import Pin, Template
 from bagana.core.tune import Notice
 from bagana.core.typical import RICH_METRICS
 from bagana.formats.companion_file import companion_path
+from bagana.learn.template import with_room
 
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike]]
 UNPINNED = "any"
@@ -80,7 +81,9 @@ def briefs(**options: Unpack[BriefOptions]) -> Briefing:
     notices = [*lacks_corpus(style), *loaded.reading.guessed]
     for template in loaded.templates:
         try:
-            brief, is_foreign = brief_for(style, template, options)
+            was_found = bool(loaded.reading.tunes) or template is style.template
+            fitting = _with_room(style, template, options) if was_found else template
+            brief, is_foreign = brief_for(style, fitting, options)
         except InputError as error:
             if len(loaded.templates) == 1:
                 raise
@@ -159,6 +162,16 @@ def brief_for(style: Style, given: Template, options: BriefOptions) -> tuple[Bri
         tuning=spelling.tuning,
     )
     return brief, own is None
+
+
+def _with_room(style: Style, template: Template, options: BriefOptions) -> Template:
+    """Shifts that were found in a pitched tune, not asked for, give way to the notes at hand."""
+    if not (template.key or style.key):
+        return template
+    spelling = Spelling.of(style, template, options.get("tuning"))
+    admits = _constraints(spelling, options).admits
+    usable = [symbol for symbol, pitch in spelling.tuning.strings if admits(symbol, pitch)]
+    return evolve(template, form=with_room(template.form, usable))
 
 
 def _pins(template: Template, spelling: Spelling, options: BriefOptions) -> list[Pin]:

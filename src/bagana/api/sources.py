@@ -90,7 +90,7 @@ def load_templates(given: TemplateLike, style: Style, tune: str | int | None = N
             return Templates(tuple(map(as_written, reading.tunes)), reading)
     from bagana.learn.template import template_of
 
-    return Templates(tuple(template_of(each, style.alphabet) for each in reading.tunes), reading)
+    return Templates(tuple(map(template_of, reading.tunes)), reading)
 
 
 def as_written(tune: Tune) -> Template:

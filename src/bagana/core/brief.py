@@ -40,6 +40,11 @@ class Constraints:
             raise InputError("A forbidden word needs at least one note.")
         limits.WORD_NOTES.check(max([self.max_copy or 0, *map(len, self.forbidden)]))
 
+    def admits(self, symbol: Symbol, pitch: Pitch) -> bool:
+        """Whether a note is within the range and among the allowed ones."""
+        low, high = (self.lowest or pitch).midi, (self.highest or pitch).midi
+        return low <= pitch.midi <= high and (self.allowed is None or symbol in self.allowed)
+
 
 def key_of(style: Style, template: Template) -> Key | None:
     """The key that a pitched style sounds in; None for any other style."""

@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,15 +40,32 @@ def merged(function: F) -> F:
     return cast(F, _njit(inline="always")(function))
 
 
+class _Cache(FunctionCache):
+    """numba's cache, made to watch every file here, to load sooner, and never to stop a run."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        sources = (file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+        self._cache_file._source_stamp = zlib.crc32(b"".join(sources))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import all that it can compile, SciPy included. Kernels call none of it.
+        cache: Any = self
+        try:
+            return cache._load_overload(sig, target_context)
+        except Exception:
+            with suppress(OSError):
+                cache.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: F) -> F:
     """A function that Python calls: compiled once, and cached if any folder is writable."""
-    try:
-        return cast(F, _njit(cache=True, nogil=True)(function))
-    except RuntimeError:
-        return cast(F, _njit(nogil=True)(function))
-
-
-def source_digest() -> int:
-    """Changes with any file of this package. numba's cache watches only a kernel's own."""
-    files = sorted(Path(__file__).parent.glob("*.py"))
-    return zlib.crc32(b"".join(file.read_bytes() for file in files))
+    dispatcher = _njit(nogil=True)(function)
+    with suppress(RuntimeError):
+        dispatcher._cache = _Cache(function)
+    return cast(F, dispatcher)

@@ -1,4 +1,7 @@
-"""The compiled entry points, and the one way to call them."""
+"""The compiled entry points, and the one way to load them.
+
+Each runs until its walker has done `until` work, and does nothing if that is negative.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -6,7 +9,7 @@ from typing import Any, cast
 from numba.core import event
 
 from bagana.core.progress import COMPILING, OnProgress, Progress
-from bagana.search.compiling import kernel, source_digest
+from bagana.search.compiling import kernel
 from bagana.search.elimination import draw
 from bagana.search.layout import Layout
 from bagana.search.reference import by_reference
@@ -19,71 +22,67 @@ from bagana.search.steepest import steepest_step
 Kernel = Callable[..., None]
 
 
-def _kernels(digest: int) -> tuple[Kernel, ...]:
-    """Each kernel closes over the digest, which makes it part of the key of numba's cache.
+@kernel
+def walk(layout: Layout, walker: Walker, tables: Tables, short: Shortlist, until: int) -> None:
+    layout, walker = by_reference(layout), by_reference(walker)
+    tables, short = by_reference(tables), by_reference(short)
+    status = walker.status[0]
+    if until < 0:
+        return
+    if not status.work:
+        begin(layout, walker)
+    rescore(layout, walker)
+    if status.rounds >= walker.plan[0].sweeps:
+        note_best(walker)
+    while True:
+        improved = shake(layout, walker, tables, short)
+        if status.reached or status.work >= until or (improved and status.tracing):
+            break
 
-    Each runs until its walker has done `until` work, and does nothing if that is negative.
-    """
 
-    def walk(layout: Layout, walker: Walker, tables: Tables, short: Shortlist, until: int) -> None:
-        layout, walker = by_reference(layout), by_reference(walker)
-        tables, short = by_reference(tables), by_reference(short)
-        status = walker.status[0]
-        if until < 0 * digest:
-            return
-        if not status.work:
-            begin(layout, walker)
-        rescore(layout, walker)
-        if status.rounds >= walker.plan[0].sweeps:
-            note_best(walker)
-        while True:
-            improved = shake(layout, walker, tables, short)
-            if status.reached or status.work >= until or (improved and status.tracing):
-                break
+@kernel
+def steepest(layout: Layout, walker: Walker, until: int) -> None:
+    layout, walker = by_reference(layout), by_reference(walker)
+    status = walker.status[0]
+    if until < 0:
+        return
+    if not status.work:
+        begin(layout, walker)
+    while status.work < until and status.rounds < status.last_round and not status.reached:
+        if steepest_step(layout, walker) and status.tracing:
+            break
 
-    def steepest(layout: Layout, walker: Walker, until: int) -> None:
-        layout, walker = by_reference(layout), by_reference(walker)
-        status = walker.status[0]
-        if until < 0 * digest:
-            return
-        if not status.work:
-            begin(layout, walker)
-        while status.work < until and status.rounds < status.last_round and not status.reached:
-            if steepest_step(layout, walker) and status.tracing:
-                break
 
-    def draws(layout: Layout, walker: Walker, tables: Tables, pieces: Any, until: int) -> None:
-        """Fill `pieces` from buckets that hold every open note, passing over any with a fault."""
-        layout, walker, tables = by_reference(layout), by_reference(walker), by_reference(tables)
-        status, notes = walker.status[0], walker.notes
-        while status.work < until + 0 * digest and status.cursor < len(pieces):
-            draw(layout, walker, tables, len(layout.open_notes), 0.0)
-            for note in range(len(notes)):
-                pieces[status.cursor, note] = notes[note].value
-            status.work += 1 + len(notes) // 8
-            if status.checking:
-                rescore(layout, walker)
-            status.cursor += status.reached
-            status.rounds += 1
-
-    def settles(layout: Layout, walker: Walker, bits: Any, until: int) -> None:
-        layout, walker = by_reference(layout), by_reference(walker)
-        status = walker.status[0]
-        if until < 0 * digest:
-            return
-        if not status.work:
-            begin(layout, walker)
+@kernel
+def draws(layout: Layout, walker: Walker, tables: Tables, pieces: Any, until: int) -> None:
+    """Fill `pieces` from buckets that hold every open note, passing over any with a fault."""
+    layout, walker, tables = by_reference(layout), by_reference(walker), by_reference(tables)
+    status, notes = walker.status[0], walker.notes
+    while status.work < until and status.cursor < len(pieces):
+        draw(layout, walker, tables, len(layout.open_notes), 0.0)
+        for note in range(len(notes)):
+            pieces[status.cursor, note] = notes[note].value
+        status.work += 1 + len(notes) // 8
+        if status.checking:
             rescore(layout, walker)
-        while True:
-            settle(layout, walker, bits)
-            improved = status.tracing and status.best_work == status.work
-            if status.reached or status.work >= until or status.rounds >= SWEEPS or improved:
-                break
-
-    return kernel(walk), kernel(steepest), kernel(draws), kernel(settles)
+        status.cursor += status.reached
+        status.rounds += 1
 
 
-walk, steepest, draws, settles = _kernels(source_digest())
+@kernel
+def settles(layout: Layout, walker: Walker, bits: Any, until: int) -> None:
+    layout, walker = by_reference(layout), by_reference(walker)
+    status = walker.status[0]
+    if until < 0:
+        return
+    if not status.work:
+        begin(layout, walker)
+        rescore(layout, walker)
+    while True:
+        settle(layout, walker, bits)
+        improved = status.tracing and status.best_work == status.work
+        if status.reached or status.work >= until or status.rounds >= SWEEPS or improved:
+            break
 
 
 class _Announcer(event.Listener):

@@ -30,7 +30,7 @@ def _model(manager: Any, kind: _Reference) -> Any:
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         return kind.target.types[kind.target.fields.index(name)]
 
 
