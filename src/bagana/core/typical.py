@@ -13,7 +13,7 @@ from math import ceil, sqrt
 import numpy as np
 from attrs import evolve, frozen
 
-from bagana.core.arrays import Bools, Floats, Ints, floats, ints
+from bagana.core.arrays import Bools, Floats, Ints, bools, floats, ints
 from bagana.core.brief import Brief
 from bagana.core.form import Form
 from bagana.core.pitch import Degree
@@ -77,19 +77,6 @@ def _outline(brief: Brief, habits: Habits) -> _Outline:
     scale = min(wanted["spread"] / own["spread"], 1) if own["spread"] else 1
     heights = wanted["centre"] + scale * (steps_of(style.alphabet)[notes] - own["centre"])
     return _Outline(wanted, heights, slack=1.0)
-
-
-def _usable(brief: Brief) -> Bools:
-    """Which symbols the range and the allowed notes leave."""
-    wanted = brief.constraints
-    low, high = wanted.lowest.midi if wanted.lowest else 0, (wanted.highest or None)
-    return np.array(
-        [
-            low <= note.midi <= (high.midi if high else 127)
-            and (wanted.allowed is None or symbol in wanted.allowed)
-            for symbol, note in brief.notes.items()
-        ]
-    )
 
 
 def _within(outline: _Outline, bottom: int, top: int) -> _Outline:
@@ -159,8 +146,8 @@ def _strays(brief: Brief, habits: Habits, outline: _Outline, usable: Bools, open
 def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
     """The terms of TY, over written notes rather than slots."""
     style, form, melody = brief.style, brief.template.form, brief.template.melody
-    steps, usable = steps_of(style.alphabet), _usable(brief)
-    outline = _outline(brief, habits)
+    usable = bools([brief.constraints.admits(s, note.pitch) for s, note in brief.notes.items()])
+    steps, outline = steps_of(style.alphabet), _outline(brief, habits)
     if usable.any():
         outline = _within(outline, steps[usable].min(), steps[usable].max())
     pinned = [form.sources[pin.note][0] for pin in brief.template.pins]

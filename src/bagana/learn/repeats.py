@@ -12,8 +12,7 @@ from bagana.core.symbols import Word
 # The fewest notes of a repeat, and whether it may be moved. Long repeats are claimed first, so
 # that a motif never breaks up the phrase that holds it.
 _PHRASES = ((32, False), (16, False), (8, False))
-_PITCHED = (*_PHRASES, (4, False))
-_MOVED = ((8, True), (4, True))
+_PITCHED = (*_PHRASES, (4, False), (8, True), (4, True))
 # A few symbols soon repeat by chance, and their order on the scale is not known here.
 _UNPITCHED = (*_PHRASES, (6, False))
 _WIDEST_SHIFT = 7
@@ -70,7 +69,7 @@ class _Melody:
             yield Repeat(start, start - back, stop - start, shift)
 
 
-def find_repeats(notes: Word, rhythm: Rhythm, moving: bool) -> list[Repeat]:
+def find_repeats(notes: Word, rhythm: Rhythm) -> list[Repeat]:
     """Repeats that keep their rhythm and their place in the beat, in order. None overlap."""
 
     @cache
@@ -86,6 +85,6 @@ def find_repeats(notes: Word, rhythm: Rhythm, moving: bool) -> list[Repeat]:
         tuple(note for note, (offset, _) in enumerate(times) if not offset),
     )
     claimed = bytearray(len(notes))
-    kinds = (*_PITCHED, *_MOVED * moving) if pitched else _UNPITCHED
+    kinds = _PITCHED if pitched else _UNPITCHED
     passes = (melody.claim(least, moved, claimed) for least, moved in kinds)
     return sorted((repeat for found in passes for repeat in found), key=lambda r: r.start)

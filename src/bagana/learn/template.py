@@ -1,6 +1,6 @@
 """A template from any tune: its rhythm, its repeat signs, and the repeats found in its melody."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 from string import ascii_uppercase
 
@@ -9,58 +9,69 @@ from attrs import evolve
 from bagana.core.form import Form
 from bagana.core.pattern import Use
 from bagana.core.pitch import Degree
-from bagana.core.symbols import Word
+from bagana.core.symbols import Symbol
 from bagana.core.template import Template
 from bagana.core.tune import Tune
 from bagana.learn.repeats import Repeat, find_repeats
 
-# A repeat this long opens a phrase, as a section does.
-_PHRASE_NOTES = 12
+# A repeat of this many notes and two downbeats is a phrase.
+_PHRASE_NOTES = 8
 # The fewest degrees that a shifted segment must be left to choose from.
 _ROOM = 5
 
 
-def template_of(tune: Tune, alphabet: Word | None = None) -> Template:
+def template_of(tune: Tune) -> Template:
     """The tune's form, rhythm, key, tempo and melody, with its repeated passages tied together.
 
-    A tune that comes with its own segments keeps them: someone has analysed it already. Given
-    the `alphabet` of the style that will fill it, repeats are moved only if that has room for them.
+    A tune that comes with its own segments keeps them: someone has analysed it already.
     """
-    form = tune.form
-    if not _is_analysed(form):
-        form = _form_found(tune, find_repeats(tune.notes, tune.rhythm, moving=True))
-        if alphabet and not _has_room(form, alphabet):
-            form = _form_found(tune, find_repeats(tune.notes, tune.rhythm, moving=False))
+    form = tune.form if _is_analysed(tune.form) else _form_found(tune)
     template = Template(tune.title, form, tune.rhythm, key=tune.key, melody=tune.notes)
     return evolve(template, tempo=tune.tempo) if tune.tempo else template
+
+
+def with_room(form: Form, usable: Iterable[Symbol]) -> Form:
+    """A found form, less the shifts that would leave a segment too few of the usable notes.
+
+    Such a segment's shifted uses become segments of their own.
+    """
+    steps = {note.step for note in usable if isinstance(note, Degree) and not note.alter}
+    shifts: dict[str, set[int]] = {}
+    for use in form.pattern.uses:
+        shifts.setdefault(use.name, set()).add(use.shift)
+    cramped = {
+        name
+        for name, moves in shifts.items()
+        if len(moves) > 1 and sum(steps >= {step + m for m in moves} for step in steps) < _ROOM
+    }
+
+    def freed(use: Use) -> Use:
+        if not use.shift or use.name not in cramped:
+            return use
+        return Use(f"_{use.name.lstrip('_')}{'up' if use.shift > 0 else 'down'}{abs(use.shift)}")
+
+    return _refilled(form, {notes.start: freed(use) for use, notes in form.spans})
 
 
 def _is_analysed(form: Form) -> bool:
     return len(form.lengths) < len(form.spans) or len(form.spans) > sum(map(len, form.blocks))
 
 
-def _has_room(form: Form, alphabet: Word) -> bool:
-    """Whether every segment has a few notes that stay in the alphabet at each of its shifts."""
-    steps = {note.step for note in alphabet if isinstance(note, Degree) and not note.alter}
-    shifts: dict[str, set[int]] = {}
-    for use in form.pattern.uses:
-        shifts.setdefault(use.name, set()).add(use.shift)
-    return all(
-        sum(all(step + shift in steps for shift in moves) for step in steps) >= _ROOM
-        for moves in {frozenset(moves) for moves in shifts.values() if len(moves) > 1}
+def _form_found(tune: Tune) -> Form:
+    form, repeats = tune.form, find_repeats(tune.notes, tune.rhythm)
+    sources = _sources(len(tune.notes), repeats)
+    phrases = {sources[note][0] for note in _phrase_starts(tune, repeats, sources)}
+    cuts = phrases | _cuts(sources, {block.start for blocks in form.blocks for block in blocks})
+    starts = [note for note, (first, _) in enumerate(sources) if first in cuts]
+    names = _names(sorted(cuts), phrases)
+    return _refilled(
+        form, {note: Use(names[sources[note][0]], sources[note][1]) for note in starts}
     )
 
 
-def _form_found(tune: Tune, repeats: Sequence[Repeat]) -> Form:
-    form = tune.form
-    sources = _sources(len(tune.notes), repeats)
-    cuts = _cuts(sources, {block.start for blocks in form.blocks for block in blocks})
-    starts = [note for note, (first, _) in enumerate(sources) if first in cuts]
-    phrases = {blocks[0].start for blocks in form.blocks}
-    phrases |= {repeat.start for repeat in repeats if repeat.length >= _PHRASE_NOTES}
-    names = _names(sorted(cuts), {sources[note][0] for note in phrases})
-    uses = {note: Use(names[sources[note][0]], sources[note][1]) for note in starts}
-    lengths = {uses[start].name: stop - start for start, stop in pairwise([*starts, len(sources)])}
+def _refilled(form: Form, uses: Mapping[int, Use]) -> Form:
+    """The form's sections and route with other uses, each given at its first written note."""
+    lengths = {uses[a].name: b - a for a, b in pairwise([*uses, form.written_count])}
 
     def within(block: range) -> tuple[Use, ...]:
         return tuple(uses[note] for note in block if note in uses)
@@ -87,6 +98,20 @@ def _sources(notes: int, repeats: Sequence[Repeat]) -> list[tuple[int, int]]:
             first, shift = sources[repeat.source + offset]
             sources[repeat.start + offset] = first, shift + repeat.shift
     return sources
+
+
+def _phrase_starts(
+    tune: Tune, repeats: Sequence[Repeat], sources: Sequence[tuple[int, int]]
+) -> Iterator[int]:
+    """The first downbeat of each section, and of each long repeat that is always barred alike."""
+    on_bar = [not timing.position for timing in tune.rhythm]
+    off_bar = {first for (first, _), on in zip(sources, on_bar, strict=True) if not on}
+    for body, *_ in tune.form.blocks:
+        yield next((note for note in body if on_bar[note]), body.start)
+    for repeat in repeats:
+        bars = [note for note in range(repeat.start, repeat.start + repeat.length) if on_bar[note]]
+        if repeat.length >= _PHRASE_NOTES and bars[1:] and sources[bars[0]][0] not in off_bar:
+            yield bars[0]
 
 
 def _cuts(sources: Sequence[tuple[int, int]], block_starts: set[int]) -> set[int]:
