@@ -43,8 +43,8 @@ def key_field(value: str) -> tuple[Key | None, str | None]:
     match = _KEY.fullmatch("Amix" if plain in ("HP", "Hp") else plain)
     if match is None:
         if re.search(r"[\^_][0-9/]", plain):
-            raise InputError(f"K:{value} has quarter tones, which bagana cannot hold.")
-        raise InputError(f"Cannot read the key K:{value}. Write it as K:G, K:Bbm or K:Edor.")
+            raise InputError(f"K:{value[:40]} has quarter tones, which bagana cannot hold.")
+        raise InputError(f"Cannot read the key K:{value[:40]}. Write it as K:G, K:Bbm or K:Edor.")
     key, signs = None, {}
     if match["tonic"]:
         mode = match["mode"] or "major"
@@ -79,7 +79,7 @@ def unit_field(value: str) -> str:
     """The unit length, checked."""
     match = re.fullmatch(r"([1-9][0-9]{0,2})(?:\s*/\s*([1-9][0-9]{0,2}))?", value)
     if match is None:
-        raise InputError(f"Cannot read the unit length L:{value}. Write it as L:1/8.")
+        raise InputError(f"Cannot read the unit length L:{value[:40]}. Write it as L:1/8.")
     return f"{match[1]}/{match[2] or 1}"
 
 

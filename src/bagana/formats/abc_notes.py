@@ -23,7 +23,7 @@ _OWN_ORNAMENT = re.compile(r"(?<![h-tw])[h-tw](?=[\^_=(\[A-Ga-g])")
 _PITCH = re.compile(r"(\^\^?|__?|=|)([A-Ga-g])([,']*)")
 _QUARTER_TONE = re.compile(r"[\^_][0-9/]+[A-Ga-g]")
 _PLAIN_BARS = re.compile(rf"(?:{_NOTE}|\|)*+")
-_CARRIED = re.compile(r"(?i)[\^_=]([a-g]).*?(?<![\^_=])\1").search
+_CARRIED = re.compile(r"(?i)[\^_=]([a-g])(?:.{0,99}?(?<![\^_=])\1|.{99})").search
 
 
 class Setting(NamedTuple):

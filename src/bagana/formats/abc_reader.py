@@ -76,7 +76,7 @@ def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
 
     for value in declared:
         named(value)
-    voice = first
+    voice, parts = first, 0
     pieces = iter([body] if _ONLY_NOTES.fullmatch(body) else _TOKEN.split(body))
     voice.music(next(pieces))
     for token in pieces:
@@ -95,6 +95,8 @@ def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
         elif token[1] == "V":
             voice = named(token[3:-1].strip())
         elif token[1] in "KLMP":
+            parts += len(voices) * (token[1] == "P")
+            limits.MARKS.check(parts)
             for each in (voices.values() if token[1] == "P" else None) or [voice]:
                 each.field(token[1], token[3:-1].strip())
         voice.music(next(pieces))
@@ -212,7 +214,9 @@ def _tunes(text: str) -> list[str]:
 
 def entries(data: bytes) -> Iterator[Entry]:
     """Each tune of a tunebook. Fields before the first tune hold for all of them."""
-    preamble, *numbered = re.split(r"\n[ \t]*X:", "\n" + _TEXT_BLOCK.sub("%", decode(data)))
+    book = "\n" + _TEXT_BLOCK.sub("%", decode(data))
+    preamble, *numbered = re.split(r"\n[ \t]*X:", book, maxsplit=limits.FILE_TUNES.most + 1)
+    limits.FILE_TUNES.check(len(numbered))
     fields = {k: v.strip() for k, v in _HEADER_FIELDS.findall(_COMMENT.sub("", preamble))}
     defaults = {name: fields[name] for name in "ML" if name in fields and "K" not in fields}
     if carry := _CARRY.search(preamble):

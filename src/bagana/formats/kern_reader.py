@@ -38,8 +38,9 @@ def _sound(token: str) -> Sound | None:
     if "q" in token.lower():
         return None
     sounds = []
-    for note in token.split():
-        timed = note if _LENGTH.search(note) else token.split()[0]
+    notes = token.split()
+    for note in dict.fromkeys(notes):
+        timed = note if _LENGTH.search(note) else notes[0]
         length, pitches = _LENGTH.search(timed), [m[0] for m in _PITCH.finditer(note)]
         if length is None or ("r" not in note and len(pitches) != 1) or timed.count(".") > 4:
             raise InputError(f"{token[:40]!r} is not a kern note, such as 4c or 8.ff#.")
@@ -162,6 +163,8 @@ def _run(order: Sequence[str], start: int) -> tuple[int, dict[str, list[int]]]:
 
 
 def _staff(lines: Sequence[tuple[int, str]], title: str) -> Staff:
+    limits.TUNE_CHARACTERS.check(sum(len(line) for _, line in lines))
+    limits.VOICES.check(lines[0][1].count("**kern"))
     spines, is_whole = _spines(lines)
     if not spines:
         raise InputError("There is no **kern spine.")
@@ -186,7 +189,9 @@ def entries(data: bytes) -> Iterator[Entry]:
     pieces: list[list[tuple[int, str]]] = []
     titles: dict[int, str] = {}
     is_closed = True
-    for number, line in enumerate(map(str.strip, decode(data).split("\n")), 1):
+    text = decode(data)
+    limits.TEXT_LINES.check(text.count("\n"))
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.startswith("!!!OTL"):
             titles.setdefault(len(pieces) - (not is_closed), line.partition(":")[2].strip())
         elif line.startswith("**") and is_closed:

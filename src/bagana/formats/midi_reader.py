@@ -33,6 +33,8 @@ _DRUMS = 9
 _GRID = QUARTER // 24
 # mido refuses a whole file for one of these, so each becomes an event that nobody reads.
 _BAD_KEY = re.compile(rb"\xff\x59\x02(?![\x00-\x07\xf9-\xff][\x00\x01])")
+# mido takes quadratic time over a number that never ends.
+_ENDLESS_NUMBER = re.compile(rb"[\x00-\x7f][\x80-\xff]{5000}")
 _OUR_KEY = re.compile(rf"Key: ([A-G][#b]? (?:{'|'.join(MODES)}))")
 
 
@@ -98,6 +100,8 @@ def _performance(data: bytes) -> _Performance:
     if not data.startswith(b"MThd"):
         raise InputError("This is not a MIDI file: it does not start with MThd.")
     try:
+        if _ENDLESS_NUMBER.search(data):
+            raise EOFError
         file = MidiFile(file=io.BytesIO(_BAD_KEY.sub(b"\xff\x7f\x02", data)), clip=True)
     except Exception:  # mido raises half a dozen kinds, and Exception itself.
         raise InputError("This MIDI file is damaged or cut short. Export it again.") from None

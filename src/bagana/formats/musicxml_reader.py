@@ -54,7 +54,9 @@ _HUGE_TUPLET = re.compile(
     r"<type>\w+</type>(?:<accidental>[\w-]+</accidental>)?<time-modification>"
     r"<actual-notes>[0-9]{3,}</actual-notes><normal-notes>[0-9]+</normal-notes></time-modification>"
 )
-_TIE = re.compile(r"""<tie\s+type=["']start["'].{0,2000}?</note>""", re.DOTALL)
+_TIE = re.compile(
+    r"""<tie\s+type=["']start["'](?:(?!<tie\s+type=.start).){0,2000}?</note>""", re.DOTALL
+)
 # A cue shows another player's notes, and lytk would take them for this part's.
 _CUE = re.compile(r"<cue\s*/>(\s*<chord\s*/>)?\s*<pitch>.{0,300}?</pitch>", re.DOTALL)
 

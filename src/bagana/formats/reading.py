@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from attrs import Factory, define, evolve
 
+from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.core.tune import Notice, Reading, Tune
@@ -93,7 +95,9 @@ class _Gathering:
             places = (f"{name}, piece {i}" if own[1:] else name for i in range(1, len(own) + 1))
             self.tunes += (evolve(t, origin=at) for t, at in zip(own, places, strict=True))
             return
-        entries = list(_entries(path.suffix.lower(), data, self.alphabet))
+        found = _entries(path.suffix.lower(), data, self.alphabet)
+        entries = list(islice(found, limits.FILE_TUNES.most + 1))
+        limits.FILE_TUNES.check(len(entries))
         for number, (place, read) in enumerate(entries, 1):
             where = f"{name}, {place}" if place else name
             try:

@@ -41,6 +41,7 @@ def unpacked(data: bytes) -> bytes:
 
 def root_text(text: str) -> str:
     """The root element's text, once the whole document is found well-formed and within limits."""
+    limits.XML_ELEMENTS.check(text.count("=") // 2)
     parser = expat.ParserCreate("utf-8")
     depth = root = elements = 0
 

@@ -114,7 +114,7 @@ def _cycles(marks: Placed, blocks: int, staff: Staff) -> list[_Cycle]:
 
 def _unrolled(cycles: Sequence[_Cycle], repeats: bool) -> list[int]:
     blocks: list[int] = []
-    for cycle in cycles:
+    for cycle in (cycle for cycle in cycles if cycle.body or cycle.endings):
         blocks += cycle.played(repeats)
         limits.PLAYED_NOTES.check(len(blocks))
     return blocks

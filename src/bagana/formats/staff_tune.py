@@ -31,6 +31,7 @@ from bagana.formats.staff_form import Placed, form_of
 _Row: TypeAlias = tuple[int, int, int, int, int, int]
 
 _first, _second = itemgetter(0), itemgetter(1)
+_MARKS_TOGETHER = 8
 _SOFT = (Sign.DOUBLE_BAR, Sign.PART, Sign.LABEL, Sign.ENDING_STOP)
 
 
@@ -104,6 +105,7 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
                 position %= full
                 continue
             marks.append((len(notes), item))
+            limits.MARKS.check(len(marks))
             if item.sign is Sign.LABEL:
                 continue
             if waiting and rows and item.sign is not Sign.OPEN:
@@ -156,11 +158,8 @@ def _is_joined(marks: Placed, at: int, rows: list[_Row], ticks: int) -> bool:
 
     There the tied-over part becomes a rest, which keeps every pass in time.
     """
-    for place, mark in reversed(marks):
-        if place < at:
-            break
-        if mark.sign not in _SOFT:
-            return False
+    if any(place == at and mark.sign not in _SOFT for place, mark in marks[-_MARKS_TOGETHER:]):
+        return False
     rows[-1] = _longer(rows[-1], ticks, is_rest=False)
     return True
 

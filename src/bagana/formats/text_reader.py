@@ -89,6 +89,8 @@ def _line_rows(text: str, stated: Symbols) -> tuple[list[Row], Alphabet]:
     """The lines that hold notes, each with its title and the settings in force."""
     plain = (_COMMENT.sub("", line.strip().strip(",;")) for line in text.split("\n"))
     lines = [(number, line) for number, line in enumerate(plain, 1) if line.strip(' \t,;"')]
+    # A tune may have its title on a line of its own.
+    limits.FILE_TUNES.check(len(lines) // 2)
     sample = [line.rpartition(": ")[2].replace('"', " ") for _, line in lines[:_SAMPLE]]
     alphabet = _alphabet(stated, sample)
     rows: list[Row] = []
