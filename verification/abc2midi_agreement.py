@@ -1,6 +1,6 @@
 """Compare the ABC reader with abc2midi on music21's collections.
 
-    python verification/abc2midi_agreement.py [COLLECTION...] [--list]
+    python -m verification.abc2midi_agreement [COLLECTION...] [--list]
 
 abc2midi plays ornaments, grace notes, chord symbols and every note of a chord, so it is given each
 tune without the first three, and the top note of each chord is taken. For the written notes it is

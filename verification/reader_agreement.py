@@ -1,6 +1,6 @@
 """Check the MusicXML, kern and MIDI readers, and the key estimate, on music21's corpus.
 
-    python verification/reader_agreement.py [--every N]
+    python -m verification.reader_agreement [--every N]
 
 MusicXML and kern: the written pitches and lengths against music21's reading of the top part.
 MIDI: abc2midi's files of Ryan's tunes, as they are and played loosely, against the ABC.
@@ -18,12 +18,12 @@ from pathlib import Path
 
 import mido
 import music21
-from abc2midi_agreement import unadorned
 
 from bagana.core.tune import Tune
 from bagana.formats.key_finding import estimate_key
 from bagana.formats.reading import read_tunes
 from bagana.formats.staff import Tone, ticks
+from verification.abc2midi_agreement import unadorned
 
 CORPUS = Path(music21.__file__).parent / "corpus"
 

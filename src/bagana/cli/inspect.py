@@ -104,9 +104,9 @@ def _in_full(tune: Tune, template: Template) -> Iterator[str]:
     for use, notes in form.spans:
         if use not in shown:
             shown.add(use)
-            bars = ("| " * (i > notes[0] and _starts_bar(tune, i)) + names[i] for i in notes)
+            bars = ("| " * _starts_bar(tune, i) + names[i] for i in notes)
             yield from _wrapped(str(use), " ".join(bars))
 
 
 def _starts_bar(tune: Tune, note: int) -> bool:
-    return tune.rhythm[note].position <= tune.rhythm[note - 1].position
+    return note > 0 and tune.rhythm[note].position <= tune.rhythm[note - 1].position
