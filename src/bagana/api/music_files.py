@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from bagana.core import limits
+from bagana.core.template import Template
 from bagana.core.tune import Tune
 
 ONE_TUNE_ENDINGS = (".mid", ".midi", ".musicxml", ".xml", ".svg", ".wav")
@@ -14,6 +16,20 @@ def file_names(path: Path, tunes: int) -> list[Path]:
     if tunes == 1 or path.suffix.lower() not in (*ONE_TUNE_ENDINGS, ".toml"):
         return [path]
     return [path.with_stem(f"{path.stem}-{n:0{len(str(tunes))}}") for n in range(1, tunes + 1)]
+
+
+def check_room(path: Path, templates: Sequence[Template], count: int) -> None:
+    """Refuse, before they are composed, pieces that are sure to be too long for a format."""
+    match path.suffix.lower():
+        case ".html" | ".htm":
+            limits.PAGE_NOTES.check(count * sum(len(t.rhythm) for t in templates), str(path))
+        case ".svg":
+            limits.ENGRAVED_NOTES.check(max(len(t.rhythm) for t in templates), str(path))
+        case ".wav":
+            for template in templates:
+                lengths = [float(timing.duration) for timing in template.rhythm]
+                quarters = sum(lengths[note] for note in template.form.played)
+                limits.WAV_SECONDS.check(60 * quarters / template.tempo, str(path))
 
 
 def music_files(tunes: Sequence[Tune], path: Path) -> Iterator[tuple[Path, bytes]]:

@@ -1,11 +1,10 @@
 """Printing, progress and writing, as every command does them."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
-from time import monotonic
+from threading import Event, Thread
 from typing import Any
 
 from bagana.api.files import Writable, write
@@ -15,8 +14,6 @@ from bagana.formats.result_json import json_text
 from bagana.formats.safe_text import one_line
 
 _NOTICES_SHOWN = 12
-_QUIET_SECONDS = 0.5
-_SECONDS_BETWEEN_LINES = 5.0
 
 
 def say(text: str) -> None:
@@ -42,50 +39,57 @@ def print_json(document: Mapping[str, Any]) -> None:
 
 def save(value: Writable, paths: Iterable[Path] | None, force: bool) -> None:
     """Write the outputs and say so."""
-    written = write(value, *paths or (), force=force)
+    with showing_progress("Writing"):
+        written = write(value, *paths or (), force=force)
     if written:
         names = written if len(written) < 10 else [*written[:2], "...", written[-1]]
         say(f"Wrote {one_line(', '.join(map(str, names)))}")
 
 
 @contextmanager
-def showing_progress() -> Iterator[OnProgress]:
+def showing_progress(task: str = "Working") -> Iterator[OnProgress]:
     """A listener that shows work once it has gone on for a while: a bar, or lines in a log."""
-    due, lock = monotonic() + _QUIET_SECONDS, Lock()
-    bars: list[Any] = []
+    latest, done = Progress(task), Event()
 
-    def show(step: Progress) -> None:
-        nonlocal due
-        with lock:
-            if step.task == COMPILING:
-                say(f"{COMPILING}...")
-            elif monotonic() < due:
-                return
-            elif sys.stderr.isatty():
-                if not bars:
-                    bars.append(stack.enter_context(_bar()))
-                total = None if step.fraction is None else 1
-                text = one_line(f"{step.task} {step.detail}")
-                bars[0].update(0, description=text, total=total, completed=step.fraction or 0)
-            else:
-                share = "" if step.fraction is None else f" {step.fraction:.0%}"
-                say(f"{step.task}{share} {step.detail}")
-                due = monotonic() + _SECONDS_BETWEEN_LINES
+    def listen(step: Progress) -> None:
+        nonlocal latest
+        latest = step
+        if step.task == COMPILING:
+            say(f"{COMPILING}...")
 
-    with ExitStack() as stack:
-        yield show
+    show = _draw_bar if sys.stderr.isatty() else _log_lines
+    watcher = Thread(target=show, args=(lambda: latest, done), daemon=True)
+    watcher.start()
+    try:
+        yield listen
+    finally:
+        done.set()
+        watcher.join()
 
 
-def _bar() -> Any:
+def _log_lines(latest: Callable[[], Progress], done: Event) -> None:
+    seconds = 1.0
+    while not done.wait(seconds):
+        step = latest()
+        if step.task != COMPILING:
+            share = "" if step.fraction is None else f" {step.fraction:.0%}"
+            say(one_line(f"{step.task}{share} {step.detail}"))
+            seconds = 5.0
+
+
+def _draw_bar(latest: Callable[[], Progress], done: Event) -> None:
+    if done.wait(0.8):
+        return
     from rich import progress
     from rich.console import Console
 
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-    )
-    bar.add_task("", total=None)
-    return bar
+    text = progress.TextColumn("{task.description}", markup=False)
+    columns = text, progress.BarColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        while not done.is_set():
+            step = latest()
+            bar.tasks[task].total = None if step.fraction is None else 1.001
+            bar.update(task, description=one_line(f"{step.task} {step.detail}"))
+            bar.update(task, completed=step.fraction or 0)
+            done.wait(0.1)

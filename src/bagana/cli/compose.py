@@ -10,7 +10,7 @@ from bagana.api import sample as sampling
 from bagana.api import score as scoring
 from bagana.api.briefs import Briefing, BriefOptions, briefs, inputs_of
 from bagana.api.files import check_outputs
-from bagana.api.music_files import file_names
+from bagana.api.music_files import check_room, file_names
 from bagana.api.results import Result
 from bagana.api.runs import check_count
 from bagana.api.sources import paths_among
@@ -106,6 +106,8 @@ def _checked(
         name for path in output or () for name in file_names(path, count * len(briefing.briefs))
     )
     check_outputs(paths, Result.ENDINGS, force, briefing.inputs)
+    for path in output or ():
+        check_room(path, [brief.template for brief in briefing.briefs], count)
     return briefing
 
 
