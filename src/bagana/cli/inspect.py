@@ -1,7 +1,6 @@
 """`bagana inspect`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from textwrap import wrap
 from typing import Annotated
 
@@ -10,7 +9,7 @@ import typer
 from bagana.api import inspect as inspection
 from bagana.api.files import check_outputs
 from bagana.cli.common import print_json, save, say, showing_progress
-from bagana.cli.options import Force, Json, Outputs
+from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
 from bagana.core.errors import InputError
 from bagana.core.template import Template
 from bagana.core.tune import Tune
@@ -21,17 +20,12 @@ _TUNES_IN_FULL = 12
 
 
 def inspect(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Paths,
     mode: Annotated[
         str | None, typer.Option(help="Only tunes in this mode, such as dorian.")
     ] = None,
-    metre: Annotated[
-        str | None, typer.Option(help="Only tunes in this metre, such as 6/8.")
-    ] = None,
-    tune: Annotated[
-        str | None,
-        typer.Option(help="Only the tune with this number, or these words in its title."),
-    ] = None,
+    metre: OnlyMetre = None,
+    tune: OnlyTune = None,
     alphabet: Annotated[
         str | None, typer.Option(help="Typed symbols, if not fingers 1 to 5 or note names.")
     ] = None,

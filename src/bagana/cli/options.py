@@ -35,6 +35,11 @@ Force = Annotated[
 Json = Annotated[
     bool, typer.Option("--json", help="Print one JSON object only.", rich_help_panel=_OUTPUT)
 ]
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
+OnlyMetre = Annotated[str | None, typer.Option(help="Only tunes in this metre, such as 6/8.")]
+OnlyTune = Annotated[
+    str | None, typer.Option(help="Only the tune with this number, or these words in its title.")
+]
 Text = str | None
 Texts = list[str] | None
 

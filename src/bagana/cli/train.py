@@ -1,7 +1,6 @@
 """`bagana train`."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from textwrap import wrap
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from bagana.api import train as training
 from bagana.cli.common import print_json, save, say, showing_progress, tell
-from bagana.cli.options import Force, Json, Outputs
+from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
 from bagana.core.errors import InputError
 from bagana.core.style import RareWord, Style
 from bagana.core.symbols import spelled, split_symbols
@@ -21,17 +20,12 @@ _WORDS_SHOWN = 8
 
 
 def train(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Paths,
     mode: Annotated[
         str | None, typer.Option(help="Such as dorian, or all. Default: the commonest.")
     ] = None,
-    metre: Annotated[
-        str | None, typer.Option(help="Only tunes in this metre, such as 6/8.")
-    ] = None,
-    tune: Annotated[
-        str | None,
-        typer.Option(help="Only the tune with this number, or these words in its title."),
-    ] = None,
+    metre: OnlyMetre = None,
+    tune: OnlyTune = None,
     alphabet: Annotated[
         str | None, typer.Option(help="Typed symbols from low to high, if not fingers 1 to 5.")
     ] = None,

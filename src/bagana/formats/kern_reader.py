@@ -168,7 +168,7 @@ def _staff(lines: Sequence[tuple[int, str]], title: str) -> Staff:
     spines, is_whole = _spines(lines)
     if not spines:
         raise InputError("There is no **kern spine.")
-    # The highest voice is on the right, so it wins a tie.
+    # The top of the score is on the right.
     bars = {i: bars_of(spines[i].staff.items) for i in reversed(range(len(spines)))}
     top = top_line(bars, lambda i: spines[i].name)
     staff = spines[top].staff

@@ -179,6 +179,8 @@ def top_line(lines: dict[_T, list[Bar]], name: Callable[[_T], str] = str) -> _T:
 
     def rank(line: _T) -> tuple[bool, bool, float]:
         is_named = sounding[line] > 0 and is_melody_name(name(line))
-        return is_named, sounding[line] >= enough, height(lines[line])
+        # Of voices that keep crossing, the one at the top of the score leads.
+        lead = 2 * (line == next(iter(lines)))
+        return is_named, sounding[line] >= enough, height(lines[line]) + lead
 
     return max(lines, key=rank)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache, partial
 
 from attrs import Factory, define, frozen
@@ -81,14 +80,15 @@ def _is_run(tokens: Sequence[str]) -> bool:
     return 2 * len(runs) > len(tokens) and max(map(len, runs)) > 2
 
 
-def length_of(text: str) -> Fraction:
+@lru_cache(maxsize=256)
+def _length(text: str) -> str:
     """A length in quarter notes. A spreadsheet's 0.333 is a third."""
     length = parse_length(text)
     if not length:
         raise InputError("A note or a rest has length 0. Remove it.")
     simple = length.limit_denominator(12)
     is_rounded = re.search(r"\.[0-9]{2}", text) and length * 64 % 1 and abs(simple - length) < 0.005
-    return simple if is_rounded and simple else length
+    return str(simple if is_rounded and simple else length)
 
 
 @define
@@ -111,7 +111,7 @@ class _Row:
         if note is None and symbol not in _RESTS:
             raise InputError(_stray(symbol, self.alphabet))
         self.is_timed = self.is_timed or note is None or length is not None
-        word = "r" * (note is None) + (str(length_of(length)) if length else "1")
+        word = "r" * (note is None) + (_length(length) if length else "1")
         self.sounds.append((None if note is None else Sound(note, 1), word))
 
     def end_segment(self) -> None:
