@@ -37,7 +37,7 @@ class Methods:
     out a table of up to `most_cells`, and adds a larger one as cuts.
     """
 
-    eliminate_above: float = 3_000
+    eliminate_above: float = 1_000
     most_cells: int = MOST_CELLS
     enumerate_targets: bool = True
 
