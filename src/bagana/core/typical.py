@@ -133,7 +133,9 @@ def _strays(brief: Brief, habits: Habits, outline: _Outline, usable: Bools, open
     stray = (steps_of(alphabet) < low) | (steps_of(alphabet) > high)
     if melody is not None:
         scale = set(map(_in_any_octave, melody))
-        stray |= [is_altered(note) and _in_any_octave(note) not in scale for note in alphabet]
+        # So a pentatonic template gives a pentatonic piece. Fewer degrees are no scale at all.
+        is_scale = len(scale) >= 5 and brief.key is not None
+        stray |= [(is_scale or is_altered(s)) and _in_any_octave(s) not in scale for s in alphabet]
     costs, which = [stray], np.zeros(brief.template.form.written_count, np.int64)
     for note, missing in _cadences(brief, habits, outline):
         if (usable & ~stray & ~missing).any():

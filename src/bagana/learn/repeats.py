@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 
 from attrs import frozen
 
@@ -51,8 +52,11 @@ class _Melody:
         firsts: dict[Hashable, int] = {}
         for beat in self.beats:
             start, stop = beat, beat + least
-            base = self.heights[start] * moved
-            shape = self.kinds[start:stop], *[h - base for h in self.heights[start:stop]]
+            heights = self.heights[start:stop]
+            shape = self.kinds[start:stop], *[height - heights[0] * moved for height in heights]
+            # A few notes of a scale are no motif: they would tie every run to every other.
+            if moved and least < 8 and len({b - a for a, b in pairwise(heights)}) < 2:
+                continue
             source = firsts.setdefault(shape, start)
             back, shift = start - source, self.heights[start] - self.heights[source]
             if back < least or abs(shift) > _WIDEST_SHIFT or any(claimed[start:stop]):

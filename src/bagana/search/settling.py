@@ -18,9 +18,9 @@ from bagana.search.state import Walker
 
 # The prior comes in over the first sweeps, so that a random start does not freeze. No piece
 # counts until it has mixed, and the last sweep ends the walk.
-_WARMING, _MIXING, SWEEPS = 20, 80, 400
+_WARMING, _MIXING, SWEEPS = 60, 100, 400
 # Bits that a unit of the base costs at first, and the sweeps in which that doubles.
-_FIRST_PRICE, _DOUBLING = 0.3, 35
+_FIRST_PRICE, _DOUBLING = 0.6, 45
 # A fault costs as much as this many units of the base.
 _FAULT = 6.0
 _HOPELESS = 24.0
@@ -73,7 +73,7 @@ def _redrawn(layout: Layout, walker: Walker, bits: Any, note: int, strength: flo
 def settle(layout: Layout, walker: Walker, bits: Any) -> None:
     """One sweep. `bits` is room for a number for each symbol."""
     status, move, levels = walker.status[0], walker.move[0], walker.levels
-    strength = min((status.rounds + 4) / _WARMING, 1.0)
+    strength = min(0.25 + 0.75 * status.rounds / _WARMING, 1.0)
     price = _FIRST_PRICE * math.exp(status.rounds / _DOUBLING * math.log(2))
     for note in layout.open_notes:
         move.note, move.value = note, _redrawn(layout, walker, bits, note, strength)
