@@ -32,7 +32,7 @@ def zipped(text):
     return data.getvalue()
 
 
-SAMPLES = {path.name: path.read_bytes() for path in sorted(INPUTS.glob("*_*"))} | {
+SAMPLES = {path.name: path.read_bytes() for path in sorted(INPUTS.iterdir())} | {
     "score.mxl": zipped(SCORE),
     "signs.abc": abc(
         'V:1\nP:A\n|: SC (3DEF |1 "Fine"[CE]2- :|2 Z2 ||\n'

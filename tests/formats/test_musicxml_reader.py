@@ -18,6 +18,7 @@ from tests.formats.read_helpers import xml_note as note
 C, D, E, F = (note(f"{letter}4", 2) for letter in "CDEF")
 OPEN = '<barline location="left"><repeat direction="forward"/></barline>'
 CLOSE = '<barline location="right"><repeat direction="backward"/></barline>'
+LOWER = "<voice>2</voice><staff>2</staff>"
 BACK = "<backup><duration>2</duration></backup>"
 
 
@@ -144,6 +145,7 @@ def test_zipped_utf16_and_timewise_scores_read_alike():
             "Measure 2 has a quarter",
         ),
         (musicxml([C, note("H4", 2)]), "Measure 2"),
+        (musicxml([C, note("H4", 2) + BACK + note("C3", 2, after=LOWER)]), "Measure 2"),
         ("<opus/>", "not a MusicXML score"),
     ],
 )

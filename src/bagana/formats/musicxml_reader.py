@@ -142,13 +142,15 @@ def _around(measure: Element, top: Element) -> tuple[list[Item], list[Item]]:
     return before, after
 
 
-def _checked(bar: Bar, measure: Element, divisions: Fraction) -> Bar:
+def _checked(bar: Bar, measure: Element, staff: int, divisions: Fraction) -> Bar:
     """A bar from lytk, which drops one that it cannot read and takes any bar's rest for a whole."""
     place = f"Measure {measure.get('number', '')[:20]}"
     if any((number_in(alter.text) or 0) % 1 for alter in measure.iter("alter")):
         raise InputError(f"{place} has a quarter tone, which bagana cannot hold.")
     notes = [note for note in measure.findall("note") if note.find("grace") is None]
-    if notes and not bar and all(note.findtext("staff", "1") == "1" for note in notes):
+    # A voice that crosses the staves belongs to the one that it starts on.
+    starts = {note.findtext("voice"): note.findtext("staff", "1") for note in reversed(notes)}
+    if not bar and str(staff) in starts.values():
         raise InputError(f"{place} has a note that cannot be read. Export the score again.")
     if len(bar) == 1 and bar[0].note is None:
         rests = (note.findtext("duration") for note in notes if note.find("rest") is not None)
@@ -157,7 +159,7 @@ def _checked(bar: Bar, measure: Element, divisions: Fraction) -> Bar:
     return bar
 
 
-def _items(part: Element, top: Element, bars: list[Bar]) -> Iterator[Item]:
+def _items(part: Element, top: Element, staff: int, bars: list[Bar]) -> Iterator[Item]:
     measures, tops = part.findall("measure"), top.findall("measure")
     if len(measures) != len(bars):
         raise InputError("Some measures cannot be read. Export the score again.")
@@ -165,7 +167,7 @@ def _items(part: Element, top: Element, bars: list[Bar]) -> Iterator[Item]:
     for i, (measure, bar) in enumerate(zip(measures, bars, strict=True)):
         divisions = abs(number_in(measure.findtext("attributes/divisions")) or divisions)
         before, after = _around(measure, tops[i] if i < len(tops) else measure)
-        yield from (*before, *filter(None, [_checked(bar, measure, divisions)]), *after)
+        yield from (*before, *filter(None, [_checked(bar, measure, staff, divisions)]), *after)
 
 
 def _staff(data: bytes) -> Staff:
@@ -187,7 +189,7 @@ def _staff(data: bytes) -> Staff:
         raise InputError("There are no pitched notes.")
     line = top_line(lines, lambda line: names.get(line[0], ""))
     part = parts[line[0]]
-    staff = Staff(list(_items(part, next(iter(parts.values())), lines[line])))
+    staff = Staff(list(_items(part, next(iter(parts.values())), line[1], lines[line])))
     titles = ("work/work-title", "movement-title", "credit[credit-type='title']/credit-words")
     staff.title = next(filter(None, (score.findtext(t, "").strip() for t in titles)), "")
     tempo = score.find(".//sound[@tempo]")
