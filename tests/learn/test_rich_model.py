@@ -206,3 +206,11 @@ def test_a_damaged_model_is_refused_with_its_place(style, damage):
 def test_ty_is_refused_for_a_style_with_no_rich_model():
     with pytest.raises(bagana.InputError, match="bagana train"):
         bagana.generate(objective="TY")
+
+
+def test_samples_are_about_as_surprising_as_the_corpus():
+    style = bagana.train([free_tune(seed) for seed in range(80)]).style
+    real = mean(bits(style, free_tune(seed)).mean() for seed in range(80))
+    form = {"pattern": "A B A C B D", "lengths": "A=8,B=8,C=8,D=8", "max_copy": "off"}
+    pieces = bagana.sample(style=style, seed=1, count=20, **form).pieces
+    assert mean(piece.metrics.by_name()["bits"] for piece in pieces) == pytest.approx(real, abs=0.3)

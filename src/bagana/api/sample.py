@@ -39,6 +39,7 @@ def sample(
     A piece's chance is proportional to the product of its transition probabilities, among the
     pieces that keep the form and the hard constraints and have no unword. The draw is exact where
     the form is narrow enough; elsewhere a notice says that Gibbs sampling was used.
+    In a learned style the probabilities are the rich model's.
     """
     refuse_objective(options)
     briefing, run_seed, cancel = briefing_of(brief, options), chosen_seed(seed), Event()

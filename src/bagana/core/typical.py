@@ -8,7 +8,7 @@ weighted sum of the distances outside the intervals, so any piece that meets the
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from math import ceil, sqrt
+from math import ceil, fsum, sqrt
 
 import numpy as np
 from attrs import evolve, frozen
@@ -165,6 +165,9 @@ def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
         yield near("register", notes[:, None], steps, outline.heights[notes].mean(), slack)
     tables = trait_tables(style.alphabet, style.information)
     tables["spread"] = floats(abs(steps - outline.traits["centre"]))
+    if brief.constraints.max_leap is not None:
+        # The style's tunes leap freely; matching them would crowd the notes against the limit.
+        del tables["stride"], tables["surprise"]
     heard, free = _heard(form), max(min(form.free_count - len(set(pinned)), _LONG), 1)
     for name, costs in tables.items():
         slack = _SLACK[name] / sqrt(free)
@@ -200,5 +203,5 @@ def rich_metrics(brief: Brief, notes: Word) -> tuple[tuple[str, float], ...]:
         return ()
     places = ints([style.places[note] for note in notes])
     bits = style.rich.bits(style.alphabet, template.form, template.rhythm, notes)
-    distance = sum(aim.value(places) for aim in _aims(brief, style.rich.habits))
+    distance = fsum(aim.value(places) for aim in _aims(brief, style.rich.habits))
     return tuple(zip(RICH_METRICS, (distance, float(bits.mean())), strict=True))

@@ -15,6 +15,7 @@ from bagana.search import kernels
 from bagana.search.layout import Layout, lay_out
 from bagana.search.parallel import each
 from bagana.search.plans import costed_terms, drawing, is_plain
+from bagana.search.settling import SWEEPS
 from bagana.search.walk import Walk, kernel_seed
 
 # Exact draws that break a term too long for a table are rejected; below this share, give up.
@@ -59,11 +60,14 @@ def draw_pieces(
         if not done:
             raise
         return Drawn(pieces[:done], True, perf_counter() - started, interrupted=True)
-    cancel, failed = Event(), Event()
+    cancel, failed, settles = Event(), Event(), None
+    # Blocks over longer windows would be too wide, and a note that no block frees never mixes.
+    if any(table.windows.shape[1] > 2 for table in problem.prior):
+        settles = kernels.load(kernels.settles, (layout, walk.walker, walk.short.added), progress)
 
     def chain(number: int) -> NDArray[np.uint8] | None:
         progress(Progress("Sampling", number / count))
-        values = None if failed.is_set() else _chain(layout, (*seed, number + 1), start)
+        values = None if failed.is_set() else _chain(layout, (*seed, number + 1), start, settles)
         if values is None:
             failed.set()
         return values
@@ -83,9 +87,15 @@ def _exact_draws(problem: Problem, walk: Walk, pieces: NDArray[np.uint8]) -> Ite
         yield int(status["cursor"])
 
 
-def _chain(layout: Layout, seed: tuple[int, ...], start: Ints | None) -> NDArray[np.uint8] | None:
+def _chain(
+    layout: Layout, seed: tuple[int, ...], start: Ints | None, settles: kernels.Kernel | None
+) -> NDArray[np.uint8] | None:
     plan = drawing(layout)
     walk = Walk.of(layout, kernel_seed(*seed), evolve(plan, stray=0.01), quiet)
+    while settles and walk.status["rounds"] < SWEEPS:
+        settles(layout, walk.walker, walk.short.added, walk.status["work"] + _REPAIR_WORK)
+        if walk.status["reached"]:
+            return walk.walker.notes["value"].copy()
     walk.advance(1)
     while not walk.status["reached"] and (
         walk.status["work"] < _REPAIR_WORK or walk.status["rounds"] < plan.sweeps
