@@ -86,6 +86,15 @@ def test_ties_chords_graces_cues_and_rests():
     assert tune.rhythm[2].rest_after == 3
 
 
+@pytest.mark.parametrize(
+    "oddity", ["<stem>odd</stem>", "<lyric/>", "<notations><new/></notations>", "<!-- <beam> -->"]
+)
+def test_odd_engraving_loses_no_note(oddity):
+    assert (
+        names(read([C, note("D4", 2, after=oddity), note("E4", 2, after="<beam/>")])) == "C4 D4 E4"
+    )
+
+
 def test_the_top_voice_keeps_its_rests():
     def voice(number, name, staff=1):
         return note(name, 2, after=f"<voice>{number}</voice><staff>{staff}</staff>")

@@ -51,9 +51,16 @@ _MODES = (
 # A cue shows another player's notes, and lytk would take them for this part's.
 # lytk drops the bar at a tuplet of over 255 notes, but without these it goes by the duration.
 _HUGE_TUPLET = re.compile(
-    r"<type>\w+</type>(?:<accidental>[\w-]+</accidental>)?<time-modification>"
+    r"<type>\w+</type><time-modification>"
     r"<actual-notes>[0-9]{3,}</actual-notes><normal-notes>[0-9]+</normal-notes></time-modification>"
 )
+_ENGRAVING = re.compile(
+    r"<(?:(lyric|stem|beam|accidental|notehead|notations|direction|harmony|print|barline)"
+    r"(?=[\s/>])[^>]*+(?:(?<=/)>|.*?</\1\s*>)|!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>)",
+    re.DOTALL,
+)
+_SHOWN_TIE = '<notations><tied type="start"/></notations>'
+_TIED = re.compile(r"""<tied\s[^>]*type=["'](start|continue)""")
 _TIE = re.compile(
     r"""<tie\s+type=["']start["'](?:(?!<tie\s+type=.start).){0,2000}?</note>""", re.DOTALL
 )
@@ -64,11 +71,17 @@ _CUE = re.compile(r"<cue\s*/>(\s*<chord\s*/>)?\s*<pitch>.{0,300}?</pitch>", re.D
 def _with_shown_ties(note: re.Match[str]) -> str:
     """lytk reads only the tie that is drawn, and not the one that is heard."""
     text = note[0]
-    if "<tied" in text:
-        return text
-    return re.sub(
-        "<lyric|</note>", r'<notations><tied type="start"/></notations>\g<0>', text, count=1
-    )
+    return text if "<tied" in text else text.replace("</note>", f"{_SHOWN_TIE}</note>")
+
+
+def _bare_notes(text: str) -> str:
+    """The score as lytk can be trusted with it: it drops a bar for any oddity in the engraving."""
+
+    def tie(engraving: re.Match[str]) -> str:
+        return _SHOWN_TIE if engraving[1] == "notations" and _TIED.search(engraving[0]) else ""
+
+    text = _HUGE_TUPLET.sub("", _CUE.sub(r"\1<rest/>", _ENGRAVING.sub(tie, text)))
+    return _TIE.sub(_with_shown_ties, text)
 
 
 def _partwise(timewise: Element) -> str:
@@ -172,8 +185,7 @@ def _items(part: Element, top: Element, staff: int, bars: list[Bar]) -> Iterator
 
 def _staff(data: bytes) -> Staff:
     text = root_text(decode(unpacked(data) if data.startswith(b"PK") else data))
-    text = _HUGE_TUPLET.sub("", _CUE.sub(r"\1<rest/>", text))
-    score = tree_of(text := _TIE.sub(_with_shown_ties, text))
+    score = tree_of(text)
     if score.tag == "score-timewise":
         score = tree_of(text := _partwise(score))
     if score.tag != "score-partwise":
@@ -182,7 +194,7 @@ def _staff(data: bytes) -> Staff:
     names = {p.get("id"): p.findtext("part-name") or "" for p in score.iter("score-part")}
     lines = {
         (name, staff): bars
-        for (name, staff), bars in lytk_adapter.musicxml_lines(text).items()
+        for (name, staff), bars in lytk_adapter.musicxml_lines(_bare_notes(text)).items()
         if name in parts and parts[name].find("measure/note/unpitched") is None
     }
     if not lines:
