@@ -78,7 +78,7 @@ def _in_sections(forms: Sequence[Form], in_bar: Floats) -> dict[str, Ints]:
     opens_bar = in_bar <= np.roll(in_bar, 1)
     opens_bar[firsts] = in_bar[firsts] == 0
     bar = np.cumsum(opens_bar)
-    bars_before = (bar - opens_bar)[firsts]
+    bars_before: Ints = (bar - opens_bar)[firsts]
     body = np.arange(len(blocks)) - numbers
     bars_in_body = (numbers > 0) * (bar[lasts] - bars_before)[body]
     closing = np.arange(len(blocks)) + goes_on

@@ -50,7 +50,8 @@ class Style:
     paper's E. A pitched style has a `key`, used when a template has none; any other has `tunings`,
     the default first. A trained style keeps its raw `counts` and its tunes' `fingerprints`, to
     leave a template out. `corpus` is the companion file's melodies, if at hand, and `max_copy` the
-    longest passage that a new piece may share with one of them.
+    longest passage that a new piece may share with one of them. `rich` is the model that the
+    objective TY composes from.
     """
 
     name: str

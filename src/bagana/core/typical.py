@@ -41,11 +41,19 @@ _LONG = 64
 _STRETCH_NOTES, _MOST_STRETCHES, _REGISTER_SLACK = 16, 32, 0.75
 _MOST_ALIKE = 1 / 3
 # A section's last note but one stays within this many steps of the template's.
-_APPROACH = 2.5
+_APPROACH, _HALF_OCTAVE = 2.5, 3.5
 _STRAYS, _STRAY_BITS = "stray notes", 6
 # What a unit of each sum weighs: about the bits that the prior would give for it.
-_WEIGHTS = {"register": 0.3, "spread": 0.5, "stride": 0.5, "surprise": 0.5, "accidentals": 2.0}
-_WEIGHTS[_STRAYS] = 3.0
+_WEIGHTS = {
+    "register": 0.3,
+    "spread": 0.5,
+    "stride": 0.5,
+    "surprise": 0.5,
+    "flow": 1.0,
+    "accidentals": 2.0,
+    "likeness": 1.0,
+    _STRAYS: 3.0,
+}
 
 
 @frozen(eq=False)
@@ -106,7 +114,9 @@ def _in_any_octave(symbol: Symbol) -> Symbol:
     return Degree(symbol.step % 7, symbol.alter) if isinstance(symbol, Degree) else symbol
 
 
-def _cadences(brief: Brief, habits: Habits, outline: _Outline) -> Iterator[tuple[int, Bools]]:
+def _cadences(
+    brief: Brief, habits: Habits, outline: _Outline, is_open: Bools
+) -> Iterator[tuple[int, Bools]]:
     """The last two notes of each section, with the symbols that would not close it as wanted.
 
     With no template melody only the piece's end is known: the corpus's commonest last note.
@@ -120,27 +130,34 @@ def _cadences(brief: Brief, habits: Habits, outline: _Outline) -> Iterator[tuple
     else:
         finals = {blocks[-1][-1]: melody[blocks[-1][-1]] for blocks in form.blocks}
     for last, final in finals.items():
+        closes = bools([degree == _in_any_octave(final) for degree in degrees])
+        closes = closes & (abs(steps - heights[last]) <= _HALF_OCTAVE)
+        if not closes.any() or not is_open[last]:
+            continue
         if (before := int(heard[last, 1])) >= 0:
-            yield before, abs(steps - heights[before]) > _APPROACH
-        other = np.array([degree != _in_any_octave(final) for degree in degrees])
-        yield last, other | (abs(steps - heights[last]) > 3.5)
+            approach = steps[closes][0] + heights[before] - heights[last]
+            yield before, abs(steps - approach) > _APPROACH
+        yield last, ~closes
 
 
-def _strays(brief: Brief, habits: Habits, outline: _Outline, usable: Bools, open_: Ints) -> Target:
+def _strays(
+    brief: Brief, habits: Habits, outline: _Outline, usable: Bools, is_open: Bools
+) -> Target:
     """Counts notes outside the compass or the template's scale, and those that miss a cadence."""
     alphabet, melody = brief.style.alphabet, brief.template.melody
     low, high = outline.traits["lowest"] - outline.slack, outline.traits["highest"] + outline.slack
     stray = (steps_of(alphabet) < low) | (steps_of(alphabet) > high)
-    if melody is not None:
+    if melody is not None and brief.constraints.allowed is None:
         scale = set(map(_in_any_octave, melody))
         # So a pentatonic template gives a pentatonic piece. Fewer degrees are no scale at all.
         is_scale = len(scale) >= 5 and brief.key is not None
         stray |= [(is_scale or is_altered(s)) and _in_any_octave(s) not in scale for s in alphabet]
     costs, which = [stray], np.zeros(brief.template.form.written_count, np.int64)
-    for note, missing in _cadences(brief, habits, outline):
+    for note, missing in _cadences(brief, habits, outline, is_open):
         if (usable & ~stray & ~missing).any():
             which[note] = len(costs)
             costs.append(stray | missing)
+    open_ = np.flatnonzero(is_open)
     table = Table(_STRAYS, open_[:, None], np.ones(len(open_)), costs, which[open_])
     return Target(_STRAYS, table, -1, 0, _WEIGHTS[_STRAYS])
 
@@ -153,12 +170,12 @@ def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
     if usable.any():
         outline = _within(outline, steps[usable].min(), steps[usable].max())
     pinned = [form.sources[pin.note][0] for pin in brief.template.pins]
-    open_ = np.flatnonzero(~np.isin([free for free, _ in form.sources], pinned))
+    is_open = ~np.isin([free for free, _ in form.sources], pinned)
 
     def near(name: str, runs: Ints, costs: Floats | Ints, mean: float, slack: float) -> Target:
         table = Table(name, runs, np.ones(len(runs)), costs[None], np.zeros(len(runs)))
         low, high = ((mean + side * slack * outline.slack) * len(runs) for side in (-1, 1))
-        return Target(name, table, low, high, _WEIGHTS.get(name, 1.0))
+        return Target(name, table, low, high, _WEIGHTS[name])
 
     for notes in _stretches(form):
         slack = _REGISTER_SLACK * sqrt(max(_STRETCH_NOTES / len(notes), 1))
@@ -172,13 +189,13 @@ def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
     for name, costs in tables.items():
         slack = _SLACK[name] / sqrt(free)
         yield near(name, runs_of(heard, costs.ndim), costs, outline.traits[name], slack)
-    yield _strays(brief, habits, outline, usable, open_)
+    yield _strays(brief, habits, outline, usable, is_open)
     if melody is not None:
-        known = ints([note for note in open_ if melody[note] in style.places])
+        known = ints([note for note in np.flatnonzero(is_open) if melody[note] in style.places])
         theirs = [style.places[melody[note]] for note in known]
         alike = Table("likeness", known[:, None], np.ones(len(known)), np.eye(len(steps)), theirs)
-        most = max(_MOST_ALIKE, 1.5 / max(usable.sum(), 1)) * len(open_)
-        yield Target("likeness", alike, 0, most)
+        most = max(_MOST_ALIKE, 1.5 / max(usable.sum(), 1)) * is_open.sum()
+        yield Target("likeness", alike, 0, most, _WEIGHTS["likeness"])
 
 
 def typical_terms(brief: Brief, habits: Habits, slots: Slots) -> Iterator[Target]:

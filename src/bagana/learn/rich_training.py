@@ -149,9 +149,8 @@ def _held_out_evidence(
         counts = _left_out(names, counted[names], pool, sample, symbols)
         parent = chances.get(names[:-1], np.full(counts.shape[1], 1 / counts.shape[1]))
         chances[names] = backed_off(counts, parent)
-        evidence[names] = np.log2(chances[names] / parent, dtype=np.float32)[
-            every, outcomes[names[0]]
-        ]
+        by_outcome = np.log2(chances[names] / parent, dtype=np.float32)
+        evidence[names] = by_outcome[every, outcomes[names[0]]]
     return evidence
 
 
@@ -259,8 +258,6 @@ def learn_rich(
         for order in (1, 2)
     }
     best = min(fits, key=lambda settings: fits[settings][1])
-    return model(_levels(*best), fits[best][0].tolist()), Trials(
-        tuple(Trial(*settings, bits) for settings, (_, bits) in fits.items()),
-        _first_order_bits(notes, notes.only(pooled), sample, symbols),
-        len(drawn),
-    )
+    candidates = tuple(Trial(*settings, bits) for settings, (_, bits) in fits.items())
+    plain = _first_order_bits(notes, notes.only(pooled), sample, symbols)
+    return model(_levels(*best), fits[best][0].tolist()), Trials(candidates, plain, len(drawn))
