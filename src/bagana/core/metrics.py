@@ -6,8 +6,8 @@ It shares no tables with the solvers, and every result passes through it before 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -48,11 +48,12 @@ class Metrics:
         return dict((*named, *self.extra))
 
 
-def information(style: Style, form: Form, notes: Word) -> dict[Window, float]:
+# Most metrics start from this, for the piece and for its template.
+@lru_cache(maxsize=4)
+def information(style: Style, form: Form, notes: Word) -> Mapping[Window, float]:
     """Eq. 5: -log2 P(b | a) in bits for each order-1 window; infinite if P is zero."""
-    rows = style.transitions.tolist()
-    places = [style.places[note] for note in notes]
-    chances = {(a, b): rows[places[a]][places[b]] for a, b in form.expansion(1)}
+    places, chance = [style.places[note] for note in notes], style.transitions.item
+    chances = {(a, b): chance(places[a], places[b]) for a, b in form.expansion(1)}
     return {window: 0.0 - math.log2(p) if p else math.inf for window, p in chances.items()}
 
 
@@ -97,7 +98,7 @@ def contour(style: Style, form: Form, notes: Word) -> list[int]:
     It stays if it moves by at most 1e-9 bits, or if both transitions have probability zero.
     """
     bits = information(style, form, notes)
-    steps = ([bits[pair] for pair in pairwise(window)] for window in form.expansion(2))
+    steps = ((bits[a, b], bits[b, c]) for a, b, c in form.expansion(2))
     return [(after > before + SAME_BITS) - (before > after + SAME_BITS) for before, after in steps]
 
 

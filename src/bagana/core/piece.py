@@ -89,7 +89,7 @@ class Piece:
         """Each written note's information in bits when first heard; None for the opening note."""
         form = self.brief.template.form
         bits = metrics.information(self.brief.style, form, self.notes)
-        first_heard = {b: value for (_, b), value in reversed(bits.items())}
+        first_heard = {b: value for (_, b), value in reversed([*bits.items()])}
         first_heard.pop(form.played[0], None)
         return tuple(map(first_heard.get, range(len(self.notes))))
 

@@ -3,15 +3,17 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from sys import intern
 from typing import Any
 
-from attrs import asdict
+from attrs import asdict, evolve
 
+from bagana.core.brief import Brief
 from bagana.core.errors import InputError
 from bagana.core.piece import Piece
 from bagana.core.pitch import Pitch
-from bagana.core.symbols import Tuning, to_json
-from bagana.core.template import Template
+from bagana.core.symbols import Tuning, spelled, to_json
 from bagana.core.tune import Notice, Tune
 from bagana.formats.template_file import template_from_table, template_to_table
 
@@ -31,17 +33,22 @@ def notices_json(notices: Iterable[Notice]) -> list[dict[str, str]]:
     return [asdict(notice) for notice in notices]
 
 
+@lru_cache(maxsize=4)
+def _empty_table(brief: Brief) -> dict[str, Any]:
+    template = evolve(brief.template, key=brief.key, pins=(), melody=None, stand_in="")
+    return template_to_table(template)
+
+
 def piece_json(piece: Piece) -> dict[str, Any]:
     """One piece. Its `tune` is a template table whose melody is the piece."""
     tune, template, pitches = piece.tune, piece.brief.template, piece.pitches
-    as_template = Template(
-        tune.title, tune.form, tune.rhythm, template.tempo, tune.key, melody=tune.notes
-    )
+    names = {pitch: intern(str(pitch)) for pitch in set(pitches)}
+    melody = spelled([names[pitch] for pitch in pitches] if tune.key else piece.notes)
     return {
         "template": template.title,
         "notes": [to_json(note) for note in piece.notes],
         "pitches": [pitch.midi for pitch in pitches],
-        "names": [str(pitch) for pitch in pitches],
+        "names": [names[pitch] for pitch in pitches],
         "metrics": {name: finite(value) for name, value in piece.metrics.by_name().items()},
         "surprises": [finite(bits) for bits in piece.surprises],
         "unwords_at": [list(window) for window in piece.unword_windows],
@@ -49,7 +56,7 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "seconds": piece.seconds,
         "settings": dict(piece.origin.settings),
         "remarks": list(tune.remarks),
-        "tune": template_to_table(as_template),
+        "tune": _empty_table(piece.brief) | {"title": tune.title, "melody": melody},
     }
 
 
