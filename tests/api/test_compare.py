@@ -57,7 +57,7 @@ def test_the_report_shows_and_plays(paper, open_page, tmp_path):
 
 
 def test_a_case_that_timed_out_stays_in_the_table(tmp_path):
-    study = bagana.compare(objectives=["XE"], max_leap=5, seeds=1, time_limit=1e-9)
+    study = bagana.compare(objectives=["XE"], forbid=["2 2"], seeds=1, time_limit=1e-9)
     assert (study.cases[0].timed_out, study.cases[0].runs[0].gaps) == (True, (None,))
     assert ">timed out<" in page_of(study, tmp_path)
 
