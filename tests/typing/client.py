@@ -1,0 +1,42 @@
+"""A client of the library. CI checks it with `mypy --strict` against the installed wheel."""
+
+from pathlib import Path
+from typing import assert_type
+
+import bagana
+from bagana import Metric, Note, Piece, Rule
+
+
+def leap(a: Note, b: Note) -> float:
+    return abs(a.midi - b.midi)
+
+
+def moves_on(a: Note, b: Note, c: Note) -> bool:
+    return a != c
+
+
+def compose(tunes: Path) -> Piece:
+    style = bagana.train(tunes).style
+    template = bagana.read(tunes).tunes[0]
+    options: bagana.BriefOptions = {"style": style, "template": template, "max_leap": 7}
+    result = bagana.generate(count=2, progress=lambda step: print(step.task), **options)
+    assert_type(bagana.write(result, "new.abc", Path("new.html"), force=True), list[Path])
+    return result.piece
+
+
+def study() -> None:
+    metrics, rules = [Metric("leap", leap, weight=0.1)], [Rule("moves on", moves_on)]
+    solution = bagana.solve(objective="XEu", metrics=metrics, rules=rules)
+    assert_type(solution.bound, float | None)
+    assert_type(solution.piece.metrics.di, float)
+    assert_type(bagana.sample(count=3).pieces[0].pitches[0].midi, int)
+    assert_type(bagana.score("4 2 3 1").piece.metrics.xe, float | None)
+    assert_type(bagana.inspect("tunes").templates[0], bagana.Template)
+    bagana.write(bagana.compare(objectives=["XE"], seeds=3), "study.html")
+
+
+def slips() -> None:
+    """Strict mode reports an ignore that is not needed, so each of these must be an error."""
+    bagana.generate(objectiv="XE")  # type: ignore[call-arg]
+    bagana.generate(max_leap="wide")  # type: ignore[arg-type]
+    Rule("no notes", len)  # type: ignore[arg-type]
