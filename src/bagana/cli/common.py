@@ -49,12 +49,13 @@ def save(value: Writable, paths: Iterable[Path] | None, force: bool) -> None:
 @contextmanager
 def showing_progress(task: str = "Working") -> Iterator[OnProgress]:
     """A listener that shows work once it has gone on for a while: a bar, or lines in a log."""
-    latest, done = Progress(task), Event()
+    latest, has_compiled, done = Progress(task), False, Event()
 
     def listen(step: Progress) -> None:
-        nonlocal latest
+        nonlocal latest, has_compiled
         latest = step
-        if step.task == COMPILING:
+        if step.task == COMPILING and not has_compiled:
+            has_compiled = True
             say(f"{COMPILING}...")
 
     show = _draw_bar if sys.stderr.isatty() else _log_lines

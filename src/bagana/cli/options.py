@@ -30,10 +30,14 @@ Outputs = Annotated[
     ),
 ]
 Force = Annotated[
-    bool, typer.Option("--force", help="Replace existing files.", rich_help_panel=_OUTPUT)
+    bool,
+    typer.Option("--force", metavar=" ", help="Replace existing files.", rich_help_panel=_OUTPUT),
 ]
 Json = Annotated[
-    bool, typer.Option("--json", help="Print one JSON object only.", rich_help_panel=_OUTPUT)
+    bool,
+    typer.Option(
+        "--json", metavar=" ", help="Print one JSON object only.", rich_help_panel=_OUTPUT
+    ),
 ]
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
 OnlyMetre = Annotated[str | None, typer.Option(help="Only tunes in this metre, such as 6/8.")]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from bagana.core.form import Form
 from bagana.core.metrics import contour_misses
 from bagana.core.piece import Piece
 from bagana.core.symbols import spelled
@@ -30,7 +31,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
     template = piece.brief.template
     yield one_line(piece.title)
-    if not any(use.name.startswith("_") for use in template.form.pattern.uses):
+    if not _has_motifs(template.form):
         yield one_line(template.form)
     rows = [piece.notes, piece.pitches]
     if not piece.is_generated:
@@ -53,16 +54,21 @@ def piece_lines(piece: Piece) -> Iterator[str]:
 
 
 def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
-    """Each labelled segment, with any unlabelled motifs that follow it in its section."""
+    """Each segment; but if the form was found in small motifs, each section and ending."""
     form = piece.brief.template.form
-    starts = {block.start for blocks in form.blocks for block in blocks}
-    labels = {
-        notes.start: "" if use.name.startswith("_") else str(use)
-        for use, notes in form.spans
-        if notes.start in starts or not use.name.startswith("_")
-    }
-    for start, stop in zip(labels, [*list(labels)[1:], form.written_count], strict=True):
-        yield labels[start], range(start, stop)
+    if not _has_motifs(form):
+        yield from ((str(use), notes) for use, notes in form.spans)
+        return
+    for number, (section, blocks) in enumerate(
+        zip(form.pattern.sections, form.blocks, strict=True), 1
+    ):
+        times = f" x{section.times}" if section.times > 1 else ""
+        endings = (f"ending {','.join(map(str, ending.passes))}" for ending in section.endings)
+        yield from zip((f"Section {number}{times}", *endings), blocks, strict=True)
+
+
+def _has_motifs(form: Form) -> bool:
+    return any(use.name.startswith("_") for use in form.pattern.uses)
 
 
 def _figures(piece: Piece, most: int | None = None) -> str:

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-COMPILING = "Compiling the search, which is needed only once"
+COMPILING = "Compiling this kind of search, which is needed only once"
 
 
 @frozen

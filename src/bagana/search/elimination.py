@@ -1,7 +1,7 @@
 """Dynamic programming over the plain tables, for both the search and the sampler.
 
 It is bucket elimination. Each note of a region is summed or minimised out in turn, leaving a
-message over the later notes that it met: its scope. A note whose scope would be too wide is *held*
+message over the later notes that it met: its scope. A note that does not fit in a scope is *held*
 at its value instead. Walking back through the buckets then draws the region's notes: exactly,
 given the held notes and those outside the region.
 """
@@ -32,7 +32,7 @@ def _place(bucket: Any, notes: Any, note: int, width: int) -> int:
         if bucket.scope[place] == note:
             return place + 1
     if bucket.width == width:
-        bucket.choices = _HELD
+        notes[note].rank = -1
         return -1
     bucket.scope[bucket.width] = note
     bucket.width += 1
@@ -60,7 +60,7 @@ def _add_factor(tables: Tables, factor: int, at: int, weight: float, width: int)
 def _gather(layout: Layout, walker: Walker, tables: Tables, b: int) -> int:
     """Set out the bucket's factors: its unused windows and its waiting messages. Count them."""
     bucket, notes, size = tables.buckets[b], walker.notes, layout.choices.shape[1]
-    bucket.width = bucket.choices = count = listed = 0
+    bucket.width = count = 0
     width = walker.plan[0].width
     for level in range(len(walker.levels)):
         weight = walker.levels[level].weight
@@ -73,15 +73,14 @@ def _gather(layout: Layout, walker: Walker, tables: Tables, b: int) -> int:
             window = layout.windows[w]
             if window.kind != PLAIN or tables.used[w]:
                 continue
-            tables.used[w], walker.touched[listed] = True, w
+            tables.used[w] = True
             _add_factor(tables, count, window.start, window.weight * weight, width)
             for m in range(window.first_member, window.first_member + window.members):
                 member = layout.members[m]
                 place, value = _place(bucket, notes, member.note, width), notes[member.note].value
                 row = layout.slot_symbols[member.slot]
                 _add_member(tables, count, place, member.stride, row, value)
-            count, listed = count + 1, listed + 1
-    walker.status[0].touched = listed
+            count += 1
     waiting = bucket.first_waiting
     while waiting >= 0:
         sender, stride = tables.buckets[waiting], 1
@@ -167,22 +166,22 @@ def eliminate(layout: Layout, walker: Walker, tables: Tables, count: int) -> Non
     buckets, notes, size = tables.buckets, walker.notes, layout.choices.shape[1]
     for b in range(count):
         notes[buckets[b].note].rank, buckets[b].first_waiting = b, -1
-    free, noise = len(layout.costs), walker.plan[0].noise
+    free, noise, most = len(layout.costs), walker.plan[0].noise, 1
+    for _ in range(walker.plan[0].width):
+        most *= size
+    each = 2 if noise else size + 1
     for b in range(count):
         bucket = buckets[b]
-        factors = _gather(layout, walker, tables, b)
-        notes[bucket.note].rank, cells = -1, 1
-        for _ in range(bucket.width):
-            cells *= size
-        end = free + cells * (2 if noise else size + 1)
-        if bucket.choices != _HELD and end <= len(tables.pool):
-            bucket.message, bucket.choices, free = free, free + cells, end
+        if notes[bucket.note].rank >= 0 and free + most * each <= len(tables.pool):
+            factors = _gather(layout, walker, tables, b)
+            notes[bucket.note].rank, cells = -1, 1
+            for _ in range(bucket.width):
+                cells *= size
+            bucket.message, bucket.choices, free = free, free + cells, free + cells * each
             _fill(layout, tables, walker.status[0], b, factors, noise)
             _send(buckets, notes, b)
             continue
-        bucket.choices = _HELD
-        for i in range(walker.status[0].touched):
-            tables.used[walker.touched[i]] = False
+        bucket.choices, notes[bucket.note].rank = _HELD, -1
         while bucket.first_waiting >= 0:
             waiting = bucket.first_waiting
             bucket.first_waiting = buckets[waiting].next_waiting

@@ -18,11 +18,13 @@ class Plan:
 
     The first `sweeps` rounds take in the whole piece; later ones a region of `smallest` to
     `largest` notes, around the best-linked of up to `rivals` notes, whose own value is forced to
-    change in a share `kicks` of rounds. Scopes hold up to `width` notes. With `noise` a region is
-    minimised; with none it is drawn from the prior, weakened at random by up to `doubt`. If it
-    `descends`, it then waits `patience` steps, for each pair of listed changes, for a gain. A worse
-    piece is kept with chance `drift`, or `stray` if it has more faults. With `ordered`, the
-    caller has put the whole piece in the buckets.
+    change in a share `kicks` of rounds. With `ordered`, the caller has filled the buckets instead.
+
+    Scopes hold up to `width` notes. With `noise` a region is minimised; with none it is drawn from
+    the prior, weakened at random by up to `doubt`. If `blind`, that step ignores the faults.
+
+    If it `descends`, it waits `patience` steps, for each pair of listed changes, for a gain. Then
+    a worse piece is kept with chance `drift`, or `stray` if it has more faults.
     """
 
     width: int
@@ -36,6 +38,7 @@ class Plan:
     descends: bool = False
     drift: float = 0.0
     stray: float = 0.0
+    blind: bool = False
     ordered: bool = False
     patience: float = 0.0
 
@@ -88,8 +91,11 @@ def plans_for(problem: Problem, layout: Layout) -> tuple[Plan, ...]:
             drift=0.2,
             stray=0.05,
         )
-        wide = evolve(narrow, width=width_for(layout, 16_000), smallest=8, largest=400)
-        return (narrow, wide, *roaming)
+        wide = evolve(narrow, width=width_for(layout, 70_000), smallest=8, largest=400)
+        if narrow.width > 1 or not (problem.faults or problem.hard):
+            return (narrow, wide, *roaming)
+        # With many symbols a scope cannot span a fault's window, so descent mends those instead.
+        return (evolve(narrow, blind=True, descends=True), evolve(wide, largest=40), *roaming)
     tabu = Plan(
         width_for(layout, 150),
         smallest=4,

@@ -61,7 +61,7 @@ def draw_pieces(
             raise
         return Drawn(pieces[:done], True, perf_counter() - started, interrupted=True)
     cancel, failed, settles = Event(), Event(), None
-    # Blocks over longer windows would be too wide, and a note that no block frees never mixes.
+    # A rich model's windows leave no room for blocks, and this draws single notes faster.
     if any(table.windows.shape[1] > 2 for table in problem.prior):
         settles = kernels.load(kernels.settles, (layout, walk.walker, walk.short.added), progress)
 

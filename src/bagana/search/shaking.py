@@ -73,6 +73,8 @@ def shake(layout: Layout, walker: Walker, tables: Tables, short: Shortlist) -> b
             other = layout.choices[root, below(status, last)]
             notes[root].value = layout.choices[root, last] if other == notes[root].value else other
     levels[PRIOR].weight = 0.0 if plan.noise else 1 - plan.doubt * uniform(status)
+    for level in range(BASE + 1, len(levels)):
+        levels[level].weight = 0.0 if plan.blind else layout.strict_weights[level]
     eliminate(layout, walker, tables, count)
     draw(layout, walker, tables, count, plan.noise)
     rescore(layout, walker)

@@ -14,7 +14,7 @@ from bagana.core.problem import Problem, Table
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.search import kernels
 from bagana.search.layout import BASE, Layout, lay_out
-from bagana.search.plans import costed_terms, is_plain, plans_for, wants_typical
+from bagana.search.plans import is_plain, plans_for, wants_typical
 from bagana.search.settings import DEFAULT, Settings
 from bagana.search.settling import SWEEPS
 from bagana.search.state import Walker, new_walker
@@ -24,6 +24,8 @@ from bagana.search.walk import Walk, kernel_seed
 # Work is counted in moves scored, about ten million a second. Ctrl-C waits for one chunk.
 _CHUNK = 50_000
 _FIRST_CHUNK = 3_000
+# A distance this small counts as zero.
+_NEGLIGIBLE = 5e-7
 
 
 @frozen
@@ -41,7 +43,7 @@ class Found:
     """The best piece of one search, as the value of each free note.
 
     `cost` is `Problem.cost`. `proved` means that dynamic programming covered the whole piece, or
-    that the cost is zero. `seconds` leaves out loading compiled code and setting up arrays.
+    that the cost is negligible. `seconds` leaves out loading compiled code and setting up arrays.
     The default walk counts its dynamic programming as evaluations, in rough proportion to time.
     """
 
@@ -85,7 +87,7 @@ def search(
     """
     layout = lay_out(problem)
     bits = kernel_seed(*seed) if isinstance(seed, tuple) else kernel_seed(seed)
-    floor = -math.inf if any(isinstance(term, Table) for term in problem.base) else 1e-13
+    floor = -math.inf if any(isinstance(term, Table) for term in problem.base) else _NEGLIGIBLE
     goal = floor if target is None else max(floor, target + 1e-9)
     if settings.steepest:
         steps = _steepest(layout, bits, settings, time_limit is None, goal, trace, progress)
@@ -157,13 +159,20 @@ def _shaking(
     else:
         started = perf_counter()
     yield from run(_FIRST_CHUNK)
-    if is_plain(problem.base) and not wants_typical(problem) and walk.solve_whole(problem, True):
-        unseen = [term for term in costed_terms(problem) if not isinstance(term, Table)]
-        symbols = problem.symbols(walk.walker.notes["value"].astype(np.int64))
-        yield _Step(walk.walker, started, 0, not any(term.value(symbols) for term in unseen))
+    for blind in (False, True) if is_plain(problem.base) else ():
+        if walk.solve_whole(problem, minimise=True, blind=blind):
+            yield _Step(walk.walker, started, 0, _keeps(problem, walk, blind))
+            break
     for plan in cycle(plans):
         walk.follow(plan)
         yield from run(_CHUNK)
+
+
+def _keeps(problem: Problem, walk: Walk, blind: bool) -> bool:
+    """Whether the current piece keeps the terms that dynamic programming did not see."""
+    symbols = problem.symbols(walk.walker.notes["value"].astype(np.int64))
+    terms = (term for level in (problem.hard, *problem.faults) for term in level)
+    return not any(term.value(symbols) for term in terms if blind or not isinstance(term, Table))
 
 
 def _settling(walk: Walk, progress: OnProgress) -> Generator[_Step, None, float]:

@@ -1,7 +1,7 @@
 """One walk's arrays, and the calls that set them up and advance them."""
 
 import numpy as np
-from attrs import astuple, define
+from attrs import astuple, define, evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.problem import Problem, Table
@@ -66,17 +66,21 @@ class Walk:
         self.advance(0)
         self.walker.notes["value"], self.status["rounds"] = values, plan.sweeps
 
-    def solve_whole(self, problem: Problem, minimise: bool) -> bool:
-        """Minimise, or draw from, all the plain tables at once. False if the form is too wide."""
+    def solve_whole(self, problem: Problem, minimise: bool, blind: bool = False) -> bool:
+        """Minimise, or draw from, all the plain tables at once. False if the form is too wide.
+
+        If `blind`, only those of the base.
+        """
         terms = [*(() if minimise else problem.prior), *costed_terms(problem)]
+        terms = [*problem.base] if blind else terms
         plain = [term for term in terms if isinstance(term, Table)]
-        per_cell = 2 if minimise else problem.symbol_count + 1
-        most = MOST_CELLS // (problem.symbol_count + 1)
+        size = problem.symbol_count
+        per_cell, most = 2 if minimise else size + 1, MOST_CELLS // (size + 1)
         ordering = whole_ordering(self.layout, problem.slot_notes.tolist(), plain, most)
         if ordering is None:
             return False
         plan = Plan(ordering.width, 1, 1, 0, noise=1e-12 * minimise, drift=1, stray=1, ordered=True)
-        self.follow(plan, ordering.cells * per_cell + 1)
+        self.follow(evolve(plan, blind=blind), (ordering.cells + size**ordering.width) * per_cell)
         self.tables.buckets["note"][: len(ordering.notes)] = ordering.notes
         self.advance(0)
         return True
