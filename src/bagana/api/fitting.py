@@ -1,5 +1,6 @@
 """Fits a template, and notes as a user gives them, to a style's alphabet."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -51,7 +52,9 @@ class Spelling:
         return all(isinstance(symbol, int) for symbol in self.style.alphabet)
 
     def word(self, notes: NotesLike) -> Word:
-        """Several notes, as a sequence or typed in a row."""
+        """Several notes, as a sequence or typed in a row. Fingers may run together, as in `421`."""
+        if isinstance(notes, str) and set(self.style.alphabet) <= set(range(10)):
+            notes = re.sub(r"(?<=[0-9'′’])(?=[0-9])", " ", notes)
         return tuple(map(self.symbol, split_symbols(notes) if isinstance(notes, str) else notes))
 
     def pitch(self, note: NoteLike) -> Pitch:

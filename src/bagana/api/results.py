@@ -1,7 +1,7 @@
 """What `generate`, `sample` and `score` return."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,6 +15,7 @@ from bagana.core.errors import ConsistencyError, InputError
 from bagana.core.piece import Origin, Piece
 from bagana.core.problem import Problem
 from bagana.core.symbols import Word, spelled
+from bagana.core.template import Pin
 from bagana.core.tune import Notice
 from bagana.formats.result_json import finite, json_text, notices_json, piece_json
 
@@ -103,18 +104,28 @@ def chosen_seed(seed: int | None) -> int:
     return secrets.randbelow(10**6) if seed is None else seed
 
 
+def _pins_text(pins: Sequence[Pin]) -> str:
+    """A few pins as they are typed. Of many, only the places: the piece shows their notes."""
+    if len(pins) <= 8:
+        return ",".join(f"{pin.note + 1}={pin.symbol}" for pin in pins)
+    places = {pin.note + 1 for pin in pins}
+    starts, ends = (sorted(n for n in places if n + step not in places) for step in (-1, 1))
+    return "at " + ",".join(
+        f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)
+    )
+
+
 def origin_of(command: str, seed: int | None, brief: Brief, **settings: object) -> Origin:
     """The record of a run that each output carries. Settings that are None are left out."""
     wanted, form = brief.constraints, brief.template.form
-    pins = ",".join(f"{pin.note + 1}={pin.symbol}" for pin in brief.template.pins)
     recorded = {
         "style": brief.style.name,
-        "objective": None if command == "sample" else brief.objective,
+        "objective": None if command in ("sample", "score") else brief.objective,
         # A tune that lent its form is not named on the new one.
         "template": None if brief.key else brief.template.title,
-        "lengths": None if brief.key else ",".join(f"{n}={k}" for n, k in form.lengths),
+        "lengths": None if form.has_motifs else ",".join(f"{n}={k}" for n, k in form.lengths),
         "tuning": None if brief.key else brief.tuning.name,
-        "pins": pins or None,
+        "pins": _pins_text(brief.template.pins) or None,
         "lowest": wanted.lowest,
         "highest": wanted.highest,
         "max-leap": wanted.max_leap,

@@ -56,7 +56,7 @@ def score(
         try:
             brief = asked
             if own and not asked and _fits(tune, own):
-                brief = _only_brief(options | {"style": style})
+                brief = _only_brief(options | {"style": style, "tune": None})
                 why = f"these notes fit {own.template.title}, and are scored in its form."
                 notices.append(Notice(tune.title, why))
             piece = _scored(tune, style, brief, options)

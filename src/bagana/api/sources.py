@@ -76,6 +76,9 @@ def typed_alphabet(style: Style) -> tuple[int | str, ...] | None:
 
 def load_templates(given: TemplateLike, style: Style, tune: str | int | None = None) -> Templates:
     """A built-in template, a template file, or one template for each tune of a music file."""
+    is_book = bool(paths_among(given)) and not str(given).lower().endswith(".toml")
+    if tune is not None and not is_book:
+        raise InputError("--tune picks from a tunebook. Give one with --template.")
     if isinstance(given, Template):
         return Templates((given,))
     if isinstance(given, Tune):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from bagana.core.form import Form
 from bagana.core.metrics import contour_misses
 from bagana.core.piece import Piece
 from bagana.core.symbols import spelled
@@ -31,7 +30,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
     template = piece.brief.template
     yield one_line(piece.title)
-    if not _has_motifs(template.form):
+    if not template.form.has_motifs:
         yield one_line(template.form)
     rows = [piece.notes, piece.pitches]
     if not piece.is_generated:
@@ -56,7 +55,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
 def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
     """Each segment; but if the form was found in small motifs, each section and ending."""
     form = piece.brief.template.form
-    if not _has_motifs(form):
+    if not form.has_motifs:
         yield from ((str(use), notes) for use, notes in form.spans)
         return
     for number, (section, blocks) in enumerate(
@@ -65,10 +64,6 @@ def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
         times = f" x{section.times}" if section.times > 1 else ""
         endings = (f"ending {','.join(map(str, ending.passes))}" for ending in section.endings)
         yield from zip((f"Section {number}{times}", *endings), blocks, strict=True)
-
-
-def _has_motifs(form: Form) -> bool:
-    return any(use.name.startswith("_") for use in form.pattern.uses)
 
 
 def _figures(piece: Piece, most: int | None = None) -> str:

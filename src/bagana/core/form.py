@@ -122,6 +122,11 @@ class Form:
     def free_count(self) -> int:
         return sum(length for _, length in self.lengths)
 
+    @property
+    def has_motifs(self) -> bool:
+        """Whether some segments are unlabelled, as in a form that was found in a tune."""
+        return any(name.startswith("_") for name, _ in self.lengths)
+
     @cached_property
     def _expansions(self) -> dict[int, tuple[Window, ...]]:
         return {}

@@ -13,7 +13,7 @@ def read_bytes(path: Path) -> bytes:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES.most + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"{path}: It cannot be read: {error.strerror}.") from None
     limits.FILE_BYTES.check(len(data), str(path))
     return data
 

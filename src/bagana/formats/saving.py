@@ -13,6 +13,8 @@ _UNREAD = (".html", ".htm", ".svg", ".wav")
 def check_target(path: Path, force: bool, inputs: Collection[Path]) -> None:
     """Refuse a path that cannot be written, is an input, or exists without `force`."""
     try:
+        if not path.parent.is_dir():
+            raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.")
         if path.exists():
             if not path.is_file():
                 raise OutputError(f"{path} is a folder or a device. Name a file.")
@@ -23,8 +25,6 @@ def check_target(path: Path, force: bool, inputs: Collection[Path]) -> None:
         trial = _beside(path)
         trial.touch(exist_ok=False)
         trial.unlink()
-    except FileNotFoundError:
-        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.") from None
     except OSError as error:
         raise _failure(path, error) from None
 
