@@ -7,6 +7,7 @@ weighted sum of the distances outside the intervals, so any piece that meets the
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil, fsum, sqrt
 
@@ -198,10 +199,16 @@ def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
         yield Target("likeness", alike, 0, most, _WEIGHTS["likeness"])
 
 
+@lru_cache(maxsize=4)
+def _kept_aims(brief: Brief, habits: Habits) -> tuple[Target, ...]:
+    """The many pieces of one brief are all scored against the same aims."""
+    return tuple(_aims(brief, habits))
+
+
 def typical_terms(brief: Brief, habits: Habits, slots: Slots) -> Iterator[Target]:
     """The terms of TY for a problem."""
     written = ints(slots.written)
-    for aim in _aims(brief, habits):
+    for aim in _kept_aims(brief, habits):
         if len(aim.table.windows):
             yield evolve(aim, table=evolve(aim.table, windows=written[aim.table.windows]))
 
@@ -220,5 +227,5 @@ def rich_metrics(brief: Brief, notes: Word) -> tuple[tuple[str, float], ...]:
         return ()
     places = ints([style.places[note] for note in notes])
     bits = style.rich.bits(style.alphabet, template.form, template.rhythm, notes)
-    distance = fsum(aim.value(places) for aim in _aims(brief, style.rich.habits))
+    distance = fsum(aim.value(places) for aim in _kept_aims(brief, style.rich.habits))
     return tuple(zip(RICH_METRICS, (distance, float(bits.mean())), strict=True))
