@@ -52,7 +52,7 @@ def test_every_move_changes_the_cost_as_the_plain_scorer_says(form, objective, s
         piece = Piece(brief, written_notes(brief, problem, values))
         faults = piece.faults[0 if (style.transitions == 0).any() else 1 : 3]
         return np.array(
-            [piece.value, *faults[::-1], len(occurrences(LONG_WORDS, form, piece.notes))]
+            [piece.value, *faults[::-1], len(occurrences(frozenset(LONG_WORDS), form, piece.notes))]
         )
 
     for _ in range(12):

@@ -1,6 +1,6 @@
 """A brief: everything that a piece is asked to be, before any solver sees it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from attrs import Factory, field, frozen
 
@@ -51,10 +51,13 @@ def key_of(style: Style, template: Template) -> Key | None:
     return style.key and (template.key or style.key)
 
 
+_in_key = lru_cache(maxsize=64)(Tuning.of_key)
+
+
 def default_tuning(style: Style, template: Template) -> Tuning:
     """How the style's symbols sound in a template, unless the user says otherwise."""
     if key := key_of(style, template):
-        return Tuning.of_key(key, style.alphabet)
+        return _in_key(key, style.alphabet)
     return style.tunings[0] if style.tunings else Tuning.of_white_keys(style.alphabet)
 
 

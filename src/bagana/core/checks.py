@@ -37,7 +37,7 @@ def constraint_breaks(brief: Brief, notes: Word) -> Iterator[str]:
         for a, b in form.expansion(1):
             if abs(midi[a] - midi[b]) > wanted.max_leap:
                 yield f"the leap to {form.place(b)} is over {wanted.max_leap} semitones"
-    for window in occurrences(wanted.forbidden, form, notes):
+    for window in occurrences(frozenset(wanted.forbidden), form, notes):
         yield f"a forbidden word starts at {form.place(window[0])}"
     for rule in wanted.rules:
         if not all(over_windows(brief, rule.holds, notes)):

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
+from os.path import commonprefix
 
 import numpy as np
 from attrs import field, frozen
@@ -14,6 +15,7 @@ from bagana.core.arrays import small_ints
 from bagana.core.symbols import Symbol, Word
 
 _BETWEEN, _FOREIGN = 255, 254
+_KEY = 8
 
 
 @frozen
@@ -66,22 +68,61 @@ class Corpus:
             self._words[length] = small_ints(sliding_window_view(notes, length)[whole])
         return self._words[length]
 
+    @cached_property
+    def _index(self) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+        """The eight notes from each place as one number, sorted, with those places."""
+        keys = _keys(self._text, _BETWEEN)
+        places = np.argsort(keys)
+        return keys[places], places
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(melody) + 1 for melody in self.melodies), initial=0))
+
     def has(self, passage: Sequence[Symbol]) -> bool:
         """Whether some melody has these notes in a row."""
-        return self.encode(passage) in self._text
+        return self._find(self.encode(passage)) is not None
+
+    def _find(self, passage: bytes) -> int | None:
+        """Where a passage first occurs. Only the places of its rarest eight notes are tried."""
+        keys, places = self._index
+        count = max(len(passage) - _KEY + 1, 1)
+        first = keys.searchsorted(_keys(passage, 0)[:count], "left")
+        last = keys.searchsorted(_keys(passage, 255)[:count], "right")
+        rarest = int((last - first).argmin())
+        tried = places[first[rarest] : last[rarest]] - rarest
+        if count == 1:
+            return int(tried.min()) if len(tried) else None
+        tried.sort()
+        return next(
+            (int(at) for at in tried if at >= 0 and self._text.startswith(passage, at)), None
+        )
 
     def longest_copy(self, played: Sequence[Symbol]) -> Copied | None:
         """The longest run shared with any one melody; None if not even a note is."""
-        notes = self.encode(played)
+        notes, text, keys = self.encode(played), self._text, self._index[0]
+        own = _keys(notes, _FOREIGN)
+        # No run of eight or more goes through a place whose next eight notes occur nowhere.
+        gaps = np.flatnonzero(keys.searchsorted(own, "left") == keys.searchsorted(own, "right"))
+        reach = (gaps[gaps.searchsorted(np.arange(len(notes)))] + _KEY - 1).tolist()
         length = start = found = 0
+        # A piece with many repeats asks for the same passages again and again.
+        missing: set[int] = set()
         for at in range(len(notes)):
-            while at + length < len(notes):
-                offset = self._text.find(notes[at : at + length + 1])
-                if offset < 0:
+            while at + length < min(reach[at], len(notes)):
+                passage = notes[at : at + length + 1]
+                place = None if hash(passage) in missing else self._find(passage)
+                if place is None:
+                    missing.add(hash(passage))
                     break
-                length, start, found = length + 1, at, offset
+                start, found = at, place
+                length = len(commonprefix([notes[at:], text[place : place + len(notes) - at]]))
         if not length:
             return None
-        starts = list(accumulate((len(melody) + 1 for melody in self.melodies), initial=0))
-        tune = bisect_right(starts, found) - 1
-        return Copied(length, start, self.titles[tune], found - starts[tune])
+        tune = bisect_right(self._starts, found) - 1
+        return Copied(length, start, self.titles[tune], found - self._starts[tune])
+
+
+def _keys(notes: bytes, padding: int) -> NDArray[np.uint64]:
+    padded = notes + bytes([padding] * _KEY)
+    return np.ndarray(len(notes), ">u8", padded, strides=(1,)).astype(np.uint64)

@@ -6,7 +6,7 @@ It shares no tables with the solvers, and every result passes through it before 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from attrs import frozen
@@ -14,7 +14,7 @@ from attrs import frozen
 from bagana.core.brief import Brief
 from bagana.core.custom import Metric, notes_taken
 from bagana.core.form import Form, Window
-from bagana.core.style import RareWord, Style
+from bagana.core.style import Style
 from bagana.core.symbols import Word
 from bagana.core.typical import rich_metrics
 
@@ -76,20 +76,19 @@ def matrix_distance(style: Style, form: Form, notes: Word) -> float:
     return math.sqrt((difference**2).sum()) / len(style.alphabet)
 
 
-def occurrences(words: Iterable[Word], form: Form, notes: Word) -> list[Window]:
+@lru_cache(maxsize=8)
+def _lengths(words: frozenset[Word]) -> list[int]:
+    return sorted({len(word) for word in words})
+
+
+def occurrences(words: frozenset[Word], form: Form, notes: Word) -> list[Window]:
     """The windows that spell one of the words; a word of n notes is sought at order n - 1."""
-    wanted = set(words)
     return [
         window
-        for length in sorted({len(word) for word in wanted})
+        for length in _lengths(words)
         for window in form.expansion(length - 1)
-        if tuple([notes[i] for i in window]) in wanted
+        if tuple([notes[i] for i in window]) in words
     ]
-
-
-def rare_windows(words: Iterable[RareWord], form: Form, notes: Word) -> list[Window]:
-    """Where a style's unwords or antipatterns occur."""
-    return occurrences((word.notes for word in words), form, notes)
 
 
 def contour(style: Style, form: Form, notes: Word) -> list[int]:
@@ -132,9 +131,9 @@ def measure(brief: Brief, notes: Word) -> Metrics:
         xe=xe,
         di=matrix_distance(style, form, notes),
         de=None if xe is None else abs(style.mean_xe - xe),
-        unwords=len(rare_windows(style.unwords, form, notes)),
+        unwords=len(occurrences(style.unword_notes, form, notes)),
         contour=None if misses is None else len(misses),
-        antipatterns=len(rare_windows(style.antipatterns, form, notes)),
+        antipatterns=len(occurrences(style.antipattern_notes, form, notes)),
         impossible=sum(map(math.isinf, information(style, form, notes).values())),
         similarity=same / len(notes) if isinstance(same, int) else None,
         cover=len(set(notes)) / len(style.alphabet),

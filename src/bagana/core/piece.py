@@ -96,7 +96,9 @@ class Piece:
     @property
     def unword_windows(self) -> list[Window]:
         """The written notes of each unword."""
-        return metrics.rare_windows(self.brief.style.unwords, self.brief.template.form, self.notes)
+        return metrics.occurrences(
+            self.brief.style.unword_notes, self.brief.template.form, self.notes
+        )
 
     @cached_property
     def copied(self) -> Copied | None:

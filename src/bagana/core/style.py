@@ -94,6 +94,14 @@ class Style:
         return {symbol: i for i, symbol in enumerate(self.alphabet)}
 
     @cached_property
+    def unword_notes(self) -> frozenset[Word]:
+        return frozenset(word.notes for word in self.unwords)
+
+    @cached_property
+    def antipattern_notes(self) -> frozenset[Word]:
+        return frozenset(word.notes for word in self.antipatterns)
+
+    @cached_property
     def information(self) -> Floats:
         """Eq. 5 for every transition, in bits: infinite where the probability is zero."""
         with np.errstate(divide="ignore"):

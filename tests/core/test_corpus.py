@@ -1,0 +1,25 @@
+from difflib import SequenceMatcher
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bagana.core.corpus import Corpus
+from tests.strategies import seeded
+
+# Mostly one symbol, so that runs longer than the index's eight notes are common. 3 is foreign.
+MELODIES = st.lists(st.sampled_from([1, 1, 1, 1, 1, 1, 2, 2, 3]), min_size=1, max_size=60)
+
+
+@seeded
+@given(st.lists(MELODIES, min_size=1, max_size=4), MELODIES)
+def test_the_longest_copy_is_the_one_that_difflib_finds(melodies, piece):
+    corpus = Corpus.of((1, 2), [(str(i), melody) for i, melody in enumerate(melodies)])
+    unmatched = [0 if note == 3 else note for note in piece]
+    longest = max(SequenceMatcher(None, unmatched, m).find_longest_match().size for m in melodies)
+    copied = corpus.longest_copy(piece)
+    assert (copied.length if copied else 0) == longest
+    if copied:
+        run = piece[copied.start :][:longest]
+        assert melodies[int(copied.source)][copied.source_start :][:longest] == run
+        assert corpus.has(run)
+    assert corpus.has(piece) == (longest == len(piece))
