@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bagana.search.compiling import inlined, merged
+from bagana.search.compiling import inlined, part
 from bagana.search.layout import BASE, Layout
 from bagana.search.scoring import TIE, keep_move, note_best, try_move, undo_move
 from bagana.search.state import Shortlist, Walker
@@ -29,7 +29,7 @@ def _put(move: Any, changes: Any, one: int, other: int) -> int:
     return 2 if other else 1
 
 
-@merged
+@part
 def _choose(
     layout: Layout, walker: Walker, short: Shortlist, listed: int, least: float
 ) -> tuple[int, int]:
@@ -64,7 +64,7 @@ def _choose(
     return one, other
 
 
-@merged
+@part
 def descend(layout: Layout, walker: Walker, short: Shortlist) -> None:
     """Take the best move again and again, uphill too, until too many bring nothing new."""
     status, visited = walker.status[0], short.visited

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bagana.search.chance import uniform
-from bagana.search.compiling import inlined, merged, part
+from bagana.search.compiling import inlined, part
 from bagana.search.layout import PLAIN, Layout
 from bagana.search.state import Tables, Walker
 
@@ -160,7 +160,7 @@ def _send(buckets: Any, notes: Any, b: int) -> None:
         buckets[b].next_waiting, buckets[first].first_waiting = buckets[first].first_waiting, b
 
 
-@merged
+@part
 def eliminate(layout: Layout, walker: Walker, tables: Tables, count: int) -> None:
     """Fill the first `count` buckets, whose notes are set."""
     buckets, notes, size = tables.buckets, walker.notes, layout.choices.shape[1]
@@ -205,7 +205,7 @@ def draw(layout: Layout, walker: Walker, tables: Tables, count: int, noise: floa
         for place in range(bucket.width - 1, -1, -1):
             cell = cell * size + notes[bucket.scope[place]].value
         if noise:
-            choice = int(pool[bucket.choices + cell])
+            choice = math.floor(pool[bucket.choices + cell])
         else:
             at, last = bucket.choices + cell * size, layout.choice_counts[bucket.note] - 1
             mass = uniform(walker.status[0]) * pool[at + last]

@@ -13,31 +13,12 @@ from bagana.search.compiling import kernel
 from bagana.search.elimination import draw
 from bagana.search.layout import Layout
 from bagana.search.reference import by_reference
-from bagana.search.scoring import begin, note_best, rescore
+from bagana.search.scoring import begin, rescore
 from bagana.search.settling import SWEEPS, settle
-from bagana.search.shaking import shake
-from bagana.search.state import Shortlist, Tables, Walker
+from bagana.search.state import Tables, Walker
 from bagana.search.steepest import steepest_step
 
 Kernel = Callable[..., None]
-
-
-@kernel
-def walk(layout: Layout, walker: Walker, tables: Tables, short: Shortlist, until: int) -> None:
-    layout, walker = by_reference(layout), by_reference(walker)
-    tables, short = by_reference(tables), by_reference(short)
-    status = walker.status[0]
-    if until < 0:
-        return
-    if not status.work:
-        begin(layout, walker)
-    rescore(layout, walker)
-    if status.rounds >= walker.plan[0].sweeps:
-        note_best(walker)
-    while True:
-        improved = shake(layout, walker, tables, short)
-        if status.reached or status.work >= until or (improved and status.tracing):
-            break
 
 
 @kernel

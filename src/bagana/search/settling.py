@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bagana.search.chance import uniform
-from bagana.search.compiling import merged, part
+from bagana.search.compiling import part
 from bagana.search.layout import BASE, PRIOR, Layout
 from bagana.search.scoring import keep_move, note_best, rescore, try_move, undo_move
 from bagana.search.state import Walker
@@ -69,7 +69,7 @@ def _redrawn(layout: Layout, walker: Walker, bits: Any, note: int, strength: flo
     return layout.choices[note, choice]
 
 
-@merged
+@part
 def settle(layout: Layout, walker: Walker, bits: Any) -> None:
     """One sweep. `bits` is room for a number for each symbol."""
     status, move, levels = walker.status[0], walker.move[0], walker.levels

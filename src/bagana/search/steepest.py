@@ -3,7 +3,7 @@
 from typing import Any
 
 from bagana.search.chance import below
-from bagana.search.compiling import inlined, merged
+from bagana.search.compiling import inlined, part
 from bagana.search.layout import Layout
 from bagana.search.scoring import TIE, keep_move, note_best, rescore, try_move, undo_move
 from bagana.search.state import Walker
@@ -18,7 +18,7 @@ def _set(move: Any, first: int, first_value: int, second: int, second_value: int
     return 1 if first == second else 2
 
 
-@merged
+@part
 def _scan(layout: Layout, walker: Walker, i: int) -> None:
     """Try each move of the current neighbourhood that starts at note i, and remember the best."""
     status, notes, size = walker.status[0], walker.notes, layout.choices.shape[1]
@@ -45,7 +45,7 @@ def _scan(layout: Layout, walker: Walker, i: int) -> None:
             status.second, status.second_value = j, b
 
 
-@merged
+@part
 def steepest_step(layout: Layout, walker: Walker) -> bool:
     """Scan one more note; after the last, move or perturb. Says whether that gave a new best."""
     status, notes = walker.status[0], walker.notes
