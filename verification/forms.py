@@ -7,7 +7,7 @@ import bagana
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 PINS = {"first": 4, "last": 2}
-# The search was tuned on these two, and on the paper's own forms.
+# The search was tuned on these two, on the paper's own forms, and on a few like them.
 HUNDRED = {"pattern": "||: A B A C :|| ||: D B D C :||", "lengths": "A=25,B=25,C=25,D=25", **PINS}
 THOUSAND = {
     "pattern": "||: A B A C :|| ||: D B E C :||",
@@ -21,8 +21,8 @@ UNSEEN = {
         ("A ||: B [1 C :|| [2 D || A", "A=8,B=9,C=3,D=4"),
     ],
     100: [
-        ("||: A B C B :|| D A", "A=18,B=32,C=27,D=23"),
-        ("A ||: B C :|| ||: D C :||", "A=31,B=22,C=14,D=33"),
+        ("A B ||: C A :|| D B", "A=22,B=19,C=35,D=24"),
+        ("||: A [1 B :|| [2 C || ||: D B :||", "A=41,B=12,C=9,D=38"),
     ],
     1000: [("A ||: B C B :|| D ||: E A :||", "A=150,B=260,C=170,D=190,E=230")],
 }

@@ -44,9 +44,9 @@ class _PartCompiler(_Compiler):  # type: ignore[misc]
         return result._replace(entry_point=handle)
 
 
-def _part(function: F, forceinline: bool) -> F:
-    options = {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
-    dispatcher = _njit(forceinline=forceinline, **options)(function)
+def _part(function: F, **options: object) -> F:
+    options |= {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+    dispatcher = _njit(**options)(function)
     # numba would compile it again for each constant that it is called with.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda arguments, keywords: template(
@@ -57,12 +57,17 @@ def _part(function: F, forceinline: bool) -> F:
 
 def part(function: F) -> F:
     """A function that only kernels may call."""
-    return _part(function, forceinline=False)
+    return _part(function)
 
 
 def inlined(function: F) -> F:
     """A part that is too short, or called too often, to pay for the call."""
     return _part(function, forceinline=True)
+
+
+def reordered(function: F) -> F:
+    """A part that may take its sums and minima in any order, which lets those loops vectorise."""
+    return _part(function, fastmath={"reassoc", "nnan", "nsz", "contract"})
 
 
 class _Cache(_FunctionCache):  # type: ignore[misc]

@@ -6,14 +6,15 @@ import numpy as np
 
 from bagana.search.compiling import inlined, part
 from bagana.search.layout import BASE, Layout
+from bagana.search.promise import promise
 from bagana.search.scoring import TIE, keep_move, note_best, try_move, undo_move
 from bagana.search.state import Shortlist, Walker
 from bagana.search.survey import forecast, strike, survey
 
 # Ctrl-C and the clock wait for a descent, so a long one is cut into several.
 _MOST_WORK = 300_000
-_PAIRED = 7
-_STEPS_A_SURVEY = 3
+_PAIRED = 6
+_STEPS_A_SURVEY = 2
 
 
 @inlined
@@ -36,16 +37,16 @@ def _choose(
     """The listed changes of the best move that adds less than `least` and is not tabu; 0 for none.
 
     Pairs are tried if no single change gains: a few changes, each with every other. For the counts
-    those are the least harmful. For a target they lower its sum the most, since one of two changes
+    those are the most promising. For a target they lower its sum the most, since one of two changes
     that cancel must lower it, and few do.
     """
-    added, singles, changes, visited = short.added, short.singles, short.changes, short.visited
+    added, ranks, changes, visited = short.added, short.ranks, short.changes, short.visited
     now, this_round = walker.levels[BASE].now, walker.status[0].rounds
     sums, first, one, other = short.sums[layout.first_term[BASE]], 0, 0, 0
     for _ in range(1 + _PAIRED):
         forecast(layout, walker, short, first, listed)
         for i in range(0 if first else listed):
-            singles[i] = added[i] if len(walker.rows) else sums[i] + short.faults[i]
+            ranks[i] = added[i] if len(walker.rows) else sums[i] + short.faults[i]
         for i in range(1, listed):
             if added[i] >= least - TIE or (first and changes[i].note == changes[first].note):
                 continue
@@ -55,11 +56,15 @@ def _choose(
             undo_move(layout, walker)
             if true < least - TIE and (true < -TIE or abs(true - added[i]) < 1e-9):
                 least, one, other = true, i, first
-        singles[first], first, mildest = np.inf, 0, np.inf
+        if least < -TIE:
+            break
+        if not first and short.duals.size:
+            promise(layout.transitions, walker, short, listed)
+        ranks[first], first, mildest = np.inf, 0, np.inf
         for i in range(1, listed):
-            if singles[i] < mildest:
-                first, mildest = i, singles[i]
-        if least < -TIE or not first:
+            if ranks[i] < mildest:
+                first, mildest = i, ranks[i]
+        if not first:
             break
     return one, other
 

@@ -104,7 +104,7 @@ def plans_for(problem: Problem, layout: Layout) -> tuple[Plan, ...]:
         kicks=0.3,
         doubt=0.5,
         descends=True,
-        patience=0.012,
+        patience=0.004,
         drift=0.5,
         stray=0.2,
     )

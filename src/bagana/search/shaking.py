@@ -56,7 +56,7 @@ def _region(layout: Layout, walker: Walker, buckets: Any, root: int, count: int)
 
 @part
 def _go_back(walker: Walker, plan: Any) -> bool:
-    """If the round's piece is worse than the one it began with, perhaps restore that, and say so."""
+    """If the round ends worse than it began, perhaps restore its first piece, and say so."""
     levels, worse = walker.levels, 0
     for level in range(BASE, len(levels)):
         if abs(levels[level].now - levels[level].kept) > TIE:

@@ -11,6 +11,8 @@ from bagana.search.layout import MEMBER, Layout, Records
 from bagana.search.plans import MAX_WIDTH, Plan
 
 LANES = 16
+# With more symbols, ranking every pair would cost more than it saves.
+_MOST_RANKED = 12
 
 
 def _record(kind: str, *names: str) -> list[tuple[str, str]]:
@@ -36,6 +38,7 @@ _SUM = np.dtype(_record("f8", "now", "trial"))
 _LEVEL = np.dtype(_record("f8", "now", "trial", "best", "kept", "weight"))
 _ROW = np.dtype(_record("f8", "total", "squares", "overlap", "norm"))
 _CHANGE = np.dtype(_record("u4", "note", "value"))
+_CELL = np.dtype([*_record("u1", "row", "column"), ("change", "u2"), ("weight", "f4")])
 _NOTE = np.dtype(
     [*_record("u1", "value", "best", "kept"), ("rank", "i4"), ("tabu", "i8")], align=True
 )
@@ -96,14 +99,16 @@ class Shortlist(NamedTuple):
     changes: Records
     numbers: Floats
     cells: Floats
-    filled: NDArray[np.uint16]
+    filled: Records
     rows: Floats
     sums: Floats
     faults: Floats
     added: Floats
-    singles: Floats
+    ranks: Floats
     squares: Floats
     probes: Floats
+    duals: NDArray[np.float32]
+    rough: NDArray[np.float32]
     seen: Floats
     visited: NDArray[np.int32]
 
@@ -156,19 +161,21 @@ def new_shortlist(layout: Layout) -> Shortlist:
     rows, room = 3 * size, min(notes * (symbols - 1) + symbols, max(240, 8 * symbols))
     room = (room + LANES) & -LANES
     numbers = np.zeros((rows + terms, room))
-    faults, added, singles, squares = np.zeros((4, room))
+    faults, added, ranks, squares = np.zeros((4, room))
     return Shortlist(
         np.zeros(room, _CHANGE),
         numbers.ravel(),
         np.zeros((size, size, room)),
-        np.empty((8 * room + 2 * len(layout.members), 3), np.uint16),
+        np.empty(8 * room + 2 * len(layout.members), _CELL),
         numbers[:rows].reshape(size, 3, room),
         numbers[rows:],
         faults,
         added,
-        singles,
+        ranks,
         squares,
         np.zeros((2, symbols)),
+        np.zeros((size, size, room if size <= _MOST_RANKED else 0), np.float32),
+        np.zeros((2, room), np.float32),
         np.zeros(512),
         np.zeros(2048, np.int32),
     )

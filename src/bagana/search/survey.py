@@ -33,8 +33,7 @@ def survey(layout: Layout, walker: Walker, short: Shortlist) -> int:
     for i in range(len(numbers)):
         numbers[i] = 0.0
     for i in range(walker.status[0].filled):
-        a, b, column = short.filled[i, 0], short.filled[i, 1], short.filled[i, 2]
-        short.cells[a, b, column] = 0.0
+        short.cells[short.filled[i].row, short.filled[i].column, short.filled[i].change] = 0.0
     filled = 0
     count, listed, salt = len(layout.open_notes), 1, uniform(walker.status[0])
     place = below(walker.status[0], count)
@@ -94,8 +93,8 @@ def survey(layout: Layout, walker: Walker, short: Shortlist) -> int:
                         a, b = (cell >> 8) & 255, cell & 255
                         count_before = walker.counts[a, b] + short.cells[a, b, listed]
                         short.cells[a, b, listed] += weight
-                        short.filled[filled, 0], short.filled[filled, 1] = a, b
-                        short.filled[filled, 2], filled = listed, filled + 1
+                        entry, filled = short.filled[filled], filled + 1
+                        entry.row, entry.column, entry.change, entry.weight = a, b, listed, weight
                         short.rows[a, 0, listed] += weight
                         short.rows[a, 1, listed] += weight * (2 * count_before + weight)
                         short.rows[a, 2, listed] += weight * layout.transitions[a, b]
