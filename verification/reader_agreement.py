@@ -20,9 +20,9 @@ import mido
 import music21
 
 from bagana.core.tune import Tune
-from bagana.formats.key_finding import estimate_key
-from bagana.formats.reading import read_tunes
-from bagana.formats.staff import Tone, ticks
+from bagana.formats.readers.key_finding import estimate_key
+from bagana.formats.readers.reading import read_tunes
+from bagana.formats.readers.staff import Tone, ticks
 from verification.abc2midi_agreement import unadorned
 
 CORPUS = Path(music21.__file__).parent / "corpus"

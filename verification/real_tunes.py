@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bagana.core.tune import Tune
-from bagana.formats.reading import read_tunes
+from bagana.formats.readers.reading import read_tunes
 from bagana.learn.choosing import choose
 
 # Each collection's files, the kind that their R: field must name, and the mode.

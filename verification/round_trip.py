@@ -14,11 +14,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from bagana.core.tune import Tune
-from bagana.formats.abc_writer import abc_text
-from bagana.formats.midi_writer import midi_bytes
-from bagana.formats.musicxml_writer import musicxml_text
-from bagana.formats.reading import read_tunes
-from bagana.formats.svg_writer import svg_text
+from bagana.formats.readers.reading import read_tunes
+from bagana.formats.writers.abc_writer import abc_text
+from bagana.formats.writers.midi_writer import midi_bytes
+from bagana.formats.writers.musicxml_writer import musicxml_text
+from bagana.formats.writers.svg_writer import svg_text
 
 WRITERS = {
     ".abc": lambda tune: abc_text([tune]).encode(),

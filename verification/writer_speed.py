@@ -15,12 +15,12 @@ from bagana.core.form import Form
 from bagana.core.piece import Origin, Piece
 from bagana.core.rhythm import barred
 from bagana.core.template import Template
-from bagana.formats.abc_writer import abc_text
 from bagana.formats.builtin import builtin_style
-from bagana.formats.midi_writer import midi_bytes
-from bagana.formats.musicxml_writer import musicxml_text
-from bagana.formats.svg_writer import svg_text
-from bagana.formats.wav_writer import wav_bytes
+from bagana.formats.writers.abc_writer import abc_text
+from bagana.formats.writers.midi_writer import midi_bytes
+from bagana.formats.writers.musicxml_writer import musicxml_text
+from bagana.formats.writers.svg_writer import svg_text
+from bagana.formats.writers.wav_writer import wav_bytes
 from bagana.report.piece_page import pieces_page
 
 WRITERS: dict[str, Callable[[Piece], str | bytes]] = {

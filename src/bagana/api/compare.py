@@ -97,12 +97,13 @@ def _briefing(
     templates: Sequence[TemplateLike], objectives: Sequence[str], options: BriefOptions
 ) -> Briefing:
     """Every template with every objective, each checked before any work starts."""
-    parts = []
-    for template, objective in product(
-        [*filter(None, [options.get("template")]), *templates] or [None],
-        [*filter(None, [options.get("objective")]), *objectives] or [None],
-    ):
-        parts.append(briefs(**{**options, "template": template, "objective": objective}))
+    forms = [t for t in (options.get("template"), *templates) if t is not None]
+    aims = [o for o in (options.get("objective"), *objectives) if o is not None]
+    parts = [
+        briefs(**options | BriefOptions(template=template, objective=objective))
+        for template in forms or (None,)
+        for objective in aims or (None,)
+    ]
     every = tuple(dict.fromkeys(brief for part in parts for brief in part.briefs))
     for brief in every:
         pose(brief)

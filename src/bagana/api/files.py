@@ -111,6 +111,6 @@ def read(*paths: PathLike, alphabet: str | None = None, progress: OnProgress = q
 
     `alphabet` lists the symbols of typed text and CSV, if they are not fingers 1 to 5.
     """
-    from bagana.formats.reading import read_tunes
+    from bagana.formats.readers.reading import read_tunes
 
     return read_tunes(list(map(Path, paths)), alphabet=alphabet, progress=progress)

@@ -100,8 +100,8 @@ def inspect(
     `mode`, `metre` and `tune` select among the tunes. `alphabet` lists the symbols of typed text
     and CSV, if they are not fingers 1 to 5 or note names.
     """
-    from bagana.formats.reading import read_tunes
-    from bagana.formats.selection import select
+    from bagana.formats.readers.reading import read_tunes
+    from bagana.formats.readers.selection import select
     from bagana.learn.template import template_of
 
     mode = mode and mode_named(mode)

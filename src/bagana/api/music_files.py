@@ -36,7 +36,7 @@ def music_files(tunes: Sequence[Tune], path: Path) -> Iterator[tuple[Path, bytes
     """The tunes in the format that the path's ending names."""
     ending = path.suffix.lower()
     if ending == ".abc":
-        from bagana.formats.abc_writer import abc_text
+        from bagana.formats.writers.abc_writer import abc_text
 
         yield path, abc_text(tunes).encode()
     else:
@@ -47,18 +47,18 @@ def music_files(tunes: Sequence[Tune], path: Path) -> Iterator[tuple[Path, bytes
 def _one_tune(tune: Tune, ending: str) -> bytes:
     match ending:
         case ".mid" | ".midi":
-            from bagana.formats.midi_writer import midi_bytes
+            from bagana.formats.writers.midi_writer import midi_bytes
 
             return midi_bytes(tune)
         case ".svg":
-            from bagana.formats.svg_writer import svg_text
+            from bagana.formats.writers.svg_writer import svg_text
 
             return svg_text(tune).encode()
         case ".wav":
-            from bagana.formats.wav_writer import wav_bytes
+            from bagana.formats.writers.wav_writer import wav_bytes
 
             return wav_bytes(tune)
         case _:
-            from bagana.formats.musicxml_writer import musicxml_text
+            from bagana.formats.writers.musicxml_writer import musicxml_text
 
             return musicxml_text(tune).encode()

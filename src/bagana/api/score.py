@@ -90,7 +90,7 @@ def _read(item: Scorable, style: Style, asked: Brief | None, options: BriefOptio
         return read_selected(Path(item), None if asked else options.get("tune"), style)
     text = item if isinstance(item, str) else spelled([str(note) for note in item])
     if re.search(r"[:\[/]", text):
-        from bagana.formats.text_reader import read_typed
+        from bagana.formats.readers.text_reader import read_typed
 
         return Reading((read_typed(text, typed_alphabet(style)),))
     blank = asked.template if asked else Template("", Form.through_composed(1))

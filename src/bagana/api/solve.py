@@ -132,12 +132,12 @@ def _solve(brief: Brief, time_limit: float, seed: int | None, progress: OnProgre
     seconds = spent + perf_counter() - started
     origin = origin_of("solve", seed, brief, status=proof.status, time_limit=f"{time_limit:g}")
     values = proof.values
-    pieces = () if values is None else (new_piece(brief, problem, values, origin, seconds),)
+    pieces = [] if values is None else [new_piece(brief, problem, values, origin, seconds)]
     if values is not None and ROUNDING < abs(pieces[0].value - problem.cost(values)[-1]) < math.inf:
         raise ConsistencyError("The solver and the plain scorer disagree. Please report this.")
     solution = Solution(
         seed,
-        pieces,
+        tuple(pieces),
         interrupted=proof.interrupted,
         status=proof.status,
         bound=proof.bound,

@@ -55,8 +55,8 @@ def load_style(style: StyleLike = "bagana") -> Style:
 
 def read_selected(path: Path, tune: str | int | None, style: Style) -> Reading:
     """The tunes at a path, or the one that `tune` picks; an error if there is none."""
-    from bagana.formats.reading import read_tunes
-    from bagana.formats.selection import select
+    from bagana.formats.readers.reading import read_tunes
+    from bagana.formats.readers.selection import select
 
     reading = read_tunes([path], alphabet=typed_alphabet(style))
     if not reading.tunes:

@@ -108,8 +108,8 @@ def train(
     `"all"` learns every mode together. `alphabet` lists the symbols of typed text and CSV from low
     to high, if they are not fingers 1 to 5.
     """
-    from bagana.formats.reading import read_tunes
-    from bagana.formats.selection import select
+    from bagana.formats.readers.reading import read_tunes
+    from bagana.formats.readers.selection import select
     from bagana.learn.training import learn_style
 
     test, stated = WordTest(tuple(unword_lengths), alpha), _stated(alphabet)

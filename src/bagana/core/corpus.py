@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
-from os.path import commonprefix
+from itertools import accumulate, starmap, takewhile
+from operator import eq
 
 import numpy as np
 from attrs import field, frozen
@@ -116,7 +116,8 @@ class Corpus:
                     missing.add(hash(passage))
                     break
                 start, found = at, place
-                length = len(commonprefix([notes[at:], text[place : place + len(notes) - at]]))
+                pairs = zip(notes[at:], text[place : place + len(notes) - at], strict=False)
+                length = sum(takewhile(bool, starmap(eq, pairs)))
         if not length:
             return None
         tune = bisect_right(self._starts, found) - 1

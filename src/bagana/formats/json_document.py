@@ -40,7 +40,8 @@ class Entry:
 
     def refuse(self, wanted: str) -> NoReturn:
         """Say what should have been here."""
-        found = {list: "a list", dict: "an object"}.get(type(self.value)) or json.dumps(self.value)
+        kinds: dict[type, str] = {list: "a list", dict: "an object"}
+        found = kinds.get(type(self.value)) or json.dumps(self.value)
         raise InputError(f"{self.place or 'The file'} must be {wanted}, but is {found[:40]}.")
 
     def entries(self) -> dict[str, "Entry"]:

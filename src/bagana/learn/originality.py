@@ -33,7 +33,7 @@ class _Passages:
     @classmethod
     def of(cls, notes: Ints, tune: Ints) -> Self:
         def powers(base: int) -> Hashes:
-            return np.cumprod(np.full(len(notes), base, np.uint64))
+            return np.cumprod(np.full(len(notes), base, np.uint64), dtype=np.uint64)
 
         sums = np.zeros(len(notes) + 1, np.uint64)
         np.cumsum(notes.astype(np.uint64) * powers(_BASE), out=sums[1:])

@@ -10,7 +10,7 @@ from bagana.core.form import Form
 from bagana.core.metrics import contour_misses
 from bagana.core.pattern import Section
 from bagana.core.piece import Piece
-from bagana.formats.sheet import labels
+from bagana.formats.writers.sheet import labels
 
 _SIGNS = str.maketrans("#b", "♯♭")
 _FIRST_HUE, _GOLDEN_ANGLE = 35, 137.5

@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from bagana.core import limits
 from bagana.core.piece import Piece
-from bagana.formats.engraving import printed_heads
 from bagana.formats.safe_text import one_line
+from bagana.formats.writers.engraving import printed_heads
 from bagana.report.diagrams import form_rows, surprise_columns
 from bagana.report.page import render
 

@@ -9,11 +9,11 @@ from attrs import Factory, define
 from markupsafe import Markup
 
 from bagana.core.tune import Tune
-from bagana.formats.bars import Head, lay_out
-from bagana.formats.engraving import engrave
-from bagana.formats.lyre import RATE, RING, pluck
-from bagana.formats.sheet import FULL_LINE, sheet_of
-from bagana.formats.sounding import midi_numbers, tempo_of
+from bagana.formats.writers.bars import Head, lay_out
+from bagana.formats.writers.engraving import engrave
+from bagana.formats.writers.lyre import RATE, RING, pluck
+from bagana.formats.writers.sheet import FULL_LINE, sheet_of
+from bagana.formats.writers.sounding import midi_numbers, tempo_of
 
 _PHONE_LINE = 20.0
 _REST, _TIED = -1, -2

@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, codegen, compiler
+from numba.core import caching, codegen, compiler, event
+
+from bagana.core.progress import COMPILING, OnProgress, Progress
 
 F = TypeVar("F", bound=Callable[..., Any])
+Kernel = Callable[..., None]
 _numba: Any = numba
 _Library: Any = codegen.JITCodeLibrary
 _Compiler: Any = compiler.Compiler
@@ -93,8 +96,36 @@ class _Cache(_FunctionCache):  # type: ignore[misc]
 
 
 def kernel(function: F) -> F:
-    """A function that Python calls: compiled once, and cached if any folder is writable."""
+    """A function that Python calls: compiled once, and cached if any folder is writable.
+
+    Its last parameter is the work at which to return, and it does nothing if that is negative.
+    """
     dispatcher = _njit(nogil=True)(function)
     with suppress(RuntimeError):
         dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)
+
+
+class _Announcer(event.Listener):
+    def __init__(self, progress: OnProgress) -> None:
+        self.progress, self.has_spoken = progress, False
+
+    def on_start(self, _: object) -> None:
+        if not self.has_spoken:
+            self.progress(Progress(COMPILING))
+        self.has_spoken = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def load(function: Any, arguments: tuple[object, ...], progress: OnProgress) -> Kernel:
+    """Load a kernel from the cache, or compile it and say so.
+
+    What comes back takes only arguments of these types, and does not stop to check them.
+    """
+    if not function.overloads:
+        with event.install_listener("numba:compile", _Announcer(progress)):
+            function(*arguments, -1)
+    (compiled,) = function.overloads.values()
+    return cast(Kernel, compiled.entry_point)

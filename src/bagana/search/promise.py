@@ -1,7 +1,7 @@
 """Picks the changes worth pairing under DI, by a rough look at every pair.
 
 With each row's total held fixed, the square of DI is a quadratic in the counts. So a pair adds what
-its two changes add alone, plus twice their inner product: four multiplications, in single precision.
+its two changes add alone, plus twice their inner product: four products in single precision.
 """
 
 from typing import Any

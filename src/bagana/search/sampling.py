@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from threading import Event
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,11 +12,15 @@ from numpy.typing import NDArray
 from bagana.core.arrays import Ints, content, small_ints
 from bagana.core.problem import Problem
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.search import kernels
+from bagana.search import settling
+from bagana.search.compiling import Kernel, kernel, load
+from bagana.search.elimination import draw
 from bagana.search.layout import Layout, lay_out
 from bagana.search.parallel import each
 from bagana.search.plans import costed_terms, drawing, is_plain
-from bagana.search.settling import SWEEPS
+from bagana.search.reference import by_reference
+from bagana.search.scoring import rescore
+from bagana.search.state import Tables, Walker
 from bagana.search.walk import Walk, kernel_seed
 
 # Exact draws that break a term too long for a table are rejected; below this share, give up.
@@ -48,7 +53,7 @@ def draw_pieces(
     layout = lay_out(problem)
     walk = Walk.of(layout, kernel_seed(*seed), drawing(layout), progress)
     pieces = np.empty((count, problem.free_count), np.uint8)
-    kernels.load(kernels.draws, (layout, walk.walker, walk.tables, pieces), progress)
+    load(_draws, (layout, walk.walker, walk.tables, pieces), progress)
     done, started = 0, perf_counter()
     try:
         if walk.solve_whole(problem, minimise=False):
@@ -63,7 +68,7 @@ def draw_pieces(
     cancel, failed, settles = Event(), Event(), None
     # A rich model's windows leave no room for blocks, and this draws single notes faster.
     if any(table.windows.shape[1] > 2 for table in problem.prior):
-        settles = kernels.load(kernels.settles, (layout, walk.walker, walk.short.added), progress)
+        settles = load(settling.settles, (layout, walk.walker, walk.short.added), progress)
 
     def chain(number: int) -> NDArray[np.uint8] | None:
         progress(Progress("Sampling", number / count))
@@ -77,22 +82,38 @@ def draw_pieces(
     return Drawn(values, False, perf_counter() - started, cancel.is_set())
 
 
+@kernel
+def _draws(layout: Layout, walker: Walker, tables: Tables, pieces: Any, until: int) -> None:
+    """Fill `pieces` from buckets that hold every open note, passing over any with a fault."""
+    layout, walker, tables = by_reference(layout), by_reference(walker), by_reference(tables)
+    status, notes = walker.status[0], walker.notes
+    while status.work < until and status.cursor < len(pieces):
+        draw(layout, walker, tables, len(layout.open_notes), 0.0)
+        for note in range(len(notes)):
+            pieces[status.cursor, note] = notes[note].value
+        status.work += 1 + len(notes) // 8
+        if status.checking:
+            rescore(layout, walker)
+        status.cursor += status.reached
+        status.rounds += 1
+
+
 def _exact_draws(problem: Problem, walk: Walk, pieces: NDArray[np.uint8]) -> Iterator[int]:
     status = walk.status
     status["checking"] = not is_plain(costed_terms(problem))
     while status["cursor"] < len(pieces) and (status["reached"] or status["checking"]):
         if status["cursor"] + 5 < status["rounds"] * _LEAST_ACCEPTED:
             return
-        kernels.draws(walk.layout, walk.walker, walk.tables, pieces, status["work"] + 100_000)
+        _draws(walk.layout, walk.walker, walk.tables, pieces, status["work"] + 100_000)
         yield int(status["cursor"])
 
 
 def _chain(
-    layout: Layout, seed: tuple[int, ...], start: Ints | None, settles: kernels.Kernel | None
+    layout: Layout, seed: tuple[int, ...], start: Ints | None, settles: Kernel | None
 ) -> NDArray[np.uint8] | None:
     plan = drawing(layout)
     walk = Walk.of(layout, kernel_seed(*seed), evolve(plan, stray=0.01), quiet)
-    while settles and walk.status["rounds"] < SWEEPS:
+    while settles and walk.status["rounds"] < settling.SWEEPS:
         settles(layout, walk.walker, walk.short.added, walk.status["work"] + _REPAIR_WORK)
         if walk.status["reached"]:
             return walk.walker.notes["value"].copy()

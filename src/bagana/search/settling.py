@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from bagana.search.chance import uniform
-from bagana.search.compiling import part
+from bagana.search.compiling import kernel, part
 from bagana.search.layout import BASE, PRIOR, Layout
-from bagana.search.scoring import keep_move, note_best, rescore, try_move, undo_move
+from bagana.search.reference import by_reference
+from bagana.search.scoring import begin, keep_move, note_best, rescore, try_move, undo_move
 from bagana.search.state import Walker
 
 # The prior comes in over the first sweeps, so that a random start does not freeze. No piece
@@ -70,7 +71,7 @@ def _redrawn(layout: Layout, walker: Walker, bits: Any, note: int, strength: flo
 
 
 @part
-def settle(layout: Layout, walker: Walker, bits: Any) -> None:
+def _sweep(layout: Layout, walker: Walker, bits: Any) -> None:
     """One sweep. `bits` is room for a number for each symbol."""
     status, move, levels = walker.status[0], walker.move[0], walker.levels
     strength = min(0.25 + 0.75 * status.rounds / _WARMING, 1.0)
@@ -93,3 +94,20 @@ def settle(layout: Layout, walker: Walker, bits: Any) -> None:
     if status.rounds >= _MIXING:
         rescore(layout, walker)
         note_best(walker)
+
+
+@kernel
+def settles(layout: Layout, walker: Walker, bits: Any, until: int) -> None:
+    """Make one sweep, and more until `until` work is done, the last is over or the aims are met."""
+    layout, walker = by_reference(layout), by_reference(walker)
+    status = walker.status[0]
+    if until < 0:
+        return
+    if not status.work:
+        begin(layout, walker)
+        rescore(layout, walker)
+    while True:
+        _sweep(layout, walker, bits)
+        improved = status.tracing and status.best_work == status.work
+        if status.reached or status.work >= until or status.rounds >= SWEEPS or improved:
+            break

@@ -38,7 +38,7 @@ def _root(layout: Layout, walker: Walker) -> Any:
 @part
 def _region(layout: Layout, walker: Walker, buckets: Any, root: int, count: int) -> None:
     """Give the first buckets the open notes nearest the root: the farthest first, the root last."""
-    notes, head, tail, spare = walker.notes, count - 1, count - 1, root + 0
+    notes, head, tail, spare = walker.notes, count - 1, count - 1, root
     while tail >= 0:
         if head == tail:
             while notes[spare].rank >= 0 or layout.choice_counts[spare] < 2:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from bagana.search.chance import below
-from bagana.search.compiling import inlined, part
+from bagana.search.compiling import inlined, kernel, part
 from bagana.search.layout import Layout
-from bagana.search.scoring import TIE, keep_move, note_best, rescore, try_move, undo_move
+from bagana.search.reference import by_reference
+from bagana.search.scoring import TIE, begin, keep_move, note_best, rescore, try_move, undo_move
 from bagana.search.state import Walker
 
 CHANGE1, CHANGE2, SWAP, NEIGHBOURHOODS = range(4)
@@ -46,7 +47,7 @@ def _scan(layout: Layout, walker: Walker, i: int) -> None:
 
 
 @part
-def steepest_step(layout: Layout, walker: Walker) -> bool:
+def _step(layout: Layout, walker: Walker) -> bool:
     """Scan one more note; after the last, move or perturb. Says whether that gave a new best."""
     status, notes = walker.status[0], walker.notes
     if status.rounds and status.neighbourhood < status.neighbourhoods:
@@ -75,3 +76,17 @@ def steepest_step(layout: Layout, walker: Walker) -> bool:
     if improved:
         status.last_round = min(status.max_rounds, status.rounds + status.patience)
     return improved
+
+
+@kernel
+def steepest(layout: Layout, walker: Walker, until: int) -> None:
+    """Step until `until` work is done, the last round is over or the target is met."""
+    layout, walker = by_reference(layout), by_reference(walker)
+    status = walker.status[0]
+    if until < 0:
+        return
+    if not status.work:
+        begin(layout, walker)
+    while status.work < until and status.rounds < status.last_round and not status.reached:
+        if _step(layout, walker) and status.tracing:
+            break

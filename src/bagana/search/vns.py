@@ -12,13 +12,13 @@ from attrs import field, frozen
 from bagana.core.arrays import Ints, content, ints
 from bagana.core.problem import Problem, Table
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.search import kernels
+from bagana.search.compiling import load
 from bagana.search.layout import BASE, Layout, lay_out
 from bagana.search.plans import is_plain, plans_for, wants_typical
 from bagana.search.settings import DEFAULT, Settings
-from bagana.search.settling import SWEEPS
+from bagana.search.settling import SWEEPS, settles
 from bagana.search.state import Walker, new_walker
-from bagana.search.steepest import NEIGHBOURHOODS
+from bagana.search.steepest import NEIGHBOURHOODS, steepest
 from bagana.search.walk import Walk, kernel_seed
 
 # Work is counted in moves scored, about ten million a second. Ctrl-C waits for one chunk.
@@ -178,9 +178,9 @@ def _keeps(problem: Problem, walk: Walk, blind: bool) -> bool:
 def _settling(walk: Walk, progress: OnProgress) -> Generator[_Step, None, float]:
     """It is the whole search, unless it leaves a fault for the default walk to go on with."""
     arrays = walk.layout, walk.walker, walk.short.added
-    settles, started = kernels.load(kernels.settles, arrays, progress), perf_counter()
+    advance, started = load(settles, arrays, progress), perf_counter()
     while walk.status["rounds"] < SWEEPS:
-        settles(*arrays, walk.status["work"] + _CHUNK)
+        advance(*arrays, walk.status["work"] + _CHUNK)
         has_faults = walk.walker.levels["best"][BASE + 1 :].any()
         yield _Step(walk.walker, started, walk.status["rounds"] / (SWEEPS + has_faults))
     return started
@@ -196,7 +196,7 @@ def _steepest(
     progress: OnProgress,
 ) -> Iterator[_Step]:
     walker = new_walker(layout, seed)
-    steepest = kernels.load(kernels.steepest, (layout, walker), progress)
+    advance = load(steepest, (layout, walker), progress)
     status = walker.status[0]
     status["target"], status["tracing"], status["tenure"] = goal, trace, settings.tenure
     status["neighbourhoods"] = NEIGHBOURHOODS * settings.descends
@@ -208,6 +208,6 @@ def _steepest(
     chunk = _CHUNK if settings.descends else 1 + 8 * _CHUNK // len(walker.notes)
     started = perf_counter()
     while True:
-        steepest(layout, walker, status["work"] + chunk)
+        advance(layout, walker, status["work"] + chunk)
         waited, allowed = (status[at] - status["best_round"] for at in ("rounds", "last_round"))
         yield _Step(walker, started, waited / allowed if allowed else 1)

@@ -6,7 +6,8 @@ from attrs import astuple, define, evolve
 from bagana.core.arrays import Ints
 from bagana.core.problem import Problem, Table
 from bagana.core.progress import OnProgress
-from bagana.search import kernels, shaking
+from bagana.search import shaking
+from bagana.search.compiling import Kernel, load
 from bagana.search.layout import Layout, Records
 from bagana.search.ordering import whole_ordering
 from bagana.search.plans import Plan, costed_terms
@@ -36,13 +37,13 @@ class Walk:
     walker: Walker
     tables: Tables
     short: Shortlist
-    kernel: kernels.Kernel
+    kernel: Kernel
 
     @classmethod
     def of(cls, layout: Layout, seed: int, plan: Plan, progress: OnProgress) -> "Walk":
         tables = new_tables(layout, _cells(layout, plan))
         arrays = layout, new_walker(layout, seed), tables, new_shortlist(layout)
-        walk = cls(*arrays, kernels.load(shaking.walk, arrays, progress))
+        walk = cls(*arrays, load(shaking.walk, arrays, progress))
         walk.follow(plan)
         return walk
 

@@ -1,0 +1,1 @@
+"""Music files and typed notes, to tunes."""

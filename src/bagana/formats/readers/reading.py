@@ -1,0 +1,135 @@
+"""Files and folders in, tunes out. One bad file or tune never stops the rest."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+
+from attrs import Factory, define, evolve
+
+from bagana.core import limits
+from bagana.core.errors import InputError
+from bagana.core.progress import OnProgress, Progress, quiet
+from bagana.core.tune import Notice, Reading, Tune
+from bagana.formats.decoding import decode, read_bytes
+from bagana.formats.readers.staff import Entry
+from bagana.formats.readers.staff_tune import tune_of
+from bagana.formats.readers.typed_notes import Symbols
+
+# Each format's name, its endings, and how a file of it starts, whatever its ending.
+_FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
+    ("midi", (".mid", ".midi"), rb"\AMThd"),
+    ("musicxml", (".musicxml", ".xml", ".mxl"), rb"\APK\x03\x04|<score-(part|time)wise"),
+    ("kern", (".krn", ".kern"), rb"(?m)^(\*\*\w+\t)*\*\*kern\b"),
+    ("abc", (".abc",), rb"(?m)^X: ?[0-9]+\s+[A-Z%][:%]"),
+)
+_TEXT_ENDINGS = (".txt", ".csv", ".tsv")
+ENDINGS = (*(end for _, endings, _ in _FORMATS for end in endings), *_TEXT_ENDINGS, ".json")
+_UNSUPPORTED = f"bagana reads {', '.join(ENDINGS)}."
+
+
+def _entries(ending: str, data: bytes, alphabet: Symbols) -> Iterable[Entry]:
+    """Only the reader in use is imported, with its libraries: `abc_reader.entries` for `abc`."""
+    names = [name for name, _, start in _FORMATS if re.search(start, data[:4096])]
+    names += [name for name, endings, _ in _FORMATS if ending in endings]
+    if not names and ending not in (*_TEXT_ENDINGS, ""):
+        raise InputError(f"The format {ending} is not supported; {_UNSUPPORTED}")
+    reader = import_module(f"{__package__}.{names[0] if names else 'text'}_reader")
+    found: Iterable[Entry] = reader.entries(data) if names else reader.entries(data, alphabet)
+    return found
+
+
+def _own_tunes(path: Path, data: bytes) -> tuple[Tune, ...]:
+    """The pieces of a result file, or the melody of a template file."""
+    from bagana.formats.result_json import tunes_from_json
+    from bagana.formats.template_file import load_template
+
+    if path.suffix.lower() == ".json":
+        return tunes_from_json(decode(data))
+    made = load_template(path)
+    if made.melody is None:
+        raise InputError("This template has no melody.")
+    return (Tune(made.title, made.form, made.melody, made.rhythm, made.key, tempo=made.tempo),)
+
+
+@define
+class _Gathering:
+    alphabet: Symbols
+    tunes: list[Tune] = Factory(list)
+    skipped: list[Notice] = Factory(list)
+    guessed: list[Notice] = Factory(list)
+
+    def skip(self, where: object, why: object) -> None:
+        self.skipped.append(Notice(str(where), str(why)))
+
+    def files(self, path: Path) -> Iterator[Path]:
+        """The file itself, or a folder's music files in order of name."""
+        if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name too long.
+            yield path
+            return
+        found = len(self.skipped)
+        walk = os.walk(path, onerror=lambda error: self.skip(error.filename, f"{error.strerror}."))
+        for folder, folders, names in walk:
+            folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+            for link in filter(Path.is_symlink, (Path(folder, name) for name in folders)):
+                self.skip(link, "Passed over: a link to a folder. Name it to have it read.")
+            for file in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+                found = -1
+                if file.suffix.lower() in ENDINGS and file.is_file():
+                    yield file
+                else:
+                    self.skip(file, f"Passed over; {_UNSUPPORTED}")
+        if found == len(self.skipped):
+            self.skip(path, "The folder holds no files.")
+
+    def read(self, path: Path) -> None:
+        data, name, stem = read_bytes(path), str(path), path.stem
+        if not data.strip():
+            raise InputError("The file is empty.")
+        if path.suffix.lower() in (".json", ".toml"):
+            own = _own_tunes(path, data)
+            if not own:
+                raise InputError("There are no pieces.")
+            places = (f"{name}, piece {i}" if own[1:] else name for i in range(1, len(own) + 1))
+            self.tunes += (evolve(t, origin=at) for t, at in zip(own, places, strict=True))
+            return
+        found = _entries(path.suffix.lower(), data, self.alphabet)
+        entries = list(islice(found, limits.FILE_TUNES.most + 1))
+        limits.FILE_TUNES.check(len(entries))
+        for number, (place, read) in enumerate(entries, 1):
+            where = f"{name}, {place}" if place else name
+            try:
+                staff = read()
+                self.tunes.append(
+                    tune_of(staff, where, f"{stem} {number}" if entries[1:2] else stem)
+                )
+            except InputError as error:
+                self.skip(where, error)
+            else:
+                self.guessed += [Notice(where, why) for why in staff.guesses]
+
+
+def read_tunes(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    alphabet: Symbols = None,
+    progress: OnProgress = quiet,
+) -> Reading:
+    """Every tune in these files and folders, with what was skipped or guessed.
+
+    `alphabet` lists the symbols of text and CSV files, if they are not fingers or note names.
+    """
+    gathering = _Gathering(alphabet)
+    files: dict[str, Path] = {}
+    for path in paths:
+        for file in gathering.files(Path(path)):
+            files.setdefault(os.path.realpath(file), file)
+    for done, file in enumerate(files.values()):
+        progress(Progress("Reading", done / len(files), file.name))
+        try:
+            gathering.read(file)
+        except InputError as error:
+            gathering.skip(file, str(error).removeprefix(f"{file}: "))
+    return Reading(tuple(gathering.tunes), tuple(gathering.skipped), tuple(gathering.guessed))

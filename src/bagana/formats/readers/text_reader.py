@@ -1,0 +1,188 @@
+"""Typed text and CSV: one tune a line, or one note a row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from bagana.core import limits
+from bagana.core.errors import InputError
+from bagana.core.pitch import Key, Pitch
+from bagana.core.rhythm import Metre
+from bagana.core.symbols import plain_symbol, spelled, split_symbols
+from bagana.core.tune import Tune
+from bagana.formats.decoding import decode
+from bagana.formats.readers.staff import Entry, Staff, number_in
+from bagana.formats.readers.staff_tune import tune_of
+from bagana.formats.readers.tables import Row, role_of, table_rows, typed
+from bagana.formats.readers.typed_notes import FINGERS, Alphabet, Symbols, symbols_in, typed_staff
+
+_SETTING = re.compile(r"(?i)(title|t|metre|meter|key|tempo)\s*:\s*(.*)")
+# What a spreadsheet leaves in place of a value is neither a comment nor a title.
+_LOST = r"(?i:nan|n/?a|null|inf(?:inity)?|#(?:n/a|value!|ref!|name\?|div/0!|num!))(?![^,;\t])"
+_COMMENT = re.compile(rf"^(?!{_LOST})(?:#|%|//|sep=.$).*|\s(?:#|%|//)\s.*")
+_INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+# What kind of file this is shows in its first lines.
+_SAMPLE = 500
+
+
+def _alphabet(stated: Symbols, texts: Sequence[str]) -> Alphabet:
+    """The stated symbols; or else fingers, note names or a few recurring words, as the text has."""
+    if stated is not None:
+        listed = split_symbols(stated) if isinstance(stated, str) else stated
+        symbols = tuple(dict.fromkeys(plain_symbol(str(symbol)) for symbol in listed))
+        limits.ALPHABET.check(len(symbols))
+        if not symbols:
+            raise InputError("The alphabet is empty. List its symbols, as in 'do re mi'.")
+        return Alphabet(symbols)
+    counts = Counter(token for text in texts[:_SAMPLE] for token in symbols_in(text[:2000]))
+    names = sum(n for token, n in counts.items() if Pitch.named(token))
+    numbers = sum(n for token, n in counts.items() if isinstance(plain_symbol(token), int))
+    words = tuple(token for token, n in counts.items() if n > 1 and re.fullmatch(r"\D+", token))
+    recurring = sum(counts[word] for word in words)
+    if recurring >= max(0.8 * counts.total(), 3 * len(words), 1) and len(words) <= 24:
+        return Alphabet(words)
+    return Alphabet(() if names > numbers else FINGERS)
+
+
+def _is_words(text: str, alphabet: Alphabet) -> bool:
+    """Whether text starts with a word, and has too few notes to be a tune with a slip in it."""
+    tokens = symbols_in(text[:1000])
+    if not tokens or alphabet.note(tokens[0]) is not None or all(map(Pitch.named, tokens)):
+        return False
+    if re.match(_LOST, text):
+        return False
+    if tokens[0][0].isdigit():
+        return 2 * sum(token.isalpha() for token in tokens) > len(tokens)
+    notes = sum(alphabet.note(token) is not None for token in tokens)
+    return notes <= max(1, len(tokens) / 3)
+
+
+def _is_notes(text: str, alphabet: Alphabet) -> bool:
+    return len(symbols_in(text[:1000])) > 1 and not _is_words(text, alphabet)
+
+
+def _titled(line: str, alphabet: Alphabet) -> tuple[str, str]:
+    """A line's title and its notes. Either may be empty."""
+    quoted = re.match(r'"((?:[^"]|"")*+)"\s*(?:[,;:\t]|$)', line)
+    if quoted and _is_words(quoted[1], alphabet):
+        return quoted[1].replace('""', '"'), line[quoted.end() :]
+    if line.startswith('"'):
+        line = line.replace('"', "")
+    if numbered := re.match(r"([0-9]+)[.)]\s+(?=[^\w]|\w\S?\S?(\s|$))", line):
+        return numbered[1], line[numbered.end() :]
+    if named := re.match(r"([^|‖∥\[]{1,200}?):(?:\s+|$)", line):
+        title, notes = named[1].strip(), line[named.end() :]
+        is_label = re.fullmatch(r"[A-Z][0-9']*", title) and re.search(r"\w'*:(\s|$)", notes)
+        if _is_words(notes, alphabet):
+            return line, ""
+        if not is_label and (len(symbols_in(title)) < 3 or _is_words(title, alphabet)):
+            return title, notes
+    cells = re.split(r"[,;\t]", line)
+    count = next((i for i, cell in enumerate(cells) if not _is_words(cell, alphabet)), len(cells))
+    if count and _is_words(line, alphabet) and len(symbols_in(line[:1000])) > 3:
+        return line, ""
+    return ", ".join(map(str.strip, cells[:count])), " ".join(cells[count:]) if count else line
+
+
+def _line_rows(text: str, stated: Symbols) -> tuple[list[Row], Alphabet]:
+    """The lines that hold notes, each with its title and the settings in force."""
+    plain = (_COMMENT.sub("", line.strip().strip(",;")) for line in text.split("\n"))
+    lines = [(number, line) for number, line in enumerate(plain, 1) if line.strip(' \t,;"')]
+    # A tune may have its title on a line of its own.
+    limits.FILE_TUNES.check(len(lines) // 2)
+    sample = [line.rpartition(": ")[2].replace('"', " ") for _, line in lines[:_SAMPLE]]
+    alphabet = _alphabet(stated, sample)
+    rows: list[Row] = []
+    settings: dict[str, str] = {}
+    for number, line in lines:
+        limits.TUNE_CHARACTERS.check(len(line), f"Line {number}")
+        setting = _SETTING.fullmatch(line)
+        if setting and not (
+            setting[1].lower() in ("title", "t") and _is_notes(setting[2], alphabet)
+        ):
+            settings[role_of(setting[1]) or "title"] = setting[2]
+            continue
+        title, notes = _titled(line, alphabet)
+        notes = notes.replace('"', " ").strip()
+        if title and (notes or role_of(title) != "notes"):
+            settings["title"] = title
+        if notes:
+            rows.append(Row(number, settings | {"notes": notes}))
+            settings.pop("title", None)
+    _refuse_columns([symbols_in(row.cells["notes"][:2000]) for row in rows[:_SAMPLE]])
+    return rows, alphabet
+
+
+def _refuse_columns(rows: Sequence[Sequence[str]]) -> None:
+    """Without a header, lengths and row numbers would pass for fingers."""
+    if len(rows) > 3 and all(len(row) == 2 for row in rows):
+        doubt, header = "Every line has two values", "finger,duration"
+    elif len(rows) > 3 and all(row[1:] and row[0] == str(n) for n, row in enumerate(rows, 1)):
+        doubt, header = "The lines start with 1, 2, 3 and so on", "title,fingers"
+    else:
+        return
+    raise InputError(
+        f"{doubt}, which may not all be notes. "
+        f"Add a first line that names the columns, such as {header}."
+    )
+
+
+def _tunes(rows: Sequence[Row]) -> list[list[Row]]:
+    """One tune a row; or, if rows hold single notes or segments, one for each run of a title."""
+    sample = [row.cells.get("notes", "")[:200] for row in rows[:_SAMPLE]]
+    are_whole = 2 * sum(len(symbols_in(notes)) > 1 for notes in sample) >= len(sample)
+    if are_whole and not any("label" in row.cells for row in rows):
+        return [[row] for row in rows]
+    tunes: list[list[Row]] = []
+    for row in rows:
+        names = [role for role in ("title", "number") if role in row.cells]
+        if not tunes or any(row.cells[role] != tunes[-1][0].cells.get(role) for role in names):
+            tunes.append([])
+        tunes[-1].append(row)
+    return tunes
+
+
+def _staff(rows: Sequence[Row], alphabet: Alphabet, is_stated: bool) -> Staff:
+    limits.PLAYED_NOTES.check(len(rows))
+    texts, places, offset, label = [], [], 0, ""
+    for line, cells in rows:
+        try:
+            texts.append(typed(cells, label))
+        except InputError as error:
+            raise InputError(f"Line {line}: {error}") from None
+        label = "" if ":|" in cells.get("sign", "") else cells.get("label") or label
+        places.append((offset, f"Line {line}"))
+        offset += len(texts[-1]) + 1
+    settings = rows[0].cells
+    metre = Metre.parse(settings.get("metre", "4/4"))
+    staff = typed_staff(" ".join(texts), alphabet, metre, places if rows[1:] else ())
+    staff.key = Key.parse(settings["key"]) if "key" in settings and not alphabet.symbols else None
+    staff.title = settings.get("title") or settings.get("number", "")
+    staff.tempo = float(number_in(settings.get("tempo")) or 0)
+    if not is_stated and alphabet.symbols not in ((), FINGERS):
+        staff.guesses.append(f"No alphabet is stated; took {spelled(alphabet.symbols)}.")
+    return staff
+
+
+def entries(data: bytes, alphabet: Symbols = None) -> Iterator[Entry]:
+    """Each tune of a text or CSV file."""
+    text = _INVISIBLE.sub("", decode(data))
+    limits.TEXT_LINES.check(text.count("\n"))
+    rows = table_rows(text)
+    if rows is None:
+        rows, symbols = _line_rows(text, alphabet)
+    else:
+        symbols = _alphabet(alphabet, [row.cells.get("notes", "") for row in rows[:_SAMPLE]])
+    if not rows:
+        raise InputError(
+            "There are no fingers, and no note names such as C4. "
+            "For other symbols, state them with --alphabet."
+        )
+    for tune in _tunes(rows):
+        yield Entry(f"line {tune[0].line}", partial(_staff, tune, symbols, alphabet is not None))
+
+
+def read_typed(text: str, alphabet: Symbols = None, title: str = "Typed notes") -> Tune:
+    """One row of notes, such as `4 2 4 2` or `||: [A] C4:1/2 D4:1/2 E4 :|| [B] G4:2`."""
+    return tune_of(typed_staff(text, _alphabet(alphabet, [text]), Metre()), "", title)

@@ -1,0 +1,1 @@
+"""Tunes to scores, MIDI and sound."""

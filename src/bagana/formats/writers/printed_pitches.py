@@ -1,0 +1,74 @@
+"""A tune's pitches on a staff: clef, key signature and accidentals."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from attrs import frozen
+
+from bagana.core.pitch import Key, Pitch
+from bagana.core.tune import Tune
+from bagana.formats.safe_text import one_line
+from bagana.formats.writers.bars import Bar, Head
+from bagana.formats.writers.sounding import midi_numbers
+
+_SHARPS = "FCGDAEB"
+_MIDDLE_C = 35
+
+
+def _printable(pitch: Pitch) -> Pitch:
+    """The same sound with at most a double sharp or flat."""
+    while abs(pitch.alter) > 2:
+        step = pitch.step + (1 if pitch.alter > 0 else -1)
+        pitch = Pitch(step, pitch.midi - Pitch(step).midi)
+    return pitch
+
+
+def signature_key(tune: Tune) -> Key | None:
+    """The tune's key, unless it would take more than seven sharps or flats."""
+    return tune.key if tune.key and abs(tune.key.fifths) <= 7 else None
+
+
+@frozen
+class PrintedPitches:
+    """`symbols` go under the notes of a tune that has no key; `signature` alters letters."""
+
+    pitches: tuple[Pitch, ...]
+    symbols: tuple[str, ...]
+    key: Key | None
+    signature: dict[str, int]
+    is_bass: bool
+
+    @classmethod
+    def of(cls, tune: Tune) -> Self:
+        midi_numbers(tune)
+        pitches = tuple(map(_printable, tune.pitches))
+        key = signature_key(tune)
+        fifths = key.fifths if key else 0
+        return cls(
+            pitches=pitches,
+            symbols=() if tune.key else tuple(map(one_line, tune.notes)),
+            key=key,
+            signature={letter: (fifths - i + 6) // 7 for i, letter in enumerate(_SHARPS)},
+            is_bass=sum(pitch.step for pitch in pitches) < _MIDDLE_C * len(pitches),
+        )
+
+    def spell(self, bar: Bar) -> Iterator[tuple[Head, Pitch | None, bool]]:
+        """Each head with its pitch, and whether that needs an accidental.
+
+        Readers differ on whether an accidental reaches other octaves, or outlasts a tie into the
+        bar, so a note gets one wherever any of them would need it.
+        """
+        in_force: dict[int | str, int | None] = {}
+        for head in bar.heads:
+            if head.note is None:
+                yield head, None, False
+                continue
+            pitch = self.pitches[head.note]
+            letter = pitch.letter
+            usual = self.signature[letter]
+            needed = (
+                not in_force.get(letter, usual) == in_force.get(pitch.step, usual) == pitch.alter
+            )
+            if needed:
+                in_force[letter] = in_force[pitch.step] = None if head.tied_back else pitch.alter
+            yield head, pitch, needed

@@ -1,0 +1,199 @@
+from fractions import Fraction
+
+import pytest
+
+from tests.formats.readers.read_helpers import (
+    abc,
+    lengths,
+    names,
+    played,
+    positions,
+    reading,
+    refusal,
+    tune_in,
+)
+
+
+def read(music, *arguments, **options):
+    return tune_in("tune.abc", abc(music, *arguments, **options))
+
+
+@pytest.mark.parametrize(
+    ("key", "music", "expected"),
+    [
+        ("C", "^c c | c _B | B =B | ^^F __E", "C#5 C#5 C5 Bb4 B4 B4 F##4 Ebb4"),
+        ("C", "^F f | F, c'", "F#4 F#5 F3 C6"),
+        ("C", "E ^F- | F F", "E4 F#4 F4"),
+        ("C", "C D | E ^F- | F F | G2", "C4 D4 E4 F#4 F4 G4"),
+        ("C", "^F- | =F G", "F#4 F4 G4"),
+        ("C", "^F [L:1/8] F F", "F#4 F#4 F#4"),
+        ("C", '^F "G"!trill!F', "F#4 F#4"),
+        ("C", "{^f}f ~g", "F5 G5"),
+        ("D", "=F [K:G] F | c\nK:F\nB", "F4 F#4 C5 Bb4"),
+        ("HP", "f c g", "F#5 C#5 G5"),
+        ("Gmix=b", "f B", "F5 B4"),
+        ("D exp _b ^f", "B c f", "Bb4 C5 F#5"),
+        ("D Phr ^f", "E F", "Eb4 F#4"),
+        ("G#", "F C", "F##4 C#4"),
+        ("gm % flat", "B E", "Bb4 Eb4"),
+        ("G clef=treble-8", "G [K:octave=1] F", "G3 F#5"),
+        ("C", "[CEG] [cE] | [G2B2]- | [GB] +CE+", "G4 C5 B4 E4"),
+        ("C", "E F & c d | e f", "C5 D5 E5 F5"),
+        ("C", "C D |\nw:a bad cab\nE F |\nW:face", "C4 D4 E4 F4"),
+        ("C", "kC uD | .E HF \\\n| y G", "C4 D4 E4 F4 G4"),
+        ("C", "C D |\n\nE F |\n\nSome words | after it", "C4 D4 E4 F4"),
+        ("C", "C D |\n%%begintext\nabc def\n%%endtext\nE", "C4 D4 E4"),
+        ("C", "V:1\nC, D, | E,2 |\nV:2\nc d |\nV:1\nF,2 |\nV:2\ne2 | f2", "C5 D5 E5 F5"),
+    ],
+)
+def test_pitches(key, music, expected):
+    assert names(read(music, key)) == expected
+
+
+def test_a_directive_keeps_accidentals_to_their_octave():
+    text = "%%propagate-accidentals octave\n\n" + abc("^F f F")
+    assert names(tune_in("tune.abc", text)) == "F#4 F5 F#4"
+
+
+@pytest.mark.parametrize(
+    ("header", "music", "expected"),
+    [
+        ("M:3/4\n", "A2 B/ c3/2 d// e/4", "1 1/4 3/4 1/8 1/8"),
+        ("M:2/4\n", "A B", "1/4 1/4"),
+        ("M:6/8\n", "(2AB (5ABcde", "3/4 3/4 3/10 3/10 3/10 3/10 3/10"),
+        ("M:4/4\n", "(5ABcde (3::2A2B c", "1/5 1/5 1/5 1/5 1/5 2/3 1/3 1/2"),
+        ("M:4/4\n", 'A>"D"B c<<d (3[CE]zG', "3/4 1/4 1/8 7/8 1/3 1/3"),
+        ("M:2/4\nL:1/4\n", "A B- | B2- | B c- | d5", "1 4 1 5"),
+        ("M:2/4\nL:1/4\n", "A2- || A B", "3 1"),
+    ],
+)
+def test_lengths(header, music, expected):
+    assert lengths(read(music, header=header)) == expected
+
+
+def test_pickups_and_split_bars_keep_their_place():
+    tune = read("G |: c d e |1 f2 G :|2 f2 || g | a b c' | [M:2/4] c d", header="M:3/4\nL:1/4\n")
+    assert positions(tune) == "2 0 1 2 0 2 0 2 0 1 2 0 1"
+    assert str(tune.rhythm[-1].metre) == "2/4"
+
+
+def test_rests_stay_in_the_section_that_repeats_them():
+    rhythm = read("C z | Z2 |: z D | E z :|").rhythm
+    assert [(t.rest_before, t.rest_after) for t in rhythm] == [(0, 5), (1, 0), (0, 1)]
+
+
+def test_a_tie_into_an_ending_keeps_every_pass_in_time():
+    tune = read("|: C D- |1 D E :|2 F G |]")
+    assert played(tune) == "CDECDFG"
+    heard = (tune.rhythm[note] for note in tune.form.played)
+    assert sum((t.rest_before + t.duration + t.rest_after for t in heard), Fraction()) == 8
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("C2 :| D2 :|", "CCDD"),
+        ("C2 :: D2 :|: E2 :||: F2 :|]", "CCDDEEFF"),
+        ("C2 || D2 :|", "CDD"),
+        ("|: C2 || D2 :|", "CDCD"),
+        ("|:: C2 ::| D2", "CCCD"),
+        ('|: "^x4"C2 :|', "CCCC"),
+        ("C2 |[1 D2 :| [2 E2 || F2", "CDCEF"),
+        ("|: C2 |1,3 D2 :|2 E2 :|4 F2 |]", "CDCECDCF"),
+        ("|: C2 [1-3 D2 :| [4 E2 |]", "CDCDCDCE"),
+        ("|: C2 |1 D2 :| E2", "CDCE"),
+        ("|: C2 |1 z2 :|2 D2 |]", "CCD"),
+        ("|: C2 |1 D2 :|2 E2 | F2 | G2 :|", "CDCEFGFG"),
+        ("C2 |1 D2 :|2 E2 | F2 | G2 |1 A2 :|2 B2", "CDCEFGAFGB"),
+        ("|: C2 !fine!:| D2 !D.C.!|]", "CCDC"),
+        ('C2 | "Fine"D2 || "_D.C. al Fine"E F |]', "CDEFCD"),
+        ("C2 | !segno!D2 | !fine!E2 || F2 !D.S.!|]", "CDEFDE"),
+        ('C2 | SD2 O| E2 "D.S. al Coda"|| OF2 |]', "CDEDF"),
+        ("C2 !dacoda!| D2 !D.C.alcoda!|| !coda!E2", "CDCE"),
+        ("|: C2 |1 D2 :|2 E2 !fine!|| F2 !dacapo!|]", "CDCEFCE"),
+        ("|: C2 !fine!| D2 :| E2 !D.C.!|]", "CDCDEC"),
+        ("C2 !fine!|| D2 !D.C.!|| E2 !D.C.!|]", "CDCEC"),
+        ("C2 | D2 !D.C.!|]", "CDCD"),
+        ('C2 | "D.C."D2 |]', "CD"),
+    ],
+)
+def test_played_order(music, expected):
+    assert played(read(music)) == expected
+
+
+@pytest.mark.parametrize(
+    ("order", "expected", "pattern"),
+    [
+        ("BAC", "DDCE", "A ||: B :|| C ; play 2 1 3"),
+        ("A3BC", "CCCDDE", "||: A :||x3 ||: B :|| C"),
+        ("(AB)2.C % twice", "CDDCDDE", "A ||: B :|| C ; play 1 2 1 2 3"),
+        ("for the piper", "CDDE", "A ||: B :|| C"),
+    ],
+)
+def test_part_order(order, expected, pattern):
+    tune = read("P:A\nC2 |\nP:B\nD2 :|\n[P:C] E2", header=f"M:2/4\nL:1/4\nP:{order}\n")
+    assert (played(tune), str(tune.form)) == (expected, pattern)
+
+
+def test_the_same_tune_has_the_same_degrees_in_any_key_and_octave():
+    tunes = read("D F A d", "D"), read("B,, D, F, B,", "Bb"), read("g b d' g'", "G")
+    assert {" ".join(map(str, tune.notes)) for tune in tunes} == {"1 3 5 1+"}
+
+
+def test_header_fields():
+    text = "M:6/8\nL:1/4\n\nX:7\nT:Caf\\'e \\u1260 &amp; 5\\% % no\nT:Other\nQ:3/8=60\nK:Ador\nA\n"
+    tune = tune_in("tune.abc", text)
+    assert (tune.title, tune.tempo, str(tune.key)) == ("Café በ & 5%", 90, "A dorian")
+    assert (lengths(tune), str(tune.rhythm[0].metre)) == ("1", "6/8")
+    assert tune.origin.endswith("tune.abc, X:7")
+
+
+def test_tunes_need_no_numbers():
+    found = reading("book.abc", "T:One\nK:C\nC D |\n\nT:Two\nK:G\nF G |\n")
+    assert [(tune.title, names(tune)) for tune in found.tunes] == [
+        ("One", "C4 D4"),
+        ("Two", "F#4 G4"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (abc("A B c A | e2 A2", "none"), "estimated A minor"),
+        (abc("C3 | D3 | E3", header="L:1/4\n"), "read in 3/4"),
+        (abc("C # D @"), "'#@'"),
+        (abc("|: C D"), "never closed"),
+        (abc("C D !D.S.!|"), "no segno"),
+        (abc("C D |", header="M:2/4\nP:AB\n"), "not followed"),
+        (abc("P:A\nC |\nP:B\nD |", header="M:2/4\nP:AA\n"), "leaves some music out"),
+    ],
+)
+def test_guesses_are_reported(text, said):
+    found = reading("tune.abc", text)
+    assert found.tunes
+    assert [notice for notice in found.guessed if said in notice.why]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (abc("C ^/D"), "quarter tone"),
+        (abc("C _3/2D"), "quarter tone"),
+        (abc("C D", "C ^/f"), "quarter tone"),
+        (abc("C D", "Es"), "K:Es"),
+        (abc("C D |\nplay this one slowly\nE F"), "not ABC music"),
+        (abc("C0 D"), "length"),
+        (abc("C,,,,,,, D"), "outside"),
+        (abc("C D", header="L:0\n"), "L:0"),
+        (abc("P:A\nC", header="P:AZ\n"), "'Z'"),
+        (abc("z2 | z2"), "no notes"),
+    ],
+)
+def test_refusals_name_the_cause(text, said):
+    assert said in refusal("tune.abc", text)
+
+
+def test_a_bad_tune_spoils_no_other():
+    found = reading("book.abc", abc("(3C D>") + "\n" + abc("^/C") + "\n" + abc("E F"))
+    assert lengths(found.tunes[-1]) == "1 1"
+    assert (len(found.tunes), len(found.skipped)) == (2, 1)

@@ -1,0 +1,147 @@
+"""Damaged and oversized files get a message. FUZZ_ROUNDS sets the length of the seeded fuzzing."""
+
+import io
+import os
+import random
+import socket
+import zipfile
+
+import pytest
+
+import bagana
+from bagana.formats.readers.reading import ENDINGS
+from tests.formats.readers.read_helpers import (
+    INPUTS,
+    abc,
+    midi,
+    musicxml,
+    reading,
+    refusal,
+    tune_in,
+    xml_note,
+)
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "40"))
+SCORE = musicxml([xml_note("C4", 2)])
+
+
+def zipped(text):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(zipfile.ZipInfo("score.xml"), text, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+SAMPLES = {path.name: path.read_bytes() for path in sorted(INPUTS.iterdir())} | {
+    "score.mxl": zipped(SCORE),
+    "signs.abc": abc(
+        'V:1\nP:A\n|: SC (3DEF |1 "Fine"[CE]2- :|2 Z2 ||\n'
+        "P:B\n[K:Dm] O^c>d & A2 !D.S.!|]\nV:2\nC,4",
+        header="M:2/4\nQ:1/4=90\nP:(AB)2\n",
+    ).encode(),
+    "songs.txt": b"metre: 3/4\nOne: ||: [A] 4:1/2 2' r | [1 5 :||x2 [2 1 Fine [A] D.C.\n4 2 3",
+    "names.txt": b"key: D minor\nD4:2 F#4 Segno [3/4] Bb3 ToCoda A4 D.S. D4",
+    "songs.csv": b'title,segment,finger,duration,sign\n"a",A,4,1/2,|:\na,B,2,0.5,:|\nb,A,1,1,\n',
+}
+PIECES = [bytes([c]) for c in b'0129|:[]()-/"!\n\t ,*=<>^_.zZ\0\xff'] + [b"9" * 12, b"9" * 5000]
+
+
+def damaged(data, draw):
+    for _ in range(draw.randint(1, 4)):
+        at, other = draw.randrange(len(data) + 1), draw.randrange(len(data) + 1)
+        piece = draw.choice([b"", draw.choice(PIECES), draw.randbytes(1), data[other : other + 12]])
+        data = data[:at] + piece + data[at + draw.choice([0, 0, 1, 1, 8]) :]
+    return data[: draw.randrange(len(data) + 1)] if draw.random() < 0.15 else data
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_damaged_files_give_tunes_or_messages(name, tmp_path):
+    draw, path = random.Random(name), tmp_path / name
+    for _ in range(ROUNDS):
+        path.write_bytes(damaged(SAMPLES[name], draw))
+        found = bagana.inspect(path)
+        assert found.tunes or found.skipped
+        for tune in found.to_json()["tunes"]:
+            assert all(0 <= midi <= 127 for midi in tune["played"])
+            assert len(tune["played"]) >= len(tune["written"]) == len(tune["durations"]) > 0
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("content", [b"", b"\0" * 100, random.Random(0).randbytes(5000), b"Hello."])
+def test_empty_binary_and_foreign_files(ending, content):
+    assert refusal(f"file{ending}", content)
+
+
+@pytest.mark.parametrize("name", ["three_passes.musicxml", "legato_overlap.mid", "score.mxl"])
+def test_truncated_files(name):
+    assert "cut short" in refusal(name, SAMPLES[name][:-20])
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("nested.xml", lambda: "<a>" * 100_000 + "</a>" * 100_000),
+        ("unpacked.mxl", lambda: zipped(" " * 50_000_001)),
+        ("parts.abc", lambda: abc("P:A\nC", header="P:" + "(" * 9 + "A" + ")99" * 9 + "\n")),
+        ("notes.abc", lambda: abc("P:A\n" + "CDEF|" * 100, header="P:A999\n")),
+        ("ending.abc", lambda: abc("|: C |1-999999999 D :|")),
+        ("rests.abc", lambda: abc("C | Z999999999 | D")),
+        ("long.abc", lambda: abc("CDEF|" * 12_501)),
+        ("book.abc", lambda: "X:1\n" * 100_001),
+        ("bars.abc", lambda: abc("C-" + "|| C-" * 20_001)),
+        ("wide.krn", lambda: "**kern\t" * 101),
+        ("times.txt", lambda: "|: 4 2 :|x999999999"),
+        ("list.krn", lambda: "**kern\n*>[" + "A," * 300_000 + "A]\n*>A\n4c\n*-"),
+        ("silence.mid", lambda: midi([(0, 1, 60), (2e8, 2e8 + 1, 62)], resolution=1)),
+        (
+            "times.xml",
+            lambda: musicxml(
+                [
+                    xml_note("C4")
+                    + '<barline><repeat direction="backward" times="999999"/></barline>'
+                ]
+            ),
+        ),
+    ],
+)
+def test_past_a_limit(name, make):
+    assert "the limit is" in refusal(name, make())
+
+
+def test_a_file_too_large_is_not_read(tmp_path):
+    with (tmp_path / "huge.abc").open("wb") as file:
+        file.truncate(10**9)
+    assert "the limit is" in bagana.read(tmp_path).skipped[0].why
+
+
+def test_just_below_the_limits():
+    assert (
+        len(tune_in("long.abc", abc("|:" + '"x4"' + "CDEF|" * 12_499 + '"x4"CDEF:|')).played)
+        == 200_000
+    )
+
+
+def test_entities_are_never_expanded(tmp_path):
+    own = tmp_path / "private.txt"
+    own.write_text("private words")
+    titled = SCORE.replace("<part-list>", "<movement-title>&e;</movement-title><part-list>")
+    for entity in (f'SYSTEM "{own.as_uri()}"', '"lol"'):
+        found = reading("a.xml", f"<!DOCTYPE score-partwise [<!ENTITY e {entity}>]>{titled}")
+        assert not found.tunes
+        assert "entities" in found.skipped[0].why
+
+
+def test_a_document_type_is_not_fetched():
+    with socket.create_server(("127.0.0.1", 0)) as own_server:
+        address = f"http://127.0.0.1:{own_server.getsockname()[1]}/partwise.dtd"
+        assert tune_in("a.xml", f'<!DOCTYPE score-partwise PUBLIC "x" "{address}">{SCORE}')
+        own_server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            own_server.accept()
+
+
+def test_abc_includes_nothing(tmp_path):
+    own = tmp_path / "more.abh"
+    own.write_text("E F |\n")
+    text = abc(f"C D |\nI:abc-include {own}\n%%abc-include {own}")
+    assert len(tune_in("a.abc", text).notes) == 2
