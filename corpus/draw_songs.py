@@ -10,7 +10,7 @@ from math import prod
 
 import bagana
 from bagana.core.form import Form
-from bagana.core.metrics import rare_windows
+from bagana.core.metrics import occurrences
 from bagana.core.style import Style
 from bagana.core.symbols import Word, spelled
 
@@ -32,7 +32,7 @@ def song(style: Style, form: Form, rng: random.Random) -> Word:
         notes = walk(style, form, rng)
         places = [style.places[note] for note in notes]
         chance = prod(style.transitions[places[a], places[b]] for a, b in joins)
-        if rng.random() < chance and not rare_windows(style.unwords, form, notes):
+        if rng.random() < chance and not occurrences(style.unword_notes, form, notes):
             return notes
 
 

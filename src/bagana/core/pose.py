@@ -74,6 +74,7 @@ def check_restrictions(brief: Brief, problem: Problem) -> None:
             if others and not np.all([allowed for _, allowed in others], axis=0).any():
                 causes = others
         place = brief.template.form.place(problem.written.tolist().index(free))
+        place += " and its shifted repeats" * int((problem.slot_notes == free).sum() > 1)
         names = "; ".join(name for name, _ in causes)
         raise InfeasibleError(f"These cannot all hold at {place}: {names}. Drop or loosen one.")
 
