@@ -3,7 +3,6 @@
 import platform
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -139,6 +138,8 @@ def search_label(search: str) -> str:
 
 def this_machine(executor: Executor | None) -> tuple[tuple[str, str], ...]:
     """The versions and the machine that a study was started on."""
+    from importlib.metadata import version
+
     return (
         *((name, version(name)) for name in ("bagana", "ortools", "numba", "numpy")),
         ("python", platform.python_version()),

@@ -58,3 +58,6 @@ def main() -> None:
     except MemoryError:
         say("Error: Out of memory. Try a shorter form, fewer pieces or fewer tunes.")
         sys.exit(1)
+    finally:
+        # Nor need they be looked through on the way out.
+        gc.freeze()

@@ -144,7 +144,7 @@ def _shaking(
         walk.begin_at(start, plans[0])
     notes = len(layout.open_notes)
     most = 1_000_000 if wants_typical(problem) else 4_000_000
-    patience = min(max(70_000 * notes, 4 * _CHUNK), most)
+    patience = min(max(45_000 * notes, 4 * _CHUNK), most)
 
     def run(work: int) -> Iterator[_Step]:
         until = status["work"] + work
