@@ -36,7 +36,7 @@ def ours(brief, seed, target):
 def row(name, objective, theirs, runs):
     search, call = (median(column) for column in zip(*runs, strict=True))
     print(
-        f"| {name.replace('|', '')} | {objective} | {theirs * 1e3:.2f} | {search * 1e3:.2f} "
+        f"| {name.replace('|', '¦')} | {objective} | {theirs * 1e3:.2f} | {search * 1e3:.2f} "
         f"| {theirs / search:.1f}x | {call * 1e3:.1f} |",
         flush=True,
     )

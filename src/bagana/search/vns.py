@@ -151,7 +151,9 @@ def _shaking(
         while status["work"] < until:
             walk.advance(until)
             waited = status["work"] - status["best_work"]
-            spent = max(waited, status["work"] / 5) / patience
+            # A best piece that came late shows a hard problem, which earns a longer wait.
+            allowed = max(patience, 3 * status["best_work"])
+            spent = max(waited / allowed, status["work"] / (5 * patience))
             yield _Step(walk.walker, started, spent, proved=not notes)
 
     if start is None and wants_typical(problem):
