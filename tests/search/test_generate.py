@@ -5,7 +5,7 @@ import pytest
 
 import bagana
 from bagana import Metric, Note, Rule
-from tests.strategies import REFERENCE
+from tests.strategies import REFERENCE, ROOT
 
 CASES = [(name, objective) for name in REFERENCE for objective in REFERENCE[name]["results"]]
 LONG = {"pattern": "||: A B A C :|| ||: D B E C :||", "first": 4, "last": 2}
@@ -146,3 +146,20 @@ def test_a_researchers_metric_and_rule_are_optimised_and_shown():
     assert piece.value == pytest.approx(best)
     midi = [pitch.midi for pitch in piece.pitches]
     assert piece.metrics.extra == (("leap", sum(abs(midi[i] - midi[i - 1]) for i in range(5)) / 5),)
+
+
+@pytest.mark.parametrize("command", [bagana.generate, bagana.sample])
+def test_no_long_passage_is_copied_unless_it_is_kept(command):
+    tunes = bagana.read(ROOT / "corpus" / "songs").tunes
+    style, known = bagana.train(tunes).style, [" ".join(map(str, tune.played)) for tune in tunes]
+
+    def copies(notes):
+        runs = (" ".join(map(str, notes[i : i + 7])) for i in range(len(notes) - 6))
+        return any(run in tune for run in runs for tune in known)
+
+    options = {"style": style, "pattern": "A B", "lengths": "A=10,B=30", "max_copy": 6, "seed": 1}
+    assert copies(command(**options | {"max_copy": "off"}).piece.notes)
+    assert not copies(command(**options).piece.notes)
+    piece = command(**options, keep="A", keep_from=(tunes[0].played * 9)[:40]).piece
+    assert (piece.copied.length, piece.copied.start) == (10, 0)
+    assert not copies(piece.notes[4:])

@@ -85,7 +85,7 @@ def write(
     """Write a result, a piece, a tune, a template or a style to each path, and list the files made.
 
     The ending picks the format. Either every file is written whole or none is. An existing file
-    is replaced only with `force`, and a file that the value was made from never is.
+    is replaced only with `force`, and a file that a result was made from never is.
     """
     writable: Writable
     match value:

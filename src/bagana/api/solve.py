@@ -6,7 +6,7 @@ from threading import Event
 from time import perf_counter
 from typing import Any, Unpack
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from bagana.api.briefs import Briefing, BriefOptions, briefing_of
 from bagana.api.results import Result, chosen_seed, new_piece, origin_of, remaining_faults
@@ -39,7 +39,7 @@ class Solution(Result):
     bound: float | None
     method: str
     conflict: tuple[str, ...]
-    seconds: float
+    seconds: float = field(eq=False)
 
     @property
     def gap(self) -> float | None:

@@ -93,14 +93,17 @@ def plain_rhythm(segments: Iterable[int], metre: Metre = Metre()) -> Rhythm:
 
 
 def parse_length(text: str) -> Fraction:
-    """Read a length in quarter notes: `1`, `3/2` or `0.5`."""
+    """Read a length in quarter notes: `1`, `3/2` or `0.5`. A rounded 0.333 is a third."""
     match = re.fullmatch(r"[0-9]{1,6}(/0*[1-9][0-9]{0,5})?|[0-9]{0,4}\.[0-9]{1,6}", text)
     if match is None or Fraction(text) > _LONGEST:
         raise InputError(
             f"{text!r} is not a length in quarter notes, such as 1, 3/2 or 0.5 "
             f"(at most {_LONGEST})."
         )
-    return Fraction(text)
+    length = Fraction(text)
+    simple = length.limit_denominator(12)
+    is_rounded = re.search(r"\.[0-9]{2}", text) and length * 64 % 1 and abs(simple - length) < 0.005
+    return simple if is_rounded and simple else length
 
 
 def _upbeat(tokens: Sequence[str], metre: Metre) -> Fraction:

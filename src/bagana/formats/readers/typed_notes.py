@@ -82,13 +82,10 @@ def _is_run(tokens: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=256)
 def _length(text: str) -> str:
-    """A length in quarter notes. A spreadsheet's 0.333 is a third."""
     length = parse_length(text)
     if not length:
         raise InputError("A note or a rest has length 0. Remove it.")
-    simple = length.limit_denominator(12)
-    is_rounded = re.search(r"\.[0-9]{2}", text) and length * 64 % 1 and abs(simple - length) < 0.005
-    return str(simple if is_rounded and simple else length)
+    return str(length)
 
 
 @define
