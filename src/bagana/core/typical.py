@@ -169,7 +169,7 @@ def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
     usable = bools([brief.constraints.admits(s, note.pitch) for s, note in brief.notes.items()])
     steps, outline = steps_of(style.alphabet), _outline(brief, habits)
     if usable.any():
-        outline = _within(outline, steps[usable].min(), steps[usable].max())
+        outline = _within(outline, int(steps[usable].min()), int(steps[usable].max()))
     pinned = [form.sources[pin.note][0] for pin in brief.template.pins]
     is_open = ~np.isin([free for free, _ in form.sources], pinned)
 
@@ -195,7 +195,7 @@ def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
         known = ints([note for note in np.flatnonzero(is_open) if melody[note] in style.places])
         theirs = [style.places[melody[note]] for note in known]
         alike = Table("likeness", known[:, None], np.ones(len(known)), np.eye(len(steps)), theirs)
-        most = max(_MOST_ALIKE, 1.5 / max(usable.sum(), 1)) * is_open.sum()
+        most = max(_MOST_ALIKE, 1.5 / max(int(usable.sum()), 1)) * is_open.sum()
         yield Target("likeness", alike, 0, most, _WEIGHTS["likeness"])
 
 

@@ -157,8 +157,7 @@ def _held_out_evidence(
 def _chances(evidence: NDArray[np.float32], weights: Floats) -> NDArray[np.float32]:
     total = np.tensordot(weights.astype(np.float32), evidence, 1)
     odds = np.exp2(total - total.max(axis=1, keepdims=True))
-    chances: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
-    return chances
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
 
 
 def _fitted(evidence: NDArray[np.float32], heard: Ints, plain: Floats) -> Floats:
