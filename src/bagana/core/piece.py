@@ -4,10 +4,10 @@ from functools import cached_property
 
 from attrs import field, frozen
 
-from bagana.core import metrics
 from bagana.core.brief import Brief
 from bagana.core.corpus import Copied
 from bagana.core.form import Window
+from bagana.core.metrics import Metrics, base_value, fault_counts, information, measure, occurrences
 from bagana.core.pitch import Pitch
 from bagana.core.symbols import Word
 from bagana.core.tune import Tune
@@ -66,18 +66,18 @@ class Piece:
         return name if self.brief.key else f"{name} in the form of {template.title}"
 
     @cached_property
-    def metrics(self) -> metrics.Metrics:
-        return metrics.measure(self.brief, self.notes)
+    def metrics(self) -> Metrics:
+        return measure(self.brief, self.notes)
 
     @property
     def value(self) -> float:
         """The objective's base metric, plus any weighted metrics of the user's."""
-        return metrics.base_value(self.brief, self.metrics)
+        return base_value(self.brief, self.metrics)
 
     @property
     def faults(self) -> tuple[int, ...]:
         """The counts that the objective minimises before `value`, in order of priority."""
-        return metrics.fault_counts(self.brief, self.metrics)
+        return fault_counts(self.brief, self.metrics)
 
     @property
     def pitches(self) -> tuple[Pitch, ...]:
@@ -88,7 +88,7 @@ class Piece:
     def surprises(self) -> tuple[float | None, ...]:
         """Each written note's information in bits when first heard; None for the opening note."""
         form = self.brief.template.form
-        bits = metrics.information(self.brief.style, form, self.notes)
+        bits = information(self.brief.style, form, self.notes)
         first_heard = {b: value for (_, b), value in reversed([*bits.items()])}
         first_heard.pop(form.played[0], None)
         return tuple(map(first_heard.get, range(len(self.notes))))
@@ -96,9 +96,7 @@ class Piece:
     @property
     def unword_windows(self) -> list[Window]:
         """The written notes of each unword."""
-        return metrics.occurrences(
-            self.brief.style.unword_notes, self.brief.template.form, self.notes
-        )
+        return occurrences(self.brief.style.unword_notes, self.brief.template.form, self.notes)
 
     @cached_property
     def copied(self) -> Copied | None:
