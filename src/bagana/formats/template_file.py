@@ -36,7 +36,7 @@ def _checked(table: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError("A setting is given twice, in different spellings. Keep one.")
     if entries.get("format", FORMAT) != FORMAT:
         raise InputError(f"This is not a template: its format is {entries['format']!r}.")
-    if entries.get("version", VERSION) != VERSION:
+    if str(entries.get("version", VERSION)) != str(VERSION):
         raise InputError(
             f"This template has format version {entries['version']!r}, and this bagana reads "
             f"version {VERSION}. If a newer bagana wrote it, upgrade."

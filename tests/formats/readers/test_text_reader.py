@@ -1,5 +1,6 @@
 import pytest
 
+import bagana
 from bagana.core.errors import InputError
 from bagana.formats.readers.text_reader import read_typed
 from tests.formats.readers.read_helpers import lengths, names, positions, reading, refusal, tune_in
@@ -142,3 +143,10 @@ def test_refusals_name_the_cause(content, said):
 def test_nothing_typed_is_an_error():
     with pytest.raises(InputError, match="no notes"):
         read_typed("|: :|")
+
+
+def test_a_title_retyped_a_little_differently_does_not_split_its_tune(tmp_path):
+    path = tmp_path / "songs.csv"
+    rows = ["title,finger", "Été,4", "ÉTÉ,2", "E\u0301te\u0301.,5", "Two,1", "Two,3"]
+    path.write_text("\n".join(rows), encoding="utf-8")
+    assert [tune.notes for tune in bagana.read(path).tunes] == [(4, 2, 5), (1, 3)]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from unicodedata import normalize
 
 from bagana.core import limits
 from bagana.core.errors import InputError
@@ -128,6 +129,15 @@ def _refuse_columns(rows: Sequence[Sequence[str]]) -> None:
     )
 
 
+def _same(one: str, other: str) -> bool:
+    """A title retyped on each row may differ in case, coding or a full stop; `a` is not `A`."""
+
+    def plain(title: str) -> str:
+        return normalize("NFKC", title).casefold().rstrip(". ")
+
+    return one == other or (min(len(one), len(other)) > 2 and plain(one) == plain(other))
+
+
 def _tunes(rows: Sequence[Row]) -> list[list[Row]]:
     """One tune a row; or, if rows hold single notes or segments, one for each run of a title."""
     sample = [row.cells.get("notes", "")[:200] for row in rows[:_SAMPLE]]
@@ -137,7 +147,7 @@ def _tunes(rows: Sequence[Row]) -> list[list[Row]]:
     tunes: list[list[Row]] = []
     for row in rows:
         names = [role for role in ("title", "number") if role in row.cells]
-        if not tunes or any(row.cells[role] != tunes[-1][0].cells.get(role) for role in names):
+        if not tunes or not all(_same(row.cells[r], tunes[-1][0].cells.get(r, "")) for r in names):
             tunes.append([])
         tunes[-1].append(row)
     return tunes
