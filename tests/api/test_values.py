@@ -3,6 +3,7 @@
 import pickle
 
 import attrs
+import numpy as np
 import pytest
 
 import bagana
@@ -39,3 +40,13 @@ def test_a_styles_matrix_cannot_be_changed():
 def test_a_misspelt_option_is_not_swallowed(command):
     with pytest.raises(bagana.BaganaError, match="Did you mean max_leap"):
         command(max_laep=3)
+
+
+def test_only_off_lifts_the_limit_on_copying():
+    def limit(given):
+        return bagana.briefs(max_copy=given).briefs[0].constraints.max_copy
+
+    assert [limit(given) for given in (5, "5", np.int64(5), "OFF")] == [5, 5, 5, None]
+    for slip in ("of", 5.5):
+        with pytest.raises(bagana.InputError, match="number of notes"):
+            limit(slip)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack
 
 from attrs import evolve, frozen
 
@@ -57,7 +57,7 @@ class BriefOptions(TypedDict, total=False):
     max_leap: int | None
     allow: NotesLike | None
     forbid: Sequence[NotesLike] | None
-    max_copy: int | Literal["off"] | None
+    max_copy: int | str | None
     metrics: Sequence[Metric] | None
     rules: Sequence[Rule] | None
 
@@ -235,4 +235,9 @@ def _constraints(spelling: Spelling, options: BriefOptions) -> Constraints:
 
 
 def _count_or_off(value: int | str) -> int | None:
-    return value if isinstance(value, int) else None
+    text = str(value)
+    if text.lower() == "off":
+        return None
+    if not text.isdecimal() or len(text) > 9:
+        raise InputError(f"--max-copy is {text!r}. Give a number of notes, or off.")
+    return int(text)

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -119,7 +119,7 @@ def brief_options(
         max_leap=max_leap,
         allow=allow,
         forbid=forbid,
-        max_copy=None if max_copy is None else _max_copy(max_copy),
+        max_copy=max_copy,
     )
 
 
@@ -128,14 +128,6 @@ def _pin(text: str) -> tuple[str, str]:
     if not equals:
         raise InputError(f"Cannot read the pin {text!r}. Write PLACE=NOTE, such as 9=4 or B.3=4.")
     return place, note
-
-
-def _max_copy(text: str) -> int | Literal["off"]:
-    if text.lower() == "off":
-        return "off"
-    if not text.isdecimal() or len(text) > 9:
-        raise InputError(f"--max-copy is {text!r}. Give a number of notes, or off.")
-    return int(text)
 
 
 def with_brief_options(command: Callable[..., None]) -> Callable[..., None]:
