@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from math import prod
 
 import bagana
-from bagana.core.form import Form
-from bagana.core.metrics import occurrences
+from bagana.core.music.form import Form
+from bagana.core.music.symbols import Word, spelled
+from bagana.core.problem.metrics import occurrences
 from bagana.core.style import Style
-from bagana.core.symbols import Word, spelled
 
 SEED, SONGS = 2015, 37
 PATTERNS = ("||: A B :|| ||: C B :||", "||: A B :|| A C B", "||: A :|| ||: B :||", "||: A B :|| C")

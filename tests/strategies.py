@@ -7,8 +7,8 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from bagana.core.form import Form
-from bagana.core.pattern import Ending, Pattern, Return, Section, Use, Visit
+from bagana.core.music.form import Form
+from bagana.core.music.pattern import Ending, Pattern, Return, Section, Use, Visit
 from bagana.core.style import RareWord, Style
 
 ROOT = Path(__file__).parent.parent

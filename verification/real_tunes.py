@@ -5,9 +5,9 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 from bagana.formats.readers.reading import read_tunes
-from bagana.learn.choosing import choose
+from bagana.models.choosing import choose
 
 # Each collection's files, the kind that their R: field must name, and the mode.
 COLLECTIONS = {

@@ -12,7 +12,6 @@ from bagana.api.score import score
 from bagana.api.solve import Solution, solve
 from bagana.api.sources import load_style
 from bagana.api.train import Training, train
-from bagana.core.custom import Metric, Note, Rule
 from bagana.core.errors import (
     BaganaError,
     ConsistencyError,
@@ -21,15 +20,16 @@ from bagana.core.errors import (
     LimitError,
     OutputError,
 )
-from bagana.core.form import Form
-from bagana.core.metrics import Metrics
-from bagana.core.piece import Piece
-from bagana.core.pitch import Degree, Key, Pitch
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Notice, Reading, Tune
+from bagana.core.problem.custom import Metric, Note, Rule
+from bagana.core.problem.metrics import Metrics
+from bagana.core.problem.piece import Piece
 from bagana.core.progress import Progress
 from bagana.core.style import Style
-from bagana.core.symbols import Symbol
-from bagana.core.template import Template
-from bagana.core.tune import Notice, Reading, Tune
 from bagana.search.settings import Settings
 
 __all__ = [

@@ -12,7 +12,7 @@ import bagana
 from bagana.api.cases import measured
 from bagana.api.paper import Claim, Evidence, oscillation
 from tests.report.test_piece_page import LISTEN
-from verification.proofs import REFERENCE
+from verification.correctness.proofs import REFERENCE
 
 SMALL = {"pattern": "||: A B :|| A", "lengths": "A=4,B=3", "seeds": 2, "seed": 5}
 SPAWN = multiprocessing.get_context("spawn")
@@ -129,7 +129,7 @@ def test_ctrl_c_keeps_the_complete_cases():
 
     class OnlyFirstCase(ThreadPoolExecutor):
         def submit(self, job, *arguments):
-            is_first = str(job.brief.objective) == "XE"
+            is_first = str(job.spec.objective) == "XE"
             return super().submit(job, *arguments) if is_first else Future()
 
     with OnlyFirstCase(1) as executor:
@@ -137,4 +137,4 @@ def test_ctrl_c_keeps_the_complete_cases():
             objectives=["XE", "DI"], executor=executor, progress=interrupt, **SMALL
         )
     assert study.interrupted
-    assert [str(case.brief.objective) for case in study.cases] == ["XE"]
+    assert [str(case.spec.objective) for case in study.cases] == ["XE"]

@@ -4,7 +4,7 @@ import pytest
 
 import bagana
 from bagana.core.progress import Progress
-from verification.proofs import REFERENCE, large_brief
+from verification.correctness.proofs import REFERENCE, large_specification
 
 QUICK = [
     (template, objective)
@@ -24,12 +24,12 @@ def test_reference_values_are_proved(template, objective):
 
 
 def test_a_thousand_free_notes_are_proved():
-    solution = bagana.solve(large_brief(1000, "XEu"), hint=False)
+    solution = bagana.solve(large_specification(1000, "XEu"), hint=False)
     assert (solution.status, round(solution.piece.value, 6)) == ("optimal", 1.067455)
 
 
 def test_a_large_form_gets_a_bound_below_the_best_known_piece():
-    solution = bagana.solve(large_brief(100, "DIu"), seed=1)
+    solution = bagana.solve(large_specification(100, "DIu"), seed=1)
     assert solution.status == "feasible"
     assert 0 < solution.bound < 0.010960
     assert "Not proved" in solution.verdict

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import bagana
-from bagana.core.rhythm import plain_rhythm
+from bagana.core.music.rhythm import plain_rhythm
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 BOOK = {

@@ -2,7 +2,7 @@ import pytest
 from music21 import key as music21_key
 
 from bagana import Degree, Key, Pitch
-from bagana.core.pitch import MODES
+from bagana.core.music.pitch import MODES
 
 
 @pytest.mark.parametrize("mode", MODES)

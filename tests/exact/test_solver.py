@@ -7,16 +7,23 @@ import pytest
 from attrs import evolve
 
 import bagana
-from bagana.core.pose import pose
-from bagana.core.problem import Counts, Forbidden, Problem, Restriction, Table, Target
+from bagana.core.problem.building import build_problem
+from bagana.core.problem.terms import (
+    Factor,
+    Forbidden,
+    IntervalPenalty,
+    MatrixDistance,
+    Problem,
+    Restriction,
+)
 from bagana.exact import elimination, enumeration
 from bagana.exact.conflict import diagnose
 from bagana.exact.model import Model
 from bagana.exact.rows import row_floors
 from bagana.exact.solver import Methods, prove
 from bagana.exact.stage import ROUNDING
-from verification.brute_force import random_case
-from verification.cross_check import WAYS, brief_of, disagreements, exact_fault
+from verification.correctness.brute_force import random_case
+from verification.correctness.cross_check import WAYS, disagreements, exact_fault, specification_of
 
 NOTES, SYMBOLS = 5, 3
 
@@ -29,7 +36,7 @@ def any_problem(seed):
         width = rng.integers(1, 4)
         windows = rng.integers(NOTES + 1, size=(4, width))
         stack = costs((2, *[SYMBOLS] * width))
-        return Table("table", windows, rng.integers(1, 3, 4), stack, rng.integers(2, size=4))
+        return Factor("table", windows, rng.integers(1, 3, 4), stack, rng.integers(2, size=4))
 
     def words():
         windows, spelled = rng.integers(NOTES + 1, size=(3, 3)), rng.integers(SYMBOLS, size=(6, 3))
@@ -37,13 +44,19 @@ def any_problem(seed):
 
     def fault(share):
         counted = table(lambda shape: rng.random(shape) < share)
-        return [counted, words(), Target("target", counted, 1, 2, weight=2)][rng.integers(3)]
+        return [counted, words(), IntervalPenalty("target", counted, 1, 2, weight=2)][
+            rng.integers(3)
+        ]
 
     def base():
         costed, low = table(lambda shape: rng.normal(size=shape)), np.float64(rng.normal() * 3)
-        target = Target("target", costed, low, low + rng.choice([0, 1, math.inf]), rng.random())
+        target = IntervalPenalty(
+            "target", costed, low, low + rng.choice([0, 1, math.inf]), rng.random()
+        )
         chances = rng.dirichlet(np.ones(SYMBOLS), SYMBOLS)
-        counts = Counts("DI", rng.integers(NOTES + 1, size=(6, 2)), rng.integers(1, 4, 6), chances)
+        counts = MatrixDistance(
+            "DI", rng.integers(NOTES + 1, size=(6, 2)), rng.integers(1, 4, 6), chances
+        )
         return [costed, target, target, counts, words()][rng.integers(5)]
 
     return Problem(
@@ -104,7 +117,7 @@ def test_the_cross_check_catches_a_broken_constraint(broken, monkeypatch):
         monkeypatch.setattr(Model, "_never", off_by_one)
 
     def is_caught(case):
-        problem = pose(brief_of(case))
+        problem = build_problem(specification_of(case))
         problem = evolve(problem, hard=()) if broken == "too loose" else problem
         try:
             return exact_fault(case, problem, case.optimum(), Methods())
@@ -127,7 +140,7 @@ def test_a_million_words_are_added_as_cuts():
     size, words = 40, np.random.default_rng(0).integers(2, 40, size=(10**6, 4))
     words[0] = 0
     windows = np.arange(3)[:, None] + np.arange(4)
-    height = Table("height", np.arange(6)[:, None], [1] * 6, [np.arange(size)], [0] * 6)
+    height = Factor("height", np.arange(6)[:, None], [1] * 6, [np.arange(size)], [0] * 6)
     copied = Forbidden("copied", windows, [1] * 3, words)
     problem = Problem(6, range(6), [range(size)] * 6, range(6), (), (copied,), (), (height,))
     proof = prove(problem, 60)
@@ -138,7 +151,7 @@ def test_a_million_words_are_added_as_cuts():
 def test_a_conflict_names_only_what_it_needs():
     pins = dict.fromkeys(range(1, 30), 4) | {30: 2}
     briefing = bagana.briefs(pattern="A", lengths="A=30", pins=pins, max_leap=5, forbid=["1 1"])
-    assert diagnose(pose(briefing.briefs[0])).conflict == (
+    assert diagnose(build_problem(briefing.briefs[0])).conflict == (
         "note 29 (A.29) is pinned to 4",
         "note 30 (A.30) is pinned to 2",
         "no leap over 5 semitones",
@@ -147,19 +160,19 @@ def test_a_conflict_names_only_what_it_needs():
 
 def test_a_conflict_with_a_shift_says_so():
     briefing = bagana.briefs(pattern="A A+1", lengths="A=2", first=4)
-    assert diagnose(pose(briefing.briefs[0])).conflict == (
+    assert diagnose(build_problem(briefing.briefs[0])).conflict == (
         "shifted segments stay in the alphabet",
         "note 1 (A.1) is pinned to 4",
     )
 
 
 def test_no_time_gives_no_piece_and_no_bound():
-    proof = prove(pose(bagana.briefs(max_leap=5).briefs[0]), 1e-9)
+    proof = prove(build_problem(bagana.briefs(max_leap=5).briefs[0]), 1e-9)
     assert (proof.status, proof.values, proof.bound) == ("unknown", None, None)
 
 
 def test_a_cancelled_proof_keeps_its_piece_and_a_valid_bound():
-    problem, cancel = pose(bagana.briefs(objective="DI").briefs[0]), Event()
+    problem, cancel = build_problem(bagana.briefs(objective="DI").briefs[0]), Event()
     start = diagnose(problem).values
     cancel.set()
     proof = prove(problem, 60, start, cancel=cancel)

@@ -9,14 +9,14 @@ import pytest
 from attrs import evolve
 
 from bagana.core.errors import InputError
-from bagana.core.form import Form
-from bagana.core.pitch import Degree, Key
-from bagana.core.rhythm import plain_rhythm
-from bagana.core.tune import Tune
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Degree, Key
+from bagana.core.music.rhythm import plain_rhythm
+from bagana.core.music.tune import Tune
 from bagana.formats.builtin import builtin_style
 from bagana.formats.companion_file import companion_text, corpus_from_text
 from bagana.formats.style_file import load_style, style_from_text, style_text
-from bagana.learn.training import learn_style
+from bagana.models.training import learn_style
 
 DEGREES = (Degree(-3), Degree(0), Degree(3, 1), Degree(7))
 NAMES = ("ሀ", "<script>", 'a"b', 7)

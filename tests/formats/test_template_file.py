@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bagana
-from bagana.core.rhythm import Metre, Timing
-from bagana.core.template import Pin, Template
+from bagana.core.music.rhythm import Metre, Timing
+from bagana.core.music.template import Pin, Template
 from bagana.formats.template_file import load_template, template_from_text, template_text
 from tests.strategies import forms, seeded
 

@@ -1,12 +1,12 @@
 import pytest
 from attrs import evolve
 
-from bagana.core.brief import Brief
-from bagana.core.custom import Metric
 from bagana.core.errors import LimitError
-from bagana.core.form import Form
-from bagana.core.piece import Origin, Piece
-from bagana.core.template import Template
+from bagana.core.music.form import Form
+from bagana.core.music.template import Template
+from bagana.core.problem.custom import Metric
+from bagana.core.problem.piece import Origin, Piece
+from bagana.core.problem.specification import Specification
 from bagana.formats.builtin import builtin_style
 from bagana.report.page import render
 from bagana.report.piece_page import piece_fragment, pieces_page
@@ -35,8 +35,8 @@ LIT = "[...document.querySelectorAll('.wide .heads > *')].findIndex(e => e.match
 def piece(command="generate", title="Song", **others):
     """Its last three notes, 4 2 1, are an unword of the paper's Table 1."""
     template = Template(title, Form.parse("||: A :|| B", "A=4,B=4"), tempo=60, stand_in="Made up.")
-    brief = Brief(builtin_style("bagana"), template, **others)
-    return Piece(brief, (4, 5, 1, 3, 5, 4, 2, 1), Origin(command, 77, (("moves", "500"),)))
+    spec = Specification(builtin_style("bagana"), template, **others)
+    return Piece(spec, (4, 5, 1, 3, 5, 4, 2, 1), Origin(command, 77, (("moves", "500"),)))
 
 
 def test_the_page_shows_the_piece(open_page):
@@ -58,8 +58,8 @@ def test_the_page_shows_the_piece(open_page):
 def test_contour_misses_and_copied_runs_show_when_the_template_has_a_melody():
     plain = piece()
     assert "contour miss" not in pieces_page([plain])
-    template = evolve(plain.brief.template, melody=(4, 5, 1, 3, 3, 3, 3, 3))
-    html = pieces_page([evolve(plain, brief=evolve(plain.brief, template=template))])
+    template = evolve(plain.spec.template, melody=(4, 5, 1, 3, 3, 3, 3, 3))
+    html = pieces_page([evolve(plain, spec=evolve(plain.spec, template=template))])
     assert 'aria-label="contour miss"' in html
     assert "Longest copied run: 8 notes" in html
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import bagana
-from bagana.core.rhythm import plain_rhythm
+from bagana.core.music.rhythm import plain_rhythm
 
 HOSTILE = '<script>alert("ግዕዝ")</script> & $x$'
 

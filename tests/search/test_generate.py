@@ -50,7 +50,7 @@ def test_a_trace_only_improves_and_does_not_change_the_result(search):
 def test_the_result_does_not_depend_on_the_number_of_threads(monkeypatch):
     results = []
     for threads in (1, 3):
-        monkeypatch.setattr("bagana.search.parallel.cores", lambda threads=threads: threads)
+        monkeypatch.setattr("bagana.core.parallel.cores", lambda threads=threads: threads)
         results.append(bagana.generate(seed=3, count=3, objective="XEu"))
     assert results[0] == results[1]
     assert len({*results, pickle.loads(pickle.dumps(results[0]))}) == 1
@@ -91,7 +91,7 @@ def test_too_few_distinct_pieces_are_told():
 def test_hard_constraints_hold(command):
     options = {"lowest": "D2", "max_leap": 4, "forbid": ["5 5", "1 3 1 3 1 3 1 3"], "last": "F"}
     piece = command(seed=2, pins={"A3.4": 3}, **options).piece
-    midi = [piece.pitches[note].midi for note in piece.brief.template.form.played]
+    midi = [piece.pitches[note].midi for note in piece.spec.template.form.played]
     heard = "".join(map(str, piece.tune.played))
     assert min(midi) >= 38
     assert max(abs(a - b) for a, b in itertools.pairwise(midi)) <= 4

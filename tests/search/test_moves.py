@@ -7,12 +7,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from bagana.api.results import written_notes
-from bagana.core.brief import Brief, Constraints
-from bagana.core.metrics import occurrences
-from bagana.core.objective import Objective
-from bagana.core.piece import Piece
-from bagana.core.pose import pose
-from bagana.core.template import Template
+from bagana.core.music.template import Template
+from bagana.core.problem.building import build_problem
+from bagana.core.problem.metrics import occurrences
+from bagana.core.problem.objective import Objective
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Constraints, Specification
 from bagana.search import scoring
 from bagana.search.layout import BASE, lay_out
 from bagana.search.reference import by_reference
@@ -42,14 +42,16 @@ def test_every_move_changes_the_cost_as_the_plain_scorer_says(form, objective, s
     assume(len(form.played) > 1)
     rng, style = np.random.default_rng(seed), random_style(seed, zeros=0.2 * (objective[1] == "I"))
     template = Template("t", form, melody=tuple(rng.integers(1, 5, form.written_count).tolist()))
-    brief = Brief(style, template, Objective.parse(objective), Constraints(forbidden=LONG_WORDS))
-    problem = pose(brief)
+    spec = Specification(
+        style, template, Objective.parse(objective), Constraints(forbidden=LONG_WORDS)
+    )
+    problem = build_problem(spec)
     layout = lay_out(problem)
     walker = new_walker(layout, seed)
     step(layout, walker, 0, True)
 
     def plain(values):
-        piece = Piece(brief, written_notes(brief, problem, values))
+        piece = Piece(spec, written_notes(spec, problem, values))
         faults = piece.faults[0 if (style.transitions == 0).any() else 1 : 3]
         return np.array(
             [piece.value, *faults[::-1], len(occurrences(frozenset(LONG_WORDS), form, piece.notes))]

@@ -1,4 +1,4 @@
-"""From the options that every composing command shares, to one brief for each template."""
+"""From the options that every composing command shares, to one specification for each template."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,20 +17,20 @@ from bagana.api.sources import (
     paths_among,
     read_selected,
 )
-from bagana.core.brief import Brief, Constraints
-from bagana.core.custom import Metric, Rule
 from bagana.core.errors import InputError, unknown
-from bagana.core.form import Form
-from bagana.core.metrics import METRIC_NAMES
-from bagana.core.objective import Objective
-from bagana.core.piece import Piece
+from bagana.core.music.form import Form
+from bagana.core.music.symbols import Tuning, Word, split_symbols
+from bagana.core.music.template import Pin, Template
+from bagana.core.music.tune import Notice
+from bagana.core.problem.custom import Metric, Rule
+from bagana.core.problem.metrics import METRIC_NAMES
+from bagana.core.problem.objective import Objective
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Constraints, Specification
 from bagana.core.style import Style
-from bagana.core.symbols import Tuning, Word, split_symbols
-from bagana.core.template import Pin, Template
-from bagana.core.tune import Notice
 from bagana.core.typical import RICH_METRICS
 from bagana.formats.companion_file import companion_path
-from bagana.learn.template import with_room
+from bagana.models.template import with_room
 
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike]]
 UNPINNED = "any"
@@ -64,9 +64,9 @@ class BriefOptions(TypedDict, total=False):
 
 @frozen
 class Briefing:
-    """One brief for each template, with what the user should know and the files that were read."""
+    """A specification for each template, with what the user should know and the files read."""
 
-    briefs: tuple[Brief, ...]
+    briefs: tuple[Specification, ...]
     notices: tuple[Notice, ...] = ()
     skipped: tuple[Notice, ...] = ()
     inputs: tuple[Path, ...] = ()
@@ -83,13 +83,13 @@ def briefs(**options: Unpack[BriefOptions]) -> Briefing:
         try:
             was_found = bool(loaded.reading.tunes) or template is style.template
             fitting = _with_room(style, template, options) if was_found else template
-            brief, is_foreign = brief_for(style, fitting, options)
+            spec, is_foreign = specification_for(style, fitting, options)
         except InputError as error:
             if len(loaded.templates) == 1:
                 raise
             skipped.append(Notice(template.title, str(error)))
             continue
-        made.append(brief)
+        made.append(spec)
         if is_foreign:
             why = "its notes are from another alphabet, so it lends only its form and rhythm."
             notices.append(Notice(template.title, why))
@@ -104,13 +104,15 @@ def check_names(options: BriefOptions) -> None:
         raise unknown("option", name, BriefOptions.__annotations__)
 
 
-def briefing_of(given: Briefing | Brief | None, options: BriefOptions) -> Briefing:
+def briefing_of(given: Briefing | Specification | None, options: BriefOptions) -> Briefing:
     """What a command was given: briefs made beforehand, or the options to make them from."""
     if given is None:
         return briefs(**options)
-    if options or not isinstance(given, Briefing | Brief):
-        raise InputError("Give either a brief or options by name, such as style=..., not both.")
-    return Briefing((given,)) if isinstance(given, Brief) else given
+    if options or not isinstance(given, Briefing | Specification):
+        raise InputError(
+            "Give either a specification or options by name, such as style=..., not both."
+        )
+    return Briefing((given,)) if isinstance(given, Specification) else given
 
 
 def inputs_of(options: BriefOptions) -> tuple[Path, ...]:
@@ -136,8 +138,10 @@ def template_named(style: Style, options: BriefOptions) -> TemplateLike:
     return template
 
 
-def brief_for(style: Style, given: Template, options: BriefOptions) -> tuple[Brief, bool]:
-    """The brief for one template, and whether its notes had to be left behind."""
+def specification_for(
+    style: Style, given: Template, options: BriefOptions
+) -> tuple[Specification, bool]:
+    """The specification for one template, and whether its notes had to be left behind."""
     spelling = Spelling.of(style, given, options.get("tuning"))
     own = fitted(given, spelling)
     template = own or evolve(given, melody=None, pins=(), key=given.key if style.key else None)
@@ -153,7 +157,7 @@ def brief_for(style: Style, given: Template, options: BriefOptions) -> tuple[Bri
     names = [*taken, *(metric.name for metric in metrics)]
     if len(set(names)) < len(names):
         raise InputError(f"Each metric needs a name of its own, not {', '.join(taken)}.")
-    brief = Brief(
+    spec = Specification(
         style=spelling.style,
         template=evolve(template, pins=tuple(dict.fromkeys(pins))),
         objective=Objective.parse(options.get("objective") or style.objective),
@@ -161,7 +165,7 @@ def brief_for(style: Style, given: Template, options: BriefOptions) -> tuple[Bri
         metrics=metrics,
         tuning=spelling.tuning,
     )
-    return brief, own is None
+    return spec, own is None
 
 
 def _with_room(style: Style, template: Template, options: BriefOptions) -> Template:
@@ -209,7 +213,7 @@ def _kept(template: Template, spelling: Spelling, options: BriefOptions) -> Iter
 
 def _notes_in(source: Piece | NotesLike | os.PathLike[str], spelling: Spelling) -> Word | None:
     if isinstance(source, Piece):
-        return spelling.translated(source.notes, source.brief.key)
+        return spelling.translated(source.notes, source.spec.key)
     paths = paths_among(source)
     if not paths and not isinstance(source, os.PathLike):
         return spelling.word(source)

@@ -1,4 +1,4 @@
-"""One brief solved both ways, and the figures that compare the two."""
+"""One specification solved both ways, and the figures that compare the two."""
 
 import math
 from functools import cached_property
@@ -8,9 +8,9 @@ from typing import Any
 from attrs import field, frozen
 
 from bagana.api.solve import Solution
-from bagana.core.brief import Brief
 from bagana.core.errors import ConsistencyError
-from bagana.core.piece import Piece
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
 from bagana.exact.stage import ROUNDING
 from bagana.formats.result_json import finite, piece_json
 
@@ -83,7 +83,7 @@ class Runs:
 class Case:
     """One template and objective. It has no `runs` if no search could meet its constraints."""
 
-    brief: Brief = field(repr=False)
+    spec: Specification = field(repr=False)
     exact: Solution
     runs: tuple[Runs, ...]
 
@@ -100,9 +100,9 @@ class Case:
         """The summary that the JSON and the CSV share."""
         exact = self.exact
         return {
-            "template": self.brief.template.title,
-            "objective": str(self.brief.objective),
-            "free_notes": self.brief.template.form.free_count,
+            "template": self.spec.template.title,
+            "objective": str(self.spec.objective),
+            "free_notes": self.spec.template.form.free_count,
             "status": exact.status,
             "timed_out": self.timed_out,
             "value": finite(exact.piece.value) if exact.pieces else None,
@@ -126,7 +126,7 @@ def measured(search: str, pieces: tuple[Piece, ...], exact: Solution) -> Runs:
     gaps = tuple(_gap(piece, exact) for piece in pieces)
     if exact.status != "optimal":
         return Runs(search, pieces, gaps, None)
-    close = DE_CLOSE_ENOUGH if exact.piece.brief.objective.base == "DE" else ROUNDING
+    close = DE_CLOSE_ENOUGH if exact.piece.spec.objective.base == "DE" else ROUNDING
     return Runs(search, pieces, gaps, sum(gap is not None and gap <= close for gap in gaps))
 
 

@@ -15,9 +15,9 @@ from bagana.api.runs import check_count
 from bagana.api.solve import TIME_LIMIT, check_time_limit
 from bagana.api.sources import TemplateLike
 from bagana.core import limits
-from bagana.core.brief import Brief
-from bagana.core.objective import PAPER_OBJECTIVES
-from bagana.core.pose import pose
+from bagana.core.problem.building import build_problem
+from bagana.core.problem.objective import PAPER_OBJECTIVES
+from bagana.core.problem.specification import Specification
 from bagana.core.progress import OnProgress, quiet
 from bagana.formats.builtin import TEMPLATES
 from bagana.search.settings import DEFAULT, PAPER, Settings, settings_named
@@ -57,12 +57,10 @@ def compare(
     chunks = [all_seeds[i : i + _SEEDS_PER_JOB] for i in range(0, seeds, _SEEDS_PER_JOB)]
 
     jobs: dict[tuple[Any, ...], Job] = {}
-    for brief in briefing.briefs:
-        jobs[brief,] = Solving(brief, time_limit, first)
+    for spec in briefing.briefs:
+        jobs[spec,] = Solving(spec, time_limit, first)
         for search, chunk in product(settings, chunks):
-            jobs[brief, search, chunk] = Searching(
-                brief, search, chunk, is_paper and search == PAPER
-            )
+            jobs[spec, search, chunk] = Searching(spec, search, chunk, is_paper and search == PAPER)
     for search in FIGURE_6_SEARCHES if is_paper else ():
         jobs[search,] = Searching(briefing.briefs[0], search, all_seeds[:FIGURE_6_SEEDS], True)
     done = run_jobs(jobs, executor, progress)
@@ -104,9 +102,9 @@ def _briefing(
         for template in forms or (None,)
         for objective in aims or (None,)
     ]
-    every = tuple(dict.fromkeys(brief for part in parts for brief in part.briefs))
-    for brief in every:
-        pose(brief)
+    every = tuple(dict.fromkeys(spec for part in parts for spec in part.briefs))
+    for spec in every:
+        build_problem(spec)
     return Briefing(
         every,
         tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
@@ -116,15 +114,13 @@ def _briefing(
 
 
 def _complete_cases(
-    every: Sequence[Brief],
+    every: Sequence[Specification],
     settings: Sequence[Settings],
     chunks: Sequence[range],
     done: dict[tuple[Any, ...], Any],
 ) -> Iterator[Case]:
-    for brief in every:
-        if (brief,) in done and all((brief, *key) in done for key in product(settings, chunks)):
-            exact = done[brief,]
-            found = [
-                (s.name, tuple(p for c in chunks for p in done[brief, s, c])) for s in settings
-            ]
-            yield Case(brief, exact, tuple(measured(*runs, exact) for runs in found if runs[1]))
+    for spec in every:
+        if (spec,) in done and all((spec, *key) in done for key in product(settings, chunks)):
+            exact = done[spec,]
+            found = [(s.name, tuple(p for c in chunks for p in done[spec, s, c])) for s in settings]
+            yield Case(spec, exact, tuple(measured(*runs, exact) for runs in found if runs[1]))

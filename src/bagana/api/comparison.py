@@ -10,12 +10,12 @@ from attrs import field, frozen
 
 from bagana.api.cases import DE_CLOSE_ENOUGH, Case
 from bagana.api.paper import CLAIM_SHARE, FIGURE_6_EVALUATIONS, Experiment
-from bagana.core.objective import PAPER_OBJECTIVES
-from bagana.core.tune import Notice
+from bagana.core.music.tune import Notice
+from bagana.core.parallel import cores
+from bagana.core.problem.objective import PAPER_OBJECTIVES
 from bagana.exact.stage import ROUNDING
 from bagana.formats.result_json import json_text, notices_json
 from bagana.formats.safe_text import csv_text
-from bagana.search.parallel import cores
 
 # Past this many notes a page lists its further cases without their scores, to stay small.
 _ENGRAVED_NOTES = 4_000
@@ -110,13 +110,13 @@ class Comparison:
             first = self.cases[0]
             races = [(c.label, c.evaluations, c.xe) for c in self.paper.figure_6]
             figures["race"] = plots.race(races, FIGURE_6_EVALUATIONS, first.exact.bound)
-            mean_xe = first.brief.style.mean_xe
+            mean_xe = first.spec.style.mean_xe
             figures["courses"] = [
                 plots.course(c.label, c.moves, c.xe, c.di, mean_xe) for c in self.paper.figure_7
             ]
         notes, engraved = 0, 0
         for case in self.cases:
-            notes += 2 * case.brief.template.form.written_count
+            notes += 2 * case.spec.template.form.written_count
             engraved += notes <= _ENGRAVED_NOTES
         return render(
             "comparison.html",

@@ -2,7 +2,7 @@
 
 from bagana.core.arrays import Ints
 from bagana.core.errors import InfeasibleError
-from bagana.core.problem import Problem
+from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress
 
 

@@ -10,11 +10,11 @@ from attrs import frozen
 from bagana.api.music_files import MUSIC_ENDINGS, music_files
 from bagana.api.results import Result
 from bagana.core.errors import InputError, unknown
-from bagana.core.piece import Piece
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Reading, Tune
+from bagana.core.problem.piece import Piece
 from bagana.core.progress import OnProgress, quiet
 from bagana.core.style import Style
-from bagana.core.template import Template
-from bagana.core.tune import Reading, Tune
 from bagana.formats.saving import check_target, save
 from bagana.formats.style_file import style_files
 from bagana.formats.template_file import template_text

@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from bagana.core.brief import default_tuning, key_of
-from bagana.core.checks import form_breaks
 from bagana.core.errors import InputError, unknown
-from bagana.core.pitch import Key, Pitch
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.symbols import Symbol, Tuning, Word, degree_in, plain_symbol, split_symbols
+from bagana.core.music.template import Pin, Template
+from bagana.core.problem.checks import form_breaks
+from bagana.core.problem.specification import default_tuning, key_of
 from bagana.core.style import Style
-from bagana.core.symbols import Symbol, Tuning, Word, degree_in, plain_symbol, split_symbols
-from bagana.core.template import Pin, Template
 
 NoteLike: TypeAlias = Symbol | Pitch
 NotesLike: TypeAlias = str | Sequence[NoteLike]

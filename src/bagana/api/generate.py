@@ -19,13 +19,13 @@ from bagana.api.results import (
 from bagana.api.runs import Outcome, check_count, for_each_brief
 from bagana.core import limits
 from bagana.core.arrays import Ints
-from bagana.core.brief import Brief
 from bagana.core.errors import InputError
-from bagana.core.piece import Milestone
-from bagana.core.pose import check_restrictions, pose
-from bagana.core.problem import Problem
+from bagana.core.music.tune import Notice
+from bagana.core.problem.building import build_problem, check_restrictions
+from bagana.core.problem.piece import Milestone
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Problem
 from bagana.core.progress import COMPILING, OnProgress, Progress, quiet
-from bagana.core.tune import Notice
 from bagana.search.settings import DEFAULT, Settings, settings_named
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 
 def generate(
-    brief: Brief | Briefing | None = None,
+    spec: Specification | Briefing | None = None,
     /,
     *,
     seed: int | None = None,
@@ -51,7 +51,7 @@ def generate(
     at the first piece with no faults and a base metric of at most that. With `trace` each piece
     keeps the best pieces met on the way to it. Ctrl-C returns the best pieces so far.
     """
-    briefing, settings = briefing_of(brief, options), settings_named(search)
+    briefing, settings = briefing_of(spec, options), settings_named(search)
     check_count(count, briefing, limits.GENERATED_PIECES)
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"The time limit is {time_limit}. Give more than 0 seconds.")
@@ -75,9 +75,9 @@ class _Run:
     cancel: Event = field(factory=Event)
     finished: list[int] = field(factory=list)
 
-    def compose(self, brief: Brief, place: int) -> Outcome:
-        problem = pose(brief)
-        check_restrictions(brief, problem)
+    def compose(self, spec: Specification, place: int) -> Outcome:
+        problem = build_problem(spec)
+        check_restrictions(spec, problem)
         from bagana.search.variety import PERCENT_APART, varied
 
         def attempt(posed: Problem, number: int) -> "Found":
@@ -93,24 +93,22 @@ class _Run:
         origin = origin_of(
             "generate",
             self.seed,
-            brief,
+            spec,
             search=None if self.settings == DEFAULT else self.settings.name,
             count=self.count if self.count > 1 else None,
             time_limit=self.time_limit,
             target=self.target,
         )
         pieces, notices = [], list[Notice]()
-        for i, found in enumerate(
-            varied(problem, self.count, brief.unpinned, attempt, self.cancel)
-        ):
+        for i, found in enumerate(varied(problem, self.count, spec.unpinned, attempt, self.cancel)):
             number = place * self.count + i + 1 if self.total > 1 else None
             trace = tuple(
                 Milestone(
-                    point.evaluations, point.moves, written_notes(brief, problem, point.values)
+                    point.evaluations, point.moves, written_notes(spec, problem, point.values)
                 )
                 for point in found.trace
             )
-            piece = new_piece(brief, problem, found.values, origin, found.seconds, number)
+            piece = new_piece(spec, problem, found.values, origin, found.seconds, number)
             pieces.append(evolve(piece, trace=trace))
             notices += remaining_faults(pieces[-1])
         if len(pieces) < self.count and not self.cancel.is_set():
@@ -118,7 +116,7 @@ class _Run:
                 f"only {len(pieces)} of {self.count} pieces were found that differ in "
                 f"{PERCENT_APART}% of their unpinned notes. Use a longer form, or fewer pins."
             )
-            notices.append(Notice(brief.template.title, why))
+            notices.append(Notice(spec.template.title, why))
         return Outcome(tuple(pieces), tuple(notices))
 
     def search(self, problem: Problem, seed: tuple[int, ...], start: Ints | None = None) -> "Found":

@@ -11,12 +11,12 @@ from attrs import evolve, field, frozen
 from bagana.api.files import PathLike
 from bagana.api.music_files import file_names
 from bagana.core.errors import InputError
-from bagana.core.pitch import mode_named
+from bagana.core.music.pitch import mode_named
+from bagana.core.music.rhythm import Metre, Timing
+from bagana.core.music.symbols import Symbol, to_json
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Notice, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.core.rhythm import Metre, Timing
-from bagana.core.symbols import Symbol, to_json
-from bagana.core.template import Template
-from bagana.core.tune import Notice, Tune
 from bagana.formats.builtin import builtin_style
 from bagana.formats.result_json import notices_json
 from bagana.formats.template_file import template_text
@@ -102,7 +102,7 @@ def inspect(
     """
     from bagana.formats.readers.reading import read_tunes
     from bagana.formats.readers.selection import select
-    from bagana.learn.template import template_of
+    from bagana.models.template import template_of
 
     mode = mode and mode_named(mode)
     metre = metre and Metre.parse(str(metre))

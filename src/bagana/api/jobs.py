@@ -10,11 +10,11 @@ from attrs import frozen
 
 from bagana.api.generate import generate
 from bagana.api.solve import Solution, solve
-from bagana.core.brief import Brief
 from bagana.core.errors import BaganaError, InfeasibleError
-from bagana.core.piece import Piece
+from bagana.core.parallel import cores
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
 from bagana.core.progress import COMPILING, OnProgress, Progress, quiet
-from bagana.search.parallel import cores
 from bagana.search.settings import Settings
 
 Job: TypeAlias = Callable[[OnProgress], Any]
@@ -27,14 +27,14 @@ _MOST_SYMBOLS_UNAIDED = 12
 class Solving:
     """The exact solver. On a small alphabet it takes no hint from the search that it judges."""
 
-    brief: Brief
+    spec: Specification
     time_limit: float
     seed: int
 
     def __call__(self, progress: OnProgress) -> Solution:
-        hint = len(self.brief.style.alphabet) > _MOST_SYMBOLS_UNAIDED
+        hint = len(self.spec.style.alphabet) > _MOST_SYMBOLS_UNAIDED
         return solve(
-            self.brief, time_limit=self.time_limit, hint=hint, seed=self.seed, progress=progress
+            self.spec, time_limit=self.time_limit, hint=hint, seed=self.seed, progress=progress
         )
 
 
@@ -42,7 +42,7 @@ class Solving:
 class Searching:
     """What `generate` gives for each seed; nothing if the hard constraints cannot be met."""
 
-    brief: Brief
+    spec: Specification
     settings: Settings
     seeds: Sequence[int]
     trace: bool = False
@@ -53,7 +53,7 @@ class Searching:
             progress(Progress("Searching"))
             try:
                 result = generate(
-                    self.brief, seed=seed, search=self.settings, trace=self.trace, progress=progress
+                    self.spec, seed=seed, search=self.settings, trace=self.trace, progress=progress
                 )
             except InfeasibleError:
                 return ()

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bagana.core import limits
-from bagana.core.template import Template
-from bagana.core.tune import Tune
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Tune
 
 ONE_TUNE_ENDINGS = (".mid", ".midi", ".musicxml", ".xml", ".svg", ".wav")
 MUSIC_ENDINGS = (*ONE_TUNE_ENDINGS, ".abc")

@@ -7,8 +7,8 @@ from typing import Any
 from attrs import asdict, evolve, field, frozen
 
 from bagana.api.cases import Case
-from bagana.core.metrics import cross_entropy, matrix_distance
-from bagana.core.piece import Piece
+from bagana.core.problem.metrics import cross_entropy, matrix_distance
+from bagana.core.problem.piece import Piece
 from bagana.search.settings import PAPER, RANDOM
 
 FIGURE_6_EVALUATIONS = 1_000_000
@@ -106,9 +106,9 @@ class Experiment:
 
 def experiment(cases: Sequence[Case], races: Sequence[tuple[str, Piece]]) -> Experiment:
     """From the eighteen cases, and from Figure 6's runs, each with its search's name."""
-    titles = dict.fromkeys(case.brief.template.title for case in cases)
+    titles = dict.fromkeys(case.spec.template.title for case in cases)
     forms = [
-        {str(c.brief.objective): c for c in cases if c.brief.template.title == t} for t in titles
+        {str(c.spec.objective): c for c in cases if c.spec.template.title == t} for t in titles
     ]
     return Experiment(
         claims=tuple(_claims(forms)),
@@ -131,7 +131,7 @@ def _medians(measure: Callable[[Piece], float], form: dict[str, Case]) -> Iterat
 
 
 def _curve(label: str, piece: Piece, most_evaluations: float = float("inf")) -> Curve:
-    style, form = piece.brief.style, piece.brief.template.form
+    style, form = piece.spec.style, piece.spec.template.form
     points = [point for point in piece.trace if point.evaluations <= most_evaluations]
     return Curve(
         label,
@@ -145,7 +145,7 @@ def _curve(label: str, piece: Piece, most_evaluations: float = float("inf")) -> 
 
 def oscillation(piece: Piece) -> float:
     """The share of three-note windows that go to another note and straight back."""
-    notes, windows = piece.notes, piece.brief.template.form.expansion(2)
+    notes, windows = piece.notes, piece.spec.template.form.expansion(2)
     return sum(notes[a] == notes[c] != notes[b] for a, b, c in windows) / len(windows)
 
 
@@ -158,11 +158,11 @@ def _claims(forms: Sequence[dict[str, Case]]) -> Iterator[Claim]:
         for form in forms:
             case = form[objective]
             ends = _pieces(case)
-            before = [measure(Piece(case.brief, end.trace[0].notes)) for end in ends]
+            before = [measure(Piece(case.spec, end.trace[0].notes)) for end in ends]
             after = [measure(end) for end in ends]
             count = sum(supports(*pair, form) for pair in zip(before, after, strict=True))
             optimum = measure(case.exact.piece) if case.exact.status == "optimal" else None
-            title = case.brief.template.title
+            title = case.spec.template.title
             yield Evidence(title, count, len(ends), median(before), median(after), optimum)
 
     swings = "share of three-note windows that go there and back"

@@ -9,14 +9,14 @@ from attrs import field, frozen
 
 from bagana.api.music_files import MUSIC_ENDINGS, music_files
 from bagana.core.arrays import Ints
-from bagana.core.brief import Brief
-from bagana.core.checks import constraint_breaks, form_breaks
 from bagana.core.errors import ConsistencyError, InputError
-from bagana.core.piece import Origin, Piece
-from bagana.core.problem import Problem
-from bagana.core.symbols import Word, spelled
-from bagana.core.template import Pin
-from bagana.core.tune import Notice
+from bagana.core.music.symbols import Word, spelled
+from bagana.core.music.template import Pin
+from bagana.core.music.tune import Notice
+from bagana.core.problem.checks import constraint_breaks, form_breaks
+from bagana.core.problem.piece import Origin, Piece
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Problem
 from bagana.formats.result_json import finite, json_text, notices_json, piece_json
 
 
@@ -87,7 +87,7 @@ class Result:
         for piece in self.pieces:
             figures = map(finite, piece.metrics.by_name().values())
             copied = [piece.copied.length, piece.copied.source] if piece.copied else [None, None]
-            notes = spelled(piece.pitches if piece.brief.key else piece.notes)
+            notes = spelled(piece.pitches if piece.spec.key else piece.notes)
             yield [piece.title, notes, *figures, *copied, str(piece.origin)]
 
     def _repr_html_(self) -> str:
@@ -115,17 +115,17 @@ def _pins_text(pins: Sequence[Pin]) -> str:
     )
 
 
-def origin_of(command: str, seed: int | None, brief: Brief, **settings: object) -> Origin:
+def origin_of(command: str, seed: int | None, spec: Specification, **settings: object) -> Origin:
     """The record of a run that each output carries. Settings that are None are left out."""
-    wanted, form = brief.constraints, brief.template.form
+    wanted, form = spec.constraints, spec.template.form
     recorded = {
-        "style": brief.style.name,
-        "objective": None if command in ("sample", "score") else brief.objective,
+        "style": spec.style.name,
+        "objective": None if command in ("sample", "score") else spec.objective,
         # A tune that lent its form is not named on the new one.
-        "template": None if brief.key else brief.template.title,
+        "template": None if spec.key else spec.template.title,
         "lengths": None if form.has_motifs else ",".join(f"{n}={k}" for n, k in form.lengths),
-        "tuning": None if brief.key else brief.tuning.name,
-        "pins": _pins_text(brief.template.pins) or None,
+        "tuning": None if spec.key else spec.tuning.name,
+        "pins": _pins_text(spec.template.pins) or None,
         "lowest": wanted.lowest,
         "highest": wanted.highest,
         "max-leap": wanted.max_leap,
@@ -133,20 +133,20 @@ def origin_of(command: str, seed: int | None, brief: Brief, **settings: object) 
         "forbid": ", ".join(map(spelled, wanted.forbidden)) or None,
         "max-copy": wanted.max_copy,
         "rules": ", ".join(rule.name for rule in wanted.rules) or None,
-        "metrics": ", ".join(f"{m.weight} x {m.name}" for m in brief.metrics) or None,
+        "metrics": ", ".join(f"{m.weight} x {m.name}" for m in spec.metrics) or None,
         **{name.replace("_", "-"): value for name, value in settings.items()},
     }
     return Origin(command, seed, tuple((k, str(v)) for k, v in recorded.items() if v is not None))
 
 
-def written_notes(brief: Brief, problem: Problem, values: Ints) -> Word:
+def written_notes(spec: Specification, problem: Problem, values: Ints) -> Word:
     """The symbols of the written notes, given the free notes' values."""
     places = problem.symbols(values)[problem.written].tolist()
-    return tuple(map(brief.style.alphabet.__getitem__, places))
+    return tuple(map(spec.style.alphabet.__getitem__, places))
 
 
 def new_piece(
-    brief: Brief,
+    spec: Specification,
     problem: Problem,
     values: Ints,
     origin: Origin,
@@ -154,10 +154,12 @@ def new_piece(
     number: int | None = None,
 ) -> Piece:
     """A solver's answer as a piece, once the plain checker has passed it."""
-    notes, form = written_notes(brief, problem, values), brief.template.form
-    for why in (*form_breaks(form, notes, brief.style.alphabet), *constraint_breaks(brief, notes)):
-        raise ConsistencyError(f"A solver's piece breaks its brief: {why}. Please report this.")
-    return ShownPiece(brief, notes, origin, number, seconds)
+    notes, form = written_notes(spec, problem, values), spec.template.form
+    for why in (*form_breaks(form, notes, spec.style.alphabet), *constraint_breaks(spec, notes)):
+        raise ConsistencyError(
+            f"A solver's piece breaks its specification: {why}. Please report this."
+        )
+    return ShownPiece(spec, notes, origin, number, seconds)
 
 
 def remaining_faults(piece: Piece) -> Iterator[Notice]:

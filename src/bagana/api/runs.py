@@ -8,11 +8,11 @@ from attrs import frozen
 from bagana.api.briefs import Briefing
 from bagana.api.results import Result
 from bagana.core import limits
-from bagana.core.brief import Brief
 from bagana.core.errors import InputError
-from bagana.core.piece import Piece
-from bagana.core.tune import Notice
-from bagana.search.parallel import each
+from bagana.core.music.tune import Notice
+from bagana.core.parallel import each
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
 
 
 @frozen
@@ -33,9 +33,9 @@ def check_count(count: int, briefing: Briefing, limit: limits.Limit) -> None:
 
 
 def for_each_brief(
-    briefing: Briefing, seed: int, job: Callable[[Brief, int], Outcome], cancel: Event
+    briefing: Briefing, seed: int, job: Callable[[Specification, int], Outcome], cancel: Event
 ) -> Result:
-    """The pieces of every brief, in order. `job` takes a brief and its place."""
+    """The pieces of every specification, in order. `job` takes a specification and its place."""
 
     def guarded(place: int) -> Outcome:
         try:

@@ -10,11 +10,11 @@ from bagana.api.feasibility import feasible_values
 from bagana.api.results import Result, ShownPiece, chosen_seed, new_piece, origin_of
 from bagana.api.runs import Outcome, check_count, for_each_brief
 from bagana.core import limits
-from bagana.core.brief import Brief
 from bagana.core.errors import InputError
-from bagana.core.pose import check_restrictions, pose_sampling
+from bagana.core.music.tune import Notice
+from bagana.core.problem.building import build_sampling_problem, check_restrictions
+from bagana.core.problem.specification import Specification
 from bagana.core.progress import OnProgress, quiet
-from bagana.core.tune import Notice
 
 GIBBS = "drawn by Gibbs sampling, which is approximate: this is too wide to sum over exactly."
 
@@ -26,7 +26,7 @@ def refuse_objective(options: BriefOptions) -> None:
 
 
 def sample(
-    brief: Brief | Briefing | None = None,
+    spec: Specification | Briefing | None = None,
     /,
     *,
     seed: int | None = None,
@@ -42,13 +42,13 @@ def sample(
     In a learned style the probabilities are the rich model's.
     """
     refuse_objective(options)
-    briefing, run_seed, cancel = briefing_of(brief, options), chosen_seed(seed), Event()
+    briefing, run_seed, cancel = briefing_of(spec, options), chosen_seed(seed), Event()
     check_count(count, briefing, limits.SAMPLED_PIECES)
     is_lone = count * len(briefing.briefs) == 1
 
-    def draw(brief: Brief, place: int) -> Outcome:
-        problem = pose_sampling(brief)
-        check_restrictions(brief, problem)
+    def draw(spec: Specification, place: int) -> Outcome:
+        problem = build_sampling_problem(spec)
+        check_restrictions(spec, problem)
         from bagana.search.sampling import draw_pieces
 
         drawn = draw_pieces(problem, (run_seed, place), count, None, progress)
@@ -60,16 +60,16 @@ def sample(
         if not len(drawn.values):
             return Outcome()
         method = "exact" if drawn.exact else "Gibbs"
-        origin = origin_of("sample", run_seed, brief, count=count, method=method)
+        origin = origin_of("sample", run_seed, spec, count=count, method=method)
         # The plain checker is far slower than a draw, so it sees one piece of each sample.
-        new_piece(brief, problem, drawn.values[-1].astype(np.int64), origin, 0.0)
-        symbols = np.array(brief.style.alphabet, object)[problem.slot_symbols[problem.written]]
+        new_piece(spec, problem, drawn.values[-1].astype(np.int64), origin, 0.0)
+        symbols = np.array(spec.style.alphabet, object)[problem.slot_symbols[problem.written]]
         values = drawn.values[:, problem.slot_notes[problem.written]]
         seconds, notes = drawn.seconds / len(values), np.arange(len(symbols))
         pieces = [
-            ShownPiece(brief, tuple(row), origin, None if is_lone else number, seconds)
+            ShownPiece(spec, tuple(row), origin, None if is_lone else number, seconds)
             for number, row in enumerate(symbols[notes, values].tolist(), place * count + 1)
         ]
-        return Outcome(tuple(pieces), () if drawn.exact else (Notice(brief.template.title, GIBBS),))
+        return Outcome(tuple(pieces), () if drawn.exact else (Notice(spec.template.title, GIBBS),))
 
     return for_each_brief(briefing, run_seed, draw, cancel)

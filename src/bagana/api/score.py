@@ -8,7 +8,7 @@ from typing import TypeAlias, Unpack
 
 from attrs import evolve
 
-from bagana.api.briefs import BriefOptions, brief_for, briefs, check_names, inputs_of
+from bagana.api.briefs import BriefOptions, briefs, check_names, inputs_of, specification_for
 from bagana.api.fitting import NoteLike, Spelling, check_fit
 from bagana.api.results import Result, ShownPiece, origin_of
 from bagana.api.sources import (
@@ -19,16 +19,16 @@ from bagana.api.sources import (
     read_selected,
     typed_alphabet,
 )
-from bagana.core.brief import Brief
-from bagana.core.checks import constraint_breaks, form_breaks
 from bagana.core.errors import InputError
-from bagana.core.form import Form
-from bagana.core.piece import Piece
+from bagana.core.music.form import Form
+from bagana.core.music.symbols import Word, spelled
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Notice, Reading, Tune
+from bagana.core.problem.checks import constraint_breaks, form_breaks
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.core.style import Style
-from bagana.core.symbols import Word, spelled
-from bagana.core.template import Template
-from bagana.core.tune import Notice, Reading, Tune
 
 Scorable: TypeAlias = str | os.PathLike[str] | Piece | Tune | Sequence[NoteLike]
 
@@ -54,12 +54,12 @@ def score(
     for place, tune in enumerate(tunes):
         progress(Progress("Scoring", place / len(tunes)))
         try:
-            brief = asked
+            spec = asked
             if own and not asked and _fits(tune, own):
-                brief = _only_brief(options | {"style": style, "tune": None})
+                spec = _only_brief(options | {"style": style, "tune": None})
                 why = f"these notes fit {own.template.title}, and are scored in its form."
                 notices.append(Notice(tune.title, why))
-            piece = _scored(tune, style, brief, options)
+            piece = _scored(tune, style, spec, options)
         except InputError as error:
             if len(tunes) == 1:
                 raise
@@ -73,14 +73,16 @@ def score(
     return Result(None, tuple(pieces), tuple(notices), tuple(skipped), inputs=inputs)
 
 
-def _only_brief(options: BriefOptions) -> Brief:
-    brief, *others = briefs(**options).briefs
+def _only_brief(options: BriefOptions) -> Specification:
+    spec, *others = briefs(**options).briefs
     if others:
         raise InputError("The template's file holds several tunes. Pick one with --tune.")
-    return brief
+    return spec
 
 
-def _read(item: Scorable, style: Style, asked: Brief | None, options: BriefOptions) -> Reading:
+def _read(
+    item: Scorable, style: Style, asked: Specification | None, options: BriefOptions
+) -> Reading:
     if isinstance(item, Piece | Tune):
         return Reading((item.tune if isinstance(item, Piece) else item,))
     is_file_name = isinstance(item, str) and re.fullmatch(r"[^|]*\.[A-Za-z]{2,8}", item)
@@ -101,8 +103,8 @@ def _read(item: Scorable, style: Style, asked: Brief | None, options: BriefOptio
     return Reading((Tune(typed.title, typed.form, notes, typed.rhythm, spelling.key),))
 
 
-def _fits(tune: Tune, brief: Brief) -> bool:
-    form = brief.template.form
+def _fits(tune: Tune, spec: Specification) -> bool:
+    form = spec.template.form
     if tune.form.played != form.played and len(tune.form.played) != len(tune.notes):
         return False
     notes = _as_written(tune.notes, form)
@@ -118,8 +120,8 @@ def _as_written(notes: Word, form: Form) -> Word:
     return notes
 
 
-def _scored(tune: Tune, style: Style, brief: Brief | None, options: BriefOptions) -> Piece:
-    template = brief.template if brief else evolve(as_written(tune), melody=None)
+def _scored(tune: Tune, style: Style, spec: Specification | None, options: BriefOptions) -> Piece:
+    template = spec.template if spec else evolve(as_written(tune), melody=None)
     spelling = Spelling.of(style, template, options.get("tuning"))
     notes = spelling.translated(tune.notes, tune.key)
     if notes is None:
@@ -127,19 +129,19 @@ def _scored(tune: Tune, style: Style, brief: Brief | None, options: BriefOptions
             f"The notes of {tune.title!r} are not those of the style {style.name}. "
             "Give a style trained on such tunes with --style."
         )
-    if brief:
+    if spec:
         notes = _as_written(notes, template.form)
         check_fit("The piece", notes, template, style)
     else:
-        brief = brief_for(style, template, options)[0]
-    spelling = Spelling(brief.style, brief.key, brief.tuning).widened(notes)
-    brief = evolve(brief, style=spelling.style, tuning=spelling.tuning)
-    return ShownPiece(brief, notes, origin_of("score", None, brief), name=tune.title)
+        spec = specification_for(style, template, options)[0]
+    spelling = Spelling(spec.style, spec.key, spec.tuning).widened(notes)
+    spec = evolve(spec, style=spelling.style, tuning=spelling.tuning)
+    return ShownPiece(spec, notes, origin_of("score", None, spec), name=tune.title)
 
 
 def _remarks(piece: Piece) -> list[str]:
-    if len(piece.brief.template.form.played) == 1:
+    if len(piece.spec.template.form.played) == 1:
         return ["one note makes no transition, so it has no XE."]
     # Copying is reported by its length instead: a tune of the corpus is a copy of itself.
-    brief = evolve(piece.brief, constraints=evolve(piece.brief.constraints, max_copy=None))
-    return [f"it breaks a constraint: {why}." for why in constraint_breaks(brief, piece.notes)]
+    spec = evolve(piece.spec, constraints=evolve(piece.spec.constraints, max_copy=None))
+    return [f"it breaks a constraint: {why}." for why in constraint_breaks(spec, piece.notes)]

@@ -11,12 +11,12 @@ from attrs import evolve, field, frozen
 from bagana.api.briefs import Briefing, BriefOptions, briefing_of
 from bagana.api.results import Result, chosen_seed, new_piece, origin_of, remaining_faults
 from bagana.core.arrays import Ints
-from bagana.core.brief import Brief
 from bagana.core.errors import ConsistencyError, InputError
-from bagana.core.pose import pose
-from bagana.core.problem import Problem
+from bagana.core.music.tune import Notice
+from bagana.core.problem.building import build_problem
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.core.tune import Notice
 from bagana.exact.stage import ROUNDING, Status
 from bagana.formats.result_json import finite
 
@@ -56,7 +56,7 @@ class Solution(Result):
             return f"{stopped} before any piece met the hard constraints. Allow more time."
         if self.bound is None or self.gap is None:
             return f"{stopped} before any bound was proved."
-        base = self.piece.brief.objective.base
+        base = self.piece.spec.objective.base
         if math.isinf(self.gap):
             proved = "Optimal" if self.status == "optimal" else "Not proved optimal"
             return f"{proved}, but {base} is infinite: a transition of probability zero remains."
@@ -87,7 +87,7 @@ def _down(bound: float) -> str:
 
 
 def solve(
-    brief: Briefing | Brief | None = None,
+    spec: Briefing | Specification | None = None,
     /,
     *,
     time_limit: float = TIME_LIMIT,
@@ -102,7 +102,7 @@ def solve(
     optima. Ctrl-C ends the work like `time_limit` (in seconds) does.
     """
     check_time_limit(time_limit)
-    briefing = briefing_of(brief, options)
+    briefing = briefing_of(spec, options)
     if len(briefing.briefs) > 1:
         raise InputError(
             f"The template holds {len(briefing.briefs)} tunes, and solve takes one. "
@@ -119,10 +119,12 @@ def check_time_limit(seconds: float) -> None:
         raise InputError(f"The time limit is {seconds}. Give a number of seconds above 0.")
 
 
-def _solve(brief: Brief, time_limit: float, seed: int | None, progress: OnProgress) -> Solution:
+def _solve(
+    spec: Specification, time_limit: float, seed: int | None, progress: OnProgress
+) -> Solution:
     from bagana.exact.solver import prove
 
-    problem, start, spent, cancel = pose(brief), None, 0.0, Event()
+    problem, start, spent, cancel = build_problem(spec), None, 0.0, Event()
     if seed is not None and problem.allowed.any(axis=1).all():
         start, spent, was_stopped = _searched(problem, seed, time_limit, progress)
         if was_stopped:
@@ -130,9 +132,9 @@ def _solve(brief: Brief, time_limit: float, seed: int | None, progress: OnProgre
     started = perf_counter()
     proof = prove(problem, max(time_limit - spent, time_limit / 2), start, progress, cancel)
     seconds = spent + perf_counter() - started
-    origin = origin_of("solve", seed, brief, status=proof.status, time_limit=f"{time_limit:g}")
+    origin = origin_of("solve", seed, spec, status=proof.status, time_limit=f"{time_limit:g}")
     values = proof.values
-    pieces = [] if values is None else [new_piece(brief, problem, values, origin, seconds)]
+    pieces = [] if values is None else [new_piece(spec, problem, values, origin, seconds)]
     if values is not None and ROUNDING < abs(pieces[0].value - problem.cost(values)[-1]) < math.inf:
         raise ConsistencyError("The solver and the plain scorer disagree. Please report this.")
     solution = Solution(

@@ -7,9 +7,9 @@ from typing import TypeAlias
 from attrs import field, frozen
 
 from bagana.core.errors import InputError, unknown
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Notice, Reading, Tune
 from bagana.core.style import Style
-from bagana.core.template import Template
-from bagana.core.tune import Notice, Reading, Tune
 from bagana.formats.builtin import STYLES, TEMPLATES, builtin_style, builtin_template
 from bagana.formats.template_file import load_template
 
@@ -91,7 +91,7 @@ def load_templates(given: TemplateLike, style: Style, tune: str | int | None = N
         reading = read_selected(path, tune, style)
         if path.suffix.lower() == ".json":
             return Templates(tuple(map(as_written, reading.tunes)), reading)
-    from bagana.learn.template import template_of
+    from bagana.models.template import template_of
 
     return Templates(tuple(map(template_of, reading.tunes)), reading)
 

@@ -10,20 +10,20 @@ from attrs import asdict, evolve, field, frozen
 from bagana.api.files import PathLike, check_outputs
 from bagana.api.sources import paths_among
 from bagana.core.errors import InputError
-from bagana.core.pitch import mode_named
+from bagana.core.music.pitch import mode_named
+from bagana.core.music.rhythm import Metre
+from bagana.core.music.symbols import Symbol, Word, plain_symbol, split_symbols, to_json
+from bagana.core.music.tune import Notice, Reading, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.core.rhythm import Metre
 from bagana.core.style import RareWord, Style
-from bagana.core.symbols import Symbol, Word, plain_symbol, split_symbols, to_json
-from bagana.core.tune import Notice, Reading, Tune
 from bagana.formats.builtin import builtin_style
 from bagana.formats.companion_file import check_style_name, companion_path
 from bagana.formats.result_json import notices_json
 from bagana.formats.safe_text import one_line
 from bagana.formats.style_file import style_files
-from bagana.learn.choosing import choose
-from bagana.learn.rare_words import USUAL_TEST, WordTest
-from bagana.learn.rich_training import Trials
+from bagana.models.choosing import choose
+from bagana.models.rare_words import USUAL_TEST, WordTest
+from bagana.models.rich_training import Trials
 
 Source: TypeAlias = PathLike | Tune | Reading
 EVERY_MODE = "all"
@@ -110,7 +110,7 @@ def train(
     """
     from bagana.formats.readers.reading import read_tunes
     from bagana.formats.readers.selection import select
-    from bagana.learn.training import learn_style
+    from bagana.models.training import learn_style
 
     test, stated = WordTest(tuple(unword_lengths), alpha), _stated(alphabet)
     every_mode = mode is not None and mode.strip().lower() == EVERY_MODE

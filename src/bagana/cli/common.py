@@ -8,8 +8,8 @@ from threading import Event, Thread
 from typing import Any
 
 from bagana.api.files import Writable, write
+from bagana.core.music.tune import Notice
 from bagana.core.progress import COMPILING, OnProgress, Progress
-from bagana.core.tune import Notice
 from bagana.formats.result_json import json_text
 from bagana.formats.safe_text import one_line
 

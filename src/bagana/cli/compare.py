@@ -15,7 +15,7 @@ from bagana.api.solve import TIME_LIMIT
 from bagana.api.sources import paths_among
 from bagana.cli.common import print_json, save, showing_progress, tell
 from bagana.cli.options import Force, Json, Outputs, with_brief_options
-from bagana.core.symbols import split_symbols
+from bagana.core.music.symbols import split_symbols
 from bagana.formats.safe_text import one_line
 
 _REPORT = Path("comparison.html")
@@ -69,10 +69,10 @@ def compare(
 def _lines(study: Comparison) -> Iterator[str]:
     template = None
     for case in study.cases:
-        if case.brief.template != template:
-            template = case.brief.template
+        if case.spec.template != template:
+            template = case.spec.template
             yield one_line(template.title)
-        yield f"  {case.brief.objective!s:6}{_outcome(case)}"
+        yield f"  {case.spec.objective!s:6}{_outcome(case)}"
     yield ""
     yield from study.conclusion
     yield f"Seeds {study.seeds[0]} to {study.seeds[-1]}."

@@ -107,7 +107,7 @@ def _checked(
     )
     check_outputs(paths, Result.ENDINGS, force, briefing.inputs)
     for path in output or ():
-        check_room(path, [brief.template for brief in briefing.briefs], count)
+        check_room(path, [spec.template for spec in briefing.briefs], count)
     return briefing
 
 

@@ -11,8 +11,8 @@ from bagana.api.files import check_outputs
 from bagana.cli.common import print_json, save, say, showing_progress
 from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
 from bagana.core.errors import InputError
-from bagana.core.template import Template
-from bagana.core.tune import Tune
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 
 _WIDTH = 80

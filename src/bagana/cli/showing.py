@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from bagana.core.metrics import contour_misses
-from bagana.core.piece import Piece
-from bagana.core.symbols import spelled
+from bagana.core.music.symbols import spelled
+from bagana.core.problem.metrics import contour_misses
+from bagana.core.problem.piece import Piece
 from bagana.formats.safe_text import one_line
 
 _ROW = 16
@@ -16,7 +16,7 @@ def pieces_lines(pieces: Sequence[Piece]) -> Iterator[str]:
     """A few pieces in full; many, one line each."""
     if len(pieces) > _IN_FULL:
         for piece in pieces:
-            notes = spelled((piece.pitches if piece.brief.key else piece.notes)[:32])
+            notes = spelled((piece.pitches if piece.spec.key else piece.notes)[:32])
             more = " ..." * (len(piece.notes) > 32)
             yield one_line(f"{piece.title}: {_figures(piece, 3)}; {notes}{more}")
     else:
@@ -28,7 +28,7 @@ def pieces_lines(pieces: Sequence[Piece]) -> Iterator[str]:
 
 def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
-    template = piece.brief.template
+    template = piece.spec.template
     yield one_line(piece.title)
     if not template.form.has_motifs:
         yield one_line(template.form)
@@ -54,7 +54,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
 
 def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
     """Each segment; but if the form was found in small motifs, each section and ending."""
-    form = piece.brief.template.form
+    form = piece.spec.template.form
     if not form.has_motifs:
         yield from ((str(use), notes) for use, notes in form.spans)
         return
@@ -73,24 +73,24 @@ def _figures(piece: Piece, most: int | None = None) -> str:
         return "infinite" if math.isinf(value) else f"{value:.5g}"
 
     figures = piece.metrics.by_name()
-    if not piece.brief.style.antipatterns:
+    if not piece.spec.style.antipatterns:
         del figures["antipatterns"]
     named = [f"{name} {shown(name, v)}" for name, v in figures.items() if v is not None]
     return ", ".join(named[:most])
 
 
 def _findings(piece: Piece) -> Iterator[str]:
-    template = piece.brief.template
+    template = piece.spec.template
     form = template.form
     for window in piece.unword_windows[:20]:
         yield f"Unword {spelled([piece.notes[i] for i in window])} at {form.place(window[0])}"
-    if piece.brief.objective.contour:
-        for window in (contour_misses(piece.brief, piece.notes) or ())[:20]:
+    if piece.spec.objective.contour:
+        for window in (contour_misses(piece.spec, piece.notes) or ())[:20]:
             yield f"Contour miss at {form.place(window[-1])}"
     if not piece.is_generated and len(piece.notes) > 1:
         bits, note = max((b, -i) for i, b in enumerate(piece.surprises) if b is not None)
         yield f"Most surprising: {form.place(-note)}, {bits:.2f} bits"
-    if piece.brief.style.counts is not None and (copied := piece.copied):
+    if piece.spec.style.counts is not None and (copied := piece.copied):
         yield (
             f"Longest copied run: {copied.length} notes from played note {copied.start + 1}, "
             f"as in {copied.source} from its note {copied.source_start + 1}"

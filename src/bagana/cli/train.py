@@ -10,10 +10,10 @@ from bagana.api import train as training
 from bagana.cli.common import print_json, save, say, showing_progress, tell
 from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
 from bagana.core.errors import InputError
+from bagana.core.music.symbols import spelled, split_symbols
 from bagana.core.style import RareWord, Style
-from bagana.core.symbols import spelled, split_symbols
 from bagana.formats.safe_text import one_line
-from bagana.learn.rare_words import USUAL_TEST
+from bagana.models.rare_words import USUAL_TEST
 
 _MATRIX_SYMBOLS = 10
 _WORDS_SHOWN = 8

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.form import Form
-from bagana.core.rhythm import Metre, Rhythm, Timing
+from bagana.core.music.form import Form
+from bagana.core.music.rhythm import Metre, Rhythm, Timing
 
 # How many values each part of a note's context takes.
 CONTEXT = {

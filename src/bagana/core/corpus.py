@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bagana.core.arrays import small_ints
-from bagana.core.symbols import Symbol, Word
+from bagana.core.music.symbols import Symbol, Word
 
 _BETWEEN, _FOREIGN = 255, 254
 _KEY = 8

@@ -13,11 +13,11 @@ import numpy as np
 from bagana.core import limits
 from bagana.core.arrays import Floats, Ints, floats, ints
 from bagana.core.context import CONTEXT, contexts
-from bagana.core.problem import Table
-from bagana.core.rhythm import Rhythm
+from bagana.core.music.rhythm import Rhythm
+from bagana.core.music.symbols import Word
+from bagana.core.problem.slots import Slots
+from bagana.core.problem.terms import Factor
 from bagana.core.rich import NO_NOTE, TWO_BACK, Codes, Columns, Names, RichModel
-from bagana.core.slots import Slots
-from bagana.core.symbols import Word
 
 
 def _distinct(context: Columns, views: list[Names]) -> tuple[list[dict[str, int]], Ints]:
@@ -74,7 +74,7 @@ def _windows(slots: Slots, notes_to_end: Ints) -> tuple[Ints, Ints, Floats]:
     return windows, heard[firsts, 2], 1 / copies[motif]
 
 
-def rich_prior(model: RichModel, slots: Slots, rhythm: Rhythm) -> Iterator[Table]:
+def rich_prior(model: RichModel, slots: Slots, rhythm: Rhythm) -> Iterator[Factor]:
     """Tables whose sum is the model's bits for a piece, each distinct window counted once."""
     alphabet, size = slots.alphabet, len(slots.alphabet)
     context = contexts([(slots.form, rhythm)])
@@ -96,11 +96,11 @@ def rich_prior(model: RichModel, slots: Slots, rhythm: Rhythm) -> Iterator[Table
         ("two notes", slice(1, 3), -pairs[:, :size], pair_of),
         ("rescaling", slice(2), sums[:, :size, :size], pair_of),
     ):
-        yield Table(name, windows[whole, part], weights[whole], costs, which[whole])
+        yield Factor(name, windows[whole, part], weights[whole], costs, which[whole])
     first = slots.written[slots.form.played[0]]
-    yield Table(
+    yield Factor(
         "first note", [[first]], [1], [model.opening(Codes.of(alphabet, model.symbols))], [0]
     )
     for w in np.flatnonzero((windows[:, 1] != NO_NOTE) & ~whole):
         bits = sums[pair_of[w], -1, :, None] - triples[triple_of[w]][-1] - pairs[pair_of[w]]
-        yield Table("second note", [windows[w, 1:]], [1], [bits[:size]], [0])
+        yield Factor("second note", [windows[w, 1:]], [1], [bits[:size]], [0])

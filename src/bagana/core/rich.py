@@ -15,11 +15,11 @@ from attrs import field, frozen
 
 from bagana.core.arrays import Floats, Ints, content, floats, ints
 from bagana.core.context import CONTEXT, contexts
-from bagana.core.form import Form
-from bagana.core.pitch import Degree
-from bagana.core.rhythm import Rhythm
-from bagana.core.symbols import Word
-from bagana.core.traits import Habits, heard_runs, steps_of
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Degree
+from bagana.core.music.rhythm import Rhythm
+from bagana.core.music.symbols import Word
+from bagana.core.traits import CorpusProfile, heard_runs, steps_of
 
 # What a level predicts, then what it is given. Its parent is the same less the last name.
 Names: TypeAlias = tuple[str, ...]
@@ -123,7 +123,7 @@ class RichModel:
 
     symbols: int
     levels: tuple[Level, ...] = field(repr=False)
-    habits: Habits = field(repr=False)
+    habits: CorpusProfile = field(repr=False)
 
     @cached_property
     def views(self) -> dict[Names, Floats]:

@@ -11,11 +11,11 @@ from bagana.core import limits
 from bagana.core.arrays import Floats, Ints, content, floats, ints
 from bagana.core.corpus import Corpus
 from bagana.core.errors import InputError
-from bagana.core.form import Form
-from bagana.core.pitch import Key
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Key
+from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
+from bagana.core.music.template import Template
 from bagana.core.rich import RichModel
-from bagana.core.symbols import Symbol, Tuning, Word, spelled
-from bagana.core.template import Template
 
 
 @frozen

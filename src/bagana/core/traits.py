@@ -4,8 +4,8 @@ import numpy as np
 from attrs import frozen
 
 from bagana.core.arrays import Floats, Ints, floats, ints
-from bagana.core.pitch import Degree
-from bagana.core.symbols import Symbol, Word
+from bagana.core.music.pitch import Degree
+from bagana.core.music.symbols import Symbol, Word
 
 # Each is a mean over a tune's notes, but for the lowest and the highest. Heights are in steps.
 TRAITS = ("centre", "spread", "lowest", "highest", "stride", "flow", "surprise", "accidentals")
@@ -22,7 +22,7 @@ class Span:
 
 
 @frozen
-class Habits:
+class CorpusProfile:
     """What a corpus's whole tunes are like.
 
     `spans` go with `TRAITS`. `arch` is the usual height of each quarter of a tune above its

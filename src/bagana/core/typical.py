@@ -15,15 +15,15 @@ import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.arrays import Bools, Floats, Ints, bools, floats, ints
-from bagana.core.brief import Brief
-from bagana.core.form import Form
-from bagana.core.pitch import Degree
-from bagana.core.problem import Table, Target, Term
-from bagana.core.slots import Slots
-from bagana.core.symbols import Symbol, Word
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Degree
+from bagana.core.music.symbols import Symbol, Word
+from bagana.core.problem.slots import Slots
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Factor, IntervalPenalty, Term
 from bagana.core.traits import (
     TRAITS,
-    Habits,
+    CorpusProfile,
     heard_runs,
     is_altered,
     runs_of,
@@ -70,16 +70,16 @@ def _heard(form: Form) -> Ints:
     return heard_runs(ints(form.played), np.zeros(form.written_count, np.int64))
 
 
-def _outline(brief: Brief, habits: Habits) -> _Outline:
+def _outline(spec: Specification, habits: CorpusProfile) -> _Outline:
     """The template's outline, brought within what the style's tunes do."""
-    spans, form = dict(zip(TRAITS, habits.spans, strict=True)), brief.template.form
+    spans, form = dict(zip(TRAITS, habits.spans, strict=True)), spec.template.form
     count = form.written_count
-    if brief.template.melody is None:
+    if spec.template.melody is None:
         usual = {name: span.usual for name, span in spans.items()}
         arch = np.array(habits.arch)[4 * np.arange(count) // count]
         return _Outline(usual, usual["centre"] + arch, slack=2.0)
-    style = brief.style.including(brief.template.melody)
-    notes = ints([style.places[note] for note in brief.template.melody])
+    style = spec.style.including(spec.template.melody)
+    notes = ints([style.places[note] for note in spec.template.melody])
     found = traits(style.alphabet, style.information, notes, 0 * notes, _heard(form))
     own = {name: float(value[0]) for name, value in found.items()}
     wanted = {name: min(max(own[name], span.low), span.high) for name, span in spans.items()}
@@ -116,13 +116,13 @@ def _in_any_octave(symbol: Symbol) -> Symbol:
 
 
 def _cadences(
-    brief: Brief, habits: Habits, outline: _Outline, is_open: Bools
+    spec: Specification, habits: CorpusProfile, outline: _Outline, is_open: Bools
 ) -> Iterator[tuple[int, Bools]]:
     """The last two notes of each section, with the symbols that would not close it as wanted.
 
     With no template melody only the piece's end is known: the corpus's commonest last note.
     """
-    alphabet, form, melody = brief.style.alphabet, brief.template.form, brief.template.melody
+    alphabet, form, melody = spec.style.alphabet, spec.template.form, spec.template.melody
     steps, degrees = steps_of(alphabet), list(map(_in_any_octave, alphabet))
     heights, heard = outline.heights, _heard(form)
     if melody is None:
@@ -142,90 +142,94 @@ def _cadences(
 
 
 def _strays(
-    brief: Brief, habits: Habits, outline: _Outline, usable: Bools, is_open: Bools
-) -> Target:
+    spec: Specification, habits: CorpusProfile, outline: _Outline, usable: Bools, is_open: Bools
+) -> IntervalPenalty:
     """Counts notes outside the compass or the template's scale, and those that miss a cadence."""
-    alphabet, melody = brief.style.alphabet, brief.template.melody
+    alphabet, melody = spec.style.alphabet, spec.template.melody
     low, high = outline.traits["lowest"] - outline.slack, outline.traits["highest"] + outline.slack
     stray = (steps_of(alphabet) < low) | (steps_of(alphabet) > high)
-    if melody is not None and brief.constraints.allowed is None:
+    if melody is not None and spec.constraints.allowed is None:
         scale = set(map(_in_any_octave, melody))
         # So a pentatonic template gives a pentatonic piece. Fewer degrees are no scale at all.
-        is_scale = len(scale) >= 5 and brief.key is not None
+        is_scale = len(scale) >= 5 and spec.key is not None
         stray |= [(is_scale or is_altered(s)) and _in_any_octave(s) not in scale for s in alphabet]
-    costs, which = [stray], np.zeros(brief.template.form.written_count, np.int64)
-    for note, missing in _cadences(brief, habits, outline, is_open):
+    costs, which = [stray], np.zeros(spec.template.form.written_count, np.int64)
+    for note, missing in _cadences(spec, habits, outline, is_open):
         if (usable & ~stray & ~missing).any():
             which[note] = len(costs)
             costs.append(stray | missing)
     open_ = np.flatnonzero(is_open)
-    table = Table(_STRAYS, open_[:, None], np.ones(len(open_)), costs, which[open_])
-    return Target(_STRAYS, table, -1, 0, _WEIGHTS[_STRAYS])
+    table = Factor(_STRAYS, open_[:, None], np.ones(len(open_)), costs, which[open_])
+    return IntervalPenalty(_STRAYS, table, -1, 0, _WEIGHTS[_STRAYS])
 
 
-def _aims(brief: Brief, habits: Habits) -> Iterator[Target]:
+def _aims(spec: Specification, habits: CorpusProfile) -> Iterator[IntervalPenalty]:
     """The terms of TY, over written notes rather than slots."""
-    style, form, melody = brief.style, brief.template.form, brief.template.melody
-    usable = bools([brief.constraints.admits(s, note.pitch) for s, note in brief.notes.items()])
-    steps, outline = steps_of(style.alphabet), _outline(brief, habits)
+    style, form, melody = spec.style, spec.template.form, spec.template.melody
+    usable = bools([spec.constraints.admits(s, note.pitch) for s, note in spec.notes.items()])
+    steps, outline = steps_of(style.alphabet), _outline(spec, habits)
     if usable.any():
         outline = _within(outline, int(steps[usable].min()), int(steps[usable].max()))
-    pinned = [form.sources[pin.note][0] for pin in brief.template.pins]
+    pinned = [form.sources[pin.note][0] for pin in spec.template.pins]
     is_open = ~np.isin([free for free, _ in form.sources], pinned)
 
-    def near(name: str, runs: Ints, costs: Floats | Ints, mean: float, slack: float) -> Target:
-        table = Table(name, runs, np.ones(len(runs)), costs[None], np.zeros(len(runs)))
+    def near(
+        name: str, runs: Ints, costs: Floats | Ints, mean: float, slack: float
+    ) -> IntervalPenalty:
+        table = Factor(name, runs, np.ones(len(runs)), costs[None], np.zeros(len(runs)))
         low, high = ((mean + side * slack * outline.slack) * len(runs) for side in (-1, 1))
-        return Target(name, table, low, high, _WEIGHTS[name])
+        return IntervalPenalty(name, table, low, high, _WEIGHTS[name])
 
     for notes in _stretches(form):
         slack = _REGISTER_SLACK * sqrt(max(_STRETCH_NOTES / len(notes), 1))
         yield near("register", notes[:, None], steps, outline.heights[notes].mean(), slack)
     tables = trait_tables(style.alphabet, style.information)
     tables["spread"] = floats(abs(steps - outline.traits["centre"]))
-    if brief.constraints.max_leap is not None:
+    if spec.constraints.max_leap is not None:
         # The style's tunes leap freely; matching them would crowd the notes against the limit.
         del tables["stride"], tables["surprise"]
     heard, free = _heard(form), max(min(form.free_count - len(set(pinned)), _LONG), 1)
     for name, costs in tables.items():
         slack = _SLACK[name] / sqrt(free)
         yield near(name, runs_of(heard, costs.ndim), costs, outline.traits[name], slack)
-    yield _strays(brief, habits, outline, usable, is_open)
+    yield _strays(spec, habits, outline, usable, is_open)
     if melody is not None:
         known = ints([note for note in np.flatnonzero(is_open) if melody[note] in style.places])
         theirs = [style.places[melody[note]] for note in known]
-        alike = Table("likeness", known[:, None], np.ones(len(known)), np.eye(len(steps)), theirs)
+        alike = Factor("likeness", known[:, None], np.ones(len(known)), np.eye(len(steps)), theirs)
         most = max(_MOST_ALIKE, 1.5 / max(int(usable.sum()), 1)) * is_open.sum()
-        yield Target("likeness", alike, 0, most, _WEIGHTS["likeness"])
+        yield IntervalPenalty("likeness", alike, 0, most, _WEIGHTS["likeness"])
 
 
 @lru_cache(maxsize=4)
-def _kept_aims(brief: Brief, habits: Habits) -> tuple[Target, ...]:
-    """The many pieces of one brief are all scored against the same aims."""
-    return tuple(_aims(brief, habits))
+def _kept_aims(spec: Specification, habits: CorpusProfile) -> tuple[IntervalPenalty, ...]:
+    """The many pieces of one specification are all scored against the same aims."""
+    return tuple(_aims(spec, habits))
 
 
-def typical_terms(brief: Brief, habits: Habits, slots: Slots) -> Iterator[Target]:
+def typical_terms(
+    spec: Specification, habits: CorpusProfile, slots: Slots
+) -> Iterator[IntervalPenalty]:
     """The terms of TY for a problem."""
     written = ints(slots.written)
-    for aim in _kept_aims(brief, habits):
+    for aim in _kept_aims(spec, habits):
         if len(aim.table.windows):
             yield evolve(aim, table=evolve(aim.table, windows=written[aim.table.windows]))
 
 
-def guides(base: Iterable[Term]) -> Iterator[Table]:
+def guides(base: Iterable[Term]) -> Iterator[Factor]:
     """What TY adds to the search's prior: a draw has to see a cadence coming to lead up to it."""
     for term in base:
-        if isinstance(term, Target) and term.name == _STRAYS:
+        if isinstance(term, IntervalPenalty) and term.name == _STRAYS:
             yield evolve(term.table, weights=_STRAY_BITS * term.table.weights)
 
 
-def rich_metrics(brief: Brief, notes: Word) -> tuple[tuple[str, float], ...]:
+def rich_metrics(spec: Specification, notes: Word) -> tuple[tuple[str, float], ...]:
     """TY, and the mean bits per written note under the rich model, if the style has one."""
-    style, template = brief.style, brief.template
+    style, template = spec.style, spec.template
     if style.rich is None:
         return ()
     places = ints([style.places[note] for note in notes])
     bits = style.rich.bits(style.alphabet, template.form, template.rhythm, notes)
-    distance = fsum(aim.value(places) for aim in _kept_aims(brief, style.rich.habits))
+    distance = fsum(aim.value(places) for aim in _kept_aims(spec, style.rich.habits))
     return tuple(zip(RICH_METRICS, (distance, float(bits.mean())), strict=True))

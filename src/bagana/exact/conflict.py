@@ -8,9 +8,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.arrays import Ints
-from bagana.core.problem import Problem
+from bagana.core.problem.terms import Problem
 from bagana.exact.cpsat import run_cpsat
-from bagana.exact.stage import Cap, Ledger, OutOfTimeError, Stage
+from bagana.exact.stage import Cap, Incumbent, OutOfTimeError, Stage
 
 
 @frozen(eq=False)
@@ -27,7 +27,7 @@ class Diagnosis:
 def diagnose(
     problem: Problem,
     seconds: float = 30.0,
-    on_tick: Callable[[Ledger], None] = lambda ledger: None,
+    on_tick: Callable[[Incumbent], None] = lambda incumbent: None,
 ) -> Diagnosis:
     """Decide whether the hard constraints can all hold.
 
@@ -36,16 +36,16 @@ def diagnose(
     """
     deadline = time.monotonic() + seconds
 
-    def attempt(names: list[str]) -> Ledger:
+    def attempt(names: list[str]) -> Incumbent:
         part = _only(problem, names)
-        ledger = Ledger(Stage(part, (Cap(part.hard),)), deadline, on_tick)
+        incumbent = Incumbent(Stage(part, (Cap(part.hard),)), deadline, on_tick)
         with suppress(OutOfTimeError):
-            run_cpsat(ledger)
-        return ledger
+            run_cpsat(incumbent)
+        return incumbent
 
     def cannot_hold(names: list[str]) -> bool:
-        ledger = attempt(names)
-        return ledger.values is None and ledger.is_settled
+        incumbent = attempt(names)
+        return incumbent.values is None and incumbent.is_settled
 
     names = [r.name for r in problem.restrictions] + [term.name for term in problem.hard]
     names = list(dict.fromkeys(names))

@@ -13,9 +13,9 @@ import numpy as np
 from attrs import evolve
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.problem import Table, Target
+from bagana.core.problem.terms import Factor, IntervalPenalty
 from bagana.exact.floors import term_floor
-from bagana.exact.stage import FLOAT_SLACK, Factor, Ledger, extremes
+from bagana.exact.stage import FLOAT_SLACK, Incumbent, Potential, extremes
 
 METHOD = "elimination"
 _MOST_TABLE_CELLS = 30_000_000
@@ -23,35 +23,35 @@ _MOST_BUCKET_CELLS = 2**22
 _MOST_WORK = 200_000_000
 
 
-def run_elimination(ledger: Ledger) -> None:
+def run_elimination(incumbent: Incumbent) -> None:
     """Try first without the caps that are wider than the goal, for they are often met anyway."""
-    stage = ledger.stage
-    capped = [term for cap in stage.caps for term in cap.terms if isinstance(term, Table)]
-    for tables, constant in _linear_floors(ledger):
+    stage = incumbent.stage
+    capped = [term for cap in stage.caps for term in cap.terms if isinstance(term, Factor)]
+    for tables, constant in _linear_floors(incumbent):
         narrow = max(table.windows.shape[1] for table in tables)
         for width in sorted({narrow, max([narrow, *(t.windows.shape[1] for t in capped)])}):
-            if not ledger.is_settled:
-                _eliminate(ledger, tables, constant, width)
+            if not incumbent.is_settled:
+                _eliminate(incumbent, tables, constant, width)
 
 
-def _linear_floors(ledger: Ledger) -> Iterable[tuple[list[Table], float]]:
+def _linear_floors(incumbent: Incumbent) -> Iterable[tuple[list[Factor], float]]:
     """Tables and a constant whose sum never exceeds the goal.
 
     A target is at least 0, and at least its sum's signed distance past either end. The side that
     the best piece misses on is the one worth trying.
     """
-    stage = ledger.stage
-    tables: list[Table] = []
-    missed: list[Table] = []
+    stage = incumbent.stage
+    tables: list[Factor] = []
+    missed: list[Factor] = []
     constant = ends = 0.0
     for term in stage.goal:
-        if isinstance(term, Table) and stage.cell_count(term) <= _MOST_TABLE_CELLS:
+        if isinstance(term, Factor) and stage.cell_count(term) <= _MOST_TABLE_CELLS:
             tables.append(term)
             continue
         floor = term_floor(term)
         constant += floor
-        if isinstance(term, Target) and ledger.values is not None:
-            total = term.table.value(stage.problem.symbols(ledger.values))
+        if isinstance(term, IntervalPenalty) and incumbent.values is not None:
+            total = term.table.value(stage.problem.symbols(incumbent.values))
             slope = term.weight * (int(total > term.high) - int(total < term.low))
             if slope and stage.cell_count(term.table) <= _MOST_TABLE_CELLS:
                 missed.append(evolve(term.table, weights=slope * term.table.weights))
@@ -62,52 +62,52 @@ def _linear_floors(ledger: Ledger) -> Iterable[tuple[list[Table], float]]:
         yield tables + missed, constant + ends
 
 
-def _eliminate(ledger: Ledger, tables: list[Table], constant: float, width: int) -> None:
-    stage = ledger.stage
-    factors = [factor for table in tables for factor in stage.factors(table, ledger.tick)]
+def _eliminate(incumbent: Incumbent, tables: list[Factor], constant: float, width: int) -> None:
+    stage = incumbent.stage
+    factors = [factor for table in tables for factor in stage.factors(table, incumbent.tick)]
     # A cap above zero is charged for instead, at a price that outweighs all that follows it.
     price = 1 + sum(float(np.ptp(extremes(table), axis=0).sum()) for table in tables)
     rebate = 0.0
     for cap in reversed(stage.caps):
         spread = 0.0
         for term in cap.terms:
-            if not isinstance(term, Table) or term.windows.shape[1] > width:
+            if not isinstance(term, Factor) or term.windows.shape[1] > width:
                 continue
             least, most = extremes(term)
             if (least < 0).any() or stage.cell_count(term) > _MOST_TABLE_CELLS:
                 continue
             spread += float(most.sum())
-            for factor in stage.factors(term, ledger.tick):
+            for factor in stage.factors(term, incumbent.tick):
                 costs = price * factor.costs if cap.most else np.where(factor.costs, np.inf, 0.0)
-                factors.append(Factor(factor.notes, costs))
+                factors.append(Potential(factor.notes, costs))
         if cap.most:
             rebate += price * cap.most
             price *= 1 + spread
-    least_sum, values = _minimise(ledger, factors)
+    least_sum, values = _minimise(incumbent, factors)
     slack = FLOAT_SLACK + rebate * len(factors) * math.ulp(1.0)
-    ledger.offer(values)
-    ledger.raise_bound(least_sum + constant - rebate - slack, METHOD)
+    incumbent.offer(values)
+    incumbent.raise_bound(least_sum + constant - rebate - slack, METHOD)
 
 
-def _minimise(ledger: Ledger, factors: list[Factor]) -> tuple[float, Ints]:
-    domains = ledger.stage.domains
+def _minimise(incumbent: Incumbent, factors: list[Potential]) -> tuple[float, Ints]:
+    domains = incumbent.stage.domains
     sizes = [len(domain) for domain in domains]
-    touching: defaultdict[int, dict[Factor, None]] = defaultdict(dict)
+    touching: defaultdict[int, dict[Potential, None]] = defaultdict(dict)
 
-    def add(factor: Factor) -> float:
-        ledger.tick()
+    def add(factor: Potential) -> float:
+        incumbent.tick()
         notes = tuple(note for note in factor.notes if sizes[note] > 1)
-        squeezed = Factor(notes, factor.costs.reshape([sizes[note] for note in notes]))
+        squeezed = Potential(notes, factor.costs.reshape([sizes[note] for note in notes]))
         for note in notes:
             touching[note][squeezed] = None
         return 0.0 if notes else float(squeezed.costs)
 
-    def cells(group: Iterable[Factor]) -> int:
+    def cells(group: Iterable[Potential]) -> int:
         return math.prod(sizes[note] for note in {n for factor in group for n in factor.notes})
 
     total = sum(map(add, factors), 0.0)
     queue = sorted((cells(group), note) for note, group in touching.items())
-    buckets: list[tuple[int, list[Factor]]] = []
+    buckets: list[tuple[int, list[Potential]]] = []
     work = 0
     while queue:
         size, note = heapq.heappop(queue)
@@ -116,7 +116,7 @@ def _minimise(ledger: Ledger, factors: list[Factor]) -> tuple[float, Ints]:
         room = min(_MOST_BUCKET_CELLS, (_MOST_WORK - work) // len(touching))
         bucket = list(touching.pop(note))
         buckets.append((note, bucket))
-        groups: list[list[Factor]] = []
+        groups: list[list[Potential]] = []
         for factor in sorted(bucket, key=lambda factor: -factor.costs.size):
             for other in set(factor.notes) - {note}:
                 del touching[other][factor]
@@ -136,7 +136,7 @@ def _minimise(ledger: Ledger, factors: list[Factor]) -> tuple[float, Ints]:
     return total, np.array([domain[i] for domain, i in zip(domains, places, strict=True)])
 
 
-def _without(note: int, group: list[Factor], sizes: list[int]) -> Factor:
+def _without(note: int, group: list[Potential], sizes: list[int]) -> Potential:
     """The least sum of some factors over one note's values, as a function of their other notes."""
     notes = sorted({n for factor in group for n in factor.notes})
     joint = sum(
@@ -144,8 +144,8 @@ def _without(note: int, group: list[Factor], sizes: list[int]) -> Factor:
         for factor in reversed(group)
     )
     least = np.asarray(np.min(joint, axis=notes.index(note)))
-    return Factor(tuple(n for n in notes if n != note), least)
+    return Potential(tuple(n for n in notes if n != note), least)
 
 
-def _along(note: int, factor: Factor, places: list[int]) -> Floats:
+def _along(note: int, factor: Potential, places: list[int]) -> Floats:
     return factor.costs[tuple(slice(None) if n == note else places[n] for n in factor.notes)]

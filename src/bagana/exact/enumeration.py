@@ -13,9 +13,9 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.problem import Counts, Forbidden, Table, Term
+from bagana.core.problem.terms import Factor, Forbidden, MatrixDistance, Term
 from bagana.exact.rows import RowBook
-from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Ledger, Stage, windowed
+from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Incumbent, Stage, windowed
 
 METHOD = "enumeration"
 _MOST_OPEN_NOTES = 64
@@ -47,18 +47,18 @@ def can_enumerate(stage: Stage) -> bool:
     tables = map(windowed, _terms(stage))
     return (
         sum(len(domain) > 1 for domain in stage.domains) <= _MOST_OPEN_NOTES
-        and sum(stage.cell_count(t) for t in tables if isinstance(t, Table)) <= _MOST_TABLE_CELLS
+        and sum(stage.cell_count(t) for t in tables if isinstance(t, Factor)) <= _MOST_TABLE_CELLS
     )
 
 
-def run_enumeration(ledger: Ledger) -> None:
-    """Settle a ledger that already has values, unless its `tick` raises first."""
-    _Tree(ledger).explore(_PROOF_NUMBERS, whole_tree=True)
+def run_enumeration(incumbent: Incumbent) -> None:
+    """Settle a incumbent that already has values, unless its `tick` raises first."""
+    _Tree(incumbent).explore(_PROOF_NUMBERS, whole_tree=True)
 
 
-def dive(ledger: Ledger) -> None:
+def dive(incumbent: Incumbent) -> None:
     """Go down the tree once, for better values if there are any near at hand."""
-    _Tree(ledger).explore(_DIVE_NUMBERS, whole_tree=False)
+    _Tree(incumbent).explore(_DIVE_NUMBERS, whole_tree=False)
 
 
 def _terms(stage: Stage) -> list[Term]:
@@ -83,18 +83,18 @@ def _order(stage: Stage) -> list[int]:
 class _Tally:
     """Follows one term down the tree. Row d of `places` is the note set at depth d + 1."""
 
-    def __init__(self, ledger: Ledger, term: Term, depths: Ints) -> None:
-        self._stage = stage = ledger.stage
-        self._tick, self._term, self._depths = ledger.tick, term, depths
+    def __init__(self, incumbent: Incumbent, term: Term, depths: Ints) -> None:
+        self._stage = stage = incumbent.stage
+        self._tick, self._term, self._depths = incumbent.tick, term, depths
         counted = windowed(term)
         self.window_depths = depths[stage.problem.slot_notes[counted.windows]]
         self._closing = self.window_depths.max(axis=1)
         self.start: Ints | Floats = np.zeros((1, 1))
-        if isinstance(counted, Table):
-            self._factors = list(stage.factors(counted, ledger.tick))
+        if isinstance(counted, Factor):
+            self._factors = list(stage.factors(counted, incumbent.tick))
             ends = [(factor.costs.min(), factor.costs.max()) for factor in self._factors]
             self._ends = np.reshape(ends, (-1, 2))
-        elif isinstance(counted, Counts):
+        elif isinstance(counted, MatrixDistance):
             self._book = RowBook(counted)
             self.start = np.arange(len(counted.transitions))[:, None]
         else:
@@ -105,12 +105,12 @@ class _Tally:
         term = windowed(self._term)
         for w in np.flatnonzero(self._closing == depth):
             self._tick()
-            if isinstance(term, Table):
+            if isinstance(term, Factor):
                 factor = self._factors[w]
                 tally[0] += factor.costs[tuple(self._of(note, places) for note in factor.notes)]
                 continue
             heard = [self._symbols(slot, places) for slot in term.windows[w]]
-            if isinstance(term, Counts):
+            if isinstance(term, MatrixDistance):
                 cell = heard[0], np.arange(places.shape[1])
                 rows = np.asarray(tally[cell], np.int64)
                 tally[cell] = self._book.after(rows, heard[1], int(term.weights[w]))
@@ -122,13 +122,13 @@ class _Tally:
     def floor(self, tally: Ints | Floats, depth: int) -> Floats:
         """The least that the term can come to, for each state."""
         term, ahead = self._term, self._closing > depth
-        if isinstance(term, Counts):
+        if isinstance(term, MatrixDistance):
             return self._book.floor(np.asarray(tally, np.int64), int(term.weights[ahead].sum()))
         sums = np.asarray(tally[0], np.float64)
         if isinstance(term, Forbidden):
             return sums
         least, most = self._ends[ahead].sum(axis=0).tolist()
-        if isinstance(term, Table):
+        if isinstance(term, Factor):
             return np.asarray(sums + least)
         outside = np.maximum(term.low - most - sums, sums + least - term.high)
         return np.asarray(term.weight * np.maximum(outside, 0))
@@ -149,12 +149,12 @@ def _as_rows(words: Ints | Places) -> NDArray[np.void]:
 
 
 class _Tree:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._stage = ledger, ledger.stage
+    def __init__(self, incumbent: Incumbent) -> None:
+        self._incumbent, self._stage = incumbent, incumbent.stage
         self._order = _order(self._stage)
         depths = np.zeros(self._stage.problem.free_count, np.int64)
         depths[self._order] = np.arange(1, len(self._order) + 1)
-        self._tallies = [_Tally(ledger, term, depths) for term in _terms(self._stage)]
+        self._tallies = [_Tally(incumbent, term, depths) for term in _terms(self._stage)]
         self._needed_until = np.zeros(len(self._order) + 1, np.int64)
         for tally in self._tallies:
             closing = tally.window_depths.max(axis=1, keepdims=True)
@@ -162,20 +162,20 @@ class _Tree:
 
     def explore(self, numbers: int, whole_tree: bool) -> None:
         """Go breadth first while a batch fits in `numbers`, and depth first beyond that."""
-        ledger, last = self._ledger, len(self._order)
+        incumbent, last = self._incumbent, len(self._order)
         starts = tuple(tally.start.copy() for tally in self._tallies)
         per_state = sum(map(len, starts)) + last // 8 + 16
         stack = [self._closed(_States(0, np.zeros((0, 1), np.uint8), starts, np.zeros(1)))]
-        while not ledger.is_settled:
+        while not incumbent.is_settled:
             stack = [states for states in stack if len(states.bounds)]
             still_open = min((float(states.bounds.min()) for states in stack), default=math.inf)
-            ledger.raise_bound(min(still_open, ledger.value) - 3 * FLOAT_SLACK, METHOD)
+            incumbent.raise_bound(min(still_open, incumbent.value) - 3 * FLOAT_SLACK, METHOD)
             if not stack:
                 return
-            ledger.tick()
+            incumbent.tick()
             states = stack.pop()
             if states.depth == last:
-                ledger.offer(self._values(states.places[:, states.bounds.argmin()]))
+                incumbent.offer(self._values(states.places[:, states.bounds.argmin()]))
                 if not whole_tree:
                     return
                 continue
@@ -187,7 +187,7 @@ class _Tree:
             stack.append(self._closed(self._children(states[:width], branches)))
 
     def _children(self, states: _States, branches: int) -> _States:
-        parents = np.flatnonzero(states.bounds < self._ledger.value - FLOAT_SLACK)
+        parents = np.flatnonzero(states.bounds < self._incumbent.value - FLOAT_SLACK)
         children = states[np.repeat(parents, branches)]
         newest = np.tile(np.arange(branches, dtype=np.uint8), len(parents))
         places = np.vstack([children.places, newest])
@@ -205,7 +205,7 @@ class _Tree:
                 follower.add(tally, states.places, depth)
                 floors += follower.floor(tally, depth)
             at += count
-            most = self._ledger.value - FLOAT_SLACK if cap is None else cap.most + ROUNDING
+            most = self._incumbent.value - FLOAT_SLACK if cap is None else cap.most + ROUNDING
             states = _States(depth, states.places, states.tallies, floors)
             if (floors >= most).any():
                 states = states[np.flatnonzero(floors < most)]
@@ -229,7 +229,7 @@ class _Tree:
 
     def _distances(self, states: _States) -> Ints:
         """How many notes of each state differ from the best piece, whose neighbours are likely."""
-        best, domains = self._ledger.values, self._stage.domains
+        best, domains = self._incumbent.values, self._stage.domains
         assert best is not None
         theirs = [np.searchsorted(domains[note], best[note]) for note in self._order]
         return np.asarray(np.count_nonzero(states.places.T - theirs[: states.depth], axis=1))

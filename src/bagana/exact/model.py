@@ -12,8 +12,8 @@ from attrs import frozen
 from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT
 
 from bagana.core.arrays import Ints
-from bagana.core.problem import Forbidden, Table, Target, Term
-from bagana.exact.stage import ROUNDING, Cap, Ledger, extremes, windowed
+from bagana.core.problem.terms import Factor, Forbidden, IntervalPenalty, Term
+from bagana.exact.stage import ROUNDING, Cap, Incumbent, extremes, windowed
 
 # Clauses are far cheaper than cells, so a term may have this many times more of them.
 _CLAUSES_PER_CELL = 4
@@ -25,7 +25,7 @@ _LARGEST_SUM = 2.0**42
 class _Deferred:
     """A term whose windows' `costs`, at `scale`, are tied to their notes only by cuts."""
 
-    term: Table | Forbidden
+    term: Factor | Forbidden
     scale: float
     costs: Sequence[IntVar | int]
 
@@ -33,10 +33,10 @@ class _Deferred:
 class Model:
     """`cp` minimises the stage's goal times `scale`; a term may have up to `most_cells` cells."""
 
-    def __init__(self, ledger: Ledger, most_cells: int) -> None:
+    def __init__(self, incumbent: Incumbent, most_cells: int) -> None:
         self.cp = CpModel()
         self.has_cuts = False
-        self._stage, self._tick, self._most_cells = ledger.stage, ledger.tick, most_cells
+        self._stage, self._tick, self._most_cells = incumbent.stage, incumbent.tick, most_cells
         self._cells: dict[tuple[int, ...], list[IntVar]] = {}
         self._deferred: list[_Deferred] = []
         self._choices = [self._one_value(note) for note in range(self._stage.problem.free_count)]
@@ -72,7 +72,7 @@ class Model:
         symbols = self._stage.problem.symbols(values)
         for deferred in self._deferred:
             term, heard = deferred.term, symbols[deferred.term.windows]
-            if isinstance(term, Table):
+            if isinstance(term, Factor):
                 true = term.weights * term.costs[(term.which, *heard.T)]
             else:
                 true = term.weights * term.hits(symbols).astype(np.float64)
@@ -138,12 +138,12 @@ class Model:
         for term in cap.terms:
             if isinstance(term, Forbidden):
                 self._words(term, [0] * len(term.windows), 1.0)
-            elif isinstance(term, Table) and _is_count(term):
+            elif isinstance(term, Factor) and _is_count(term):
                 self._never(term)
             else:
                 self.cp.add(self._sum([term], _scale([term])) <= 0)
 
-    def _never(self, table: Table) -> None:
+    def _never(self, table: Factor) -> None:
         """A clause against each costly cell of each window."""
         costly = np.count_nonzero(table.costs.reshape(len(table.costs), -1), axis=1)
         if costly[table.which].sum() > self._most_cells * _CLAUSES_PER_CELL:
@@ -169,9 +169,9 @@ class Model:
         """At most the terms' sum times the scale."""
         parts: list[LinearExprT] = []
         for term in terms:
-            if isinstance(term, Table):
+            if isinstance(term, Factor):
                 parts.append(self._table(term, scale))
-            elif isinstance(term, Target):
+            elif isinstance(term, IntervalPenalty):
                 parts.append(self._target(term, scale))
             elif isinstance(term, Forbidden):
                 dues = _floor(term.weights * scale).tolist()
@@ -181,7 +181,7 @@ class Model:
             # Counts has no useful linear form; it is never negative, so 0 stands for it.
         return LinearExpr.sum(parts)
 
-    def _table(self, table: Table, scale: float) -> LinearExpr:
+    def _table(self, table: Factor, scale: float) -> LinearExpr:
         """The sum of the chosen cells' costs, each rounded down."""
         if self._stage.cell_count(table) > self._most_cells:
             least, most = (_floor(ends * scale).tolist() for ends in extremes(table))
@@ -196,7 +196,7 @@ class Model:
             parts += [floor, LinearExpr.weighted_sum(cells, (rounded - floor).tolist())]
         return LinearExpr.sum(parts)
 
-    def _target(self, target: Target, scale: float) -> IntVar:
+    def _target(self, target: IntervalPenalty, scale: float) -> IntVar:
         """Two inequalities bound the distance; `add_abs_equality` can run out of memory."""
         distance = self.cp.new_int_var(0, math.ceil(_reach(target) * scale) + 1, "")
         scale *= target.weight
@@ -213,16 +213,16 @@ def _floor(numbers: np.typing.ArrayLike) -> Ints:
     return np.asarray(np.floor(numbers), np.int64)
 
 
-def _is_count(table: Table) -> bool:
+def _is_count(table: Factor) -> bool:
     """Whether every cost and weight is a whole number, and none is negative."""
     return all(((a >= 0) & (a == np.floor(a))).all() for a in (table.weights, table.costs))
 
 
 def _reach(term: Term) -> float:
     """At least the size of any number met in adding a term up."""
-    if isinstance(term, Table):
+    if isinstance(term, Factor):
         return float(np.abs(extremes(term)).max(axis=0).sum())
-    if isinstance(term, Target):
+    if isinstance(term, IntervalPenalty):
         ends = [abs(end) for end in (term.low, term.high) if math.isfinite(end)]
         return term.weight * (_reach(term.table) + max(ends, default=0))
     return float(term.weights.sum())
@@ -230,7 +230,7 @@ def _reach(term: Term) -> float:
 
 def _scale(terms: Sequence[Term]) -> float:
     """Integer units to one unit of the metric: rounding then loses under half of `ROUNDING`."""
-    if all(isinstance(t, Forbidden) or (isinstance(t, Table) and _is_count(t)) for t in terms):
+    if all(isinstance(t, Forbidden) or (isinstance(t, Factor) and _is_count(t)) for t in terms):
         wanted = 1.0
     else:
         wanted = 2 * sum(len(windowed(term).windows) + 1 for term in terms) / ROUNDING

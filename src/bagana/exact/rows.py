@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.problem import Counts
+from bagana.core.problem.terms import MatrixDistance
 
 # Prices of one more transition, in squared distance. Any price gives a bound; the best is taken.
 _PRICES = np.array([-0.02, -0.005, -0.001, 0.0, 0.001, 0.003, 0.006, 0.012, 0.025, 0.06])
@@ -39,7 +39,7 @@ def row_floors(chances: Floats, counts: Ints, most_added: int) -> Floats:
     return floors
 
 
-def counts_floor(term: Counts) -> float:
+def counts_floor(term: MatrixDistance) -> float:
     """The least distance of any count matrix with the term's total, be it a piece's or not."""
     size, total = len(term.transitions), int(term.weights.sum())
     if size * total * max(size, total // 100) > _MOST_CELLS:
@@ -56,7 +56,7 @@ class RowBook:
     Row number a is symbol a's empty row.
     """
 
-    def __init__(self, term: Counts) -> None:
+    def __init__(self, term: MatrixDistance) -> None:
         self._chances = term.transitions
         self._size = size = len(term.transitions)
         self._rows = [(symbol, *[0] * size) for symbol in range(size)]

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from bagana.core.arrays import Ints
 from bagana.core.errors import ConsistencyError
-from bagana.core.problem import Counts, Problem, Table, Target
+from bagana.core.problem.terms import Factor, IntervalPenalty, MatrixDistance, Problem
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.exact.conflict import diagnose
 from bagana.exact.cpsat import MOST_CELLS, run_cpsat
@@ -21,7 +21,7 @@ from bagana.exact.stage import (
     FLOAT_SLACK,
     ROUNDING,
     Cap,
-    Ledger,
+    Incumbent,
     OutOfTimeError,
     Stage,
     Status,
@@ -94,90 +94,94 @@ class _Run:
         self._progress, self._cancel, self._methods = progress, cancel, methods
         self._deadline = time.monotonic() + seconds
         self._next_report = 0.0
-        self._ledger = Ledger(Stage(problem, (Cap(problem.hard),)), self._deadline)
+        self._incumbent = Incumbent(Stage(problem, (Cap(problem.hard),)), self._deadline)
         self._faults_are_least = True
 
     def to_the_end(self, start: Ints | None) -> Proof:
         problem = self._problem
-        self._ledger.offer(start)
-        self._ledger.offer(problem.allowed.argmax(axis=1))
-        if self._ledger.values is None:
+        self._incumbent.offer(start)
+        self._incumbent.offer(problem.allowed.argmax(axis=1))
+        if self._incumbent.values is None:
             diagnosis = diagnose(problem, self._seconds, self._report)
             if diagnosis.values is None:
                 status: Status = "infeasible" if diagnosis.conflict else "unknown"
                 return Proof(status, conflict=diagnosis.conflict)
-            self._ledger.offer(diagnosis.values)
+            self._incumbent.offer(diagnosis.values)
         caps = [Cap(problem.hard)]
         for level in problem.faults:
             # A hard level gets half of the time that is left, so that the base has a bound too.
             self._settle(Stage(problem, tuple(caps), level), share=0.5)
-            self._faults_are_least &= self._ledger.is_settled
-            caps.append(Cap(level, round(self._ledger.value)))
+            self._faults_are_least &= self._incumbent.is_settled
+            caps.append(Cap(level, round(self._incumbent.value)))
         self._settle(Stage(problem, tuple(caps), problem.base, whole=False), share=1.0)
         return self.so_far()
 
     def so_far(self) -> Proof:
-        ledger = self._ledger
-        if ledger.values is None:
+        incumbent = self._incumbent
+        if incumbent.values is None:
             return Proof("unknown")
-        if ledger.stage.whole or not math.isfinite(ledger.bound):
-            return Proof("feasible", ledger.values)
-        status: Status = "optimal" if ledger.is_settled and self._faults_are_least else "feasible"
-        return Proof(status, ledger.values, min(ledger.bound, ledger.value), ledger.method)
+        if incumbent.stage.whole or not math.isfinite(incumbent.bound):
+            return Proof("feasible", incumbent.values)
+        status: Status = (
+            "optimal" if incumbent.is_settled and self._faults_are_least else "feasible"
+        )
+        return Proof(
+            status, incumbent.values, min(incumbent.bound, incumbent.value), incumbent.method
+        )
 
     def _settle(self, stage: Stage, share: float) -> None:
         now = time.monotonic()
-        ledger = Ledger(stage, now + share * (self._deadline - now), self._report)
-        ledger.offer(self._ledger.values)
-        self._ledger = ledger
+        incumbent = Incumbent(stage, now + share * (self._deadline - now), self._report)
+        incumbent.offer(self._incumbent.values)
+        self._incumbent = incumbent
         floor = sum(map(term_floor, stage.goal))
-        ledger.raise_bound(floor - FLOAT_SLACK * bool(floor), "the terms' own floors")
+        incumbent.raise_bound(floor - FLOAT_SLACK * bool(floor), "the terms' own floors")
         with suppress(OutOfTimeError):
-            self._tighten(ledger)
-        if ledger.bound > ledger.value + ROUNDING:
+            self._tighten(incumbent)
+        if incumbent.bound > incumbent.value + ROUNDING:
             raise ConsistencyError(
-                f"A piece costs {ledger.value:.9g}, below the bound of {ledger.bound:.9g} proved "
-                f"by {ledger.method}. Please report this."
+                f"A piece costs {incumbent.value:.9g}, below the bound of {incumbent.bound:.9g} "
+                f"proved by {incumbent.method}. Please report this."
             )
 
-    def _tighten(self, ledger: Ledger) -> None:
-        stage, methods = ledger.stage, self._methods
+    def _tighten(self, incumbent: Incumbent) -> None:
+        stage, methods = incumbent.stage, self._methods
         tables = map(windowed, stage.goal)
-        cells = sum(stage.cell_count(table) for table in tables if isinstance(table, Table))
-        has_counts = any(isinstance(term, Counts) for term in stage.goal)
-        if cells > methods.eliminate_above and not ledger.is_settled:
-            run_elimination(ledger)
-        if stage.whole and ledger.bound == 0 and not ledger.is_settled:
-            self._try_for_none(ledger)
-        has_target = any(isinstance(term, Target) for term in stage.goal)
+        cells = sum(stage.cell_count(table) for table in tables if isinstance(table, Factor))
+        has_counts = any(isinstance(term, MatrixDistance) for term in stage.goal)
+        if cells > methods.eliminate_above and not incumbent.is_settled:
+            run_elimination(incumbent)
+        if stage.whole and incumbent.bound == 0 and not incumbent.is_settled:
+            self._try_for_none(incumbent)
+        has_target = any(isinstance(term, IntervalPenalty) for term in stage.goal)
         calls_for_enumeration = has_counts or (has_target and methods.enumerate_targets)
         if calls_for_enumeration:
-            polish(ledger)
-        if ledger.is_settled:
+            polish(incumbent)
+        if incumbent.is_settled:
             return
         if calls_for_enumeration and can_enumerate(stage):
-            run_enumeration(ledger)
+            run_enumeration(incumbent)
         elif not has_counts:
-            run_cpsat(ledger, methods.most_cells)
+            run_cpsat(incumbent, methods.most_cells)
 
-    def _try_for_none(self, ledger: Ledger) -> None:
+    def _try_for_none(self, incumbent: Incumbent) -> None:
         """Faults can mostly be avoided altogether, and that takes only clauses to find out."""
-        stage = Stage(self._problem, (*ledger.stage.caps, Cap(ledger.stage.goal)))
-        trial = Ledger(stage, ledger.deadline, lambda _: self._report(ledger))
+        stage = Stage(self._problem, (*incumbent.stage.caps, Cap(incumbent.stage.goal)))
+        trial = Incumbent(stage, incumbent.deadline, lambda _: self._report(incumbent))
         run_cpsat(trial, self._methods.most_cells)
-        ledger.offer(trial.values)
+        incumbent.offer(trial.values)
         if trial.values is None:
-            ledger.raise_bound(1, trial.method)
+            incumbent.raise_bound(1, trial.method)
 
-    def _report(self, ledger: Ledger) -> None:
+    def _report(self, incumbent: Incumbent) -> None:
         if self._cancel.is_set():
             raise KeyboardInterrupt
         now = time.monotonic()
         if now < self._next_report:
             return
         self._next_report = now + 0.1
-        what = "best" if not ledger.stage.whole else "faults"
-        is_known = ledger.stage.goal and math.isfinite(ledger.value - ledger.bound)
-        detail = f"{what} {ledger.value:.6g}, bound {ledger.bound:.6g}" if is_known else ""
+        what = "best" if not incumbent.stage.whole else "faults"
+        is_known = incumbent.stage.goal and math.isfinite(incumbent.value - incumbent.bound)
+        detail = f"{what} {incumbent.value:.6g}, bound {incumbent.bound:.6g}" if is_known else ""
         spent = 1 - (self._deadline - now) / self._seconds
         self._progress(Progress("Proving", min(spent, 1.0), detail))

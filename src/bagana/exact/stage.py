@@ -10,7 +10,14 @@ import numpy as np
 from attrs import define, field, frozen
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.problem import Counts, Forbidden, Problem, Table, Target, Term
+from bagana.core.problem.terms import (
+    Factor,
+    Forbidden,
+    IntervalPenalty,
+    MatrixDistance,
+    Problem,
+    Term,
+)
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -33,7 +40,7 @@ class Cap:
 
 
 @frozen(eq=False)
-class Factor:
+class Potential:
     """One window of a table as a function of its distinct free notes, in rising order."""
 
     notes: tuple[int, ...]
@@ -57,7 +64,7 @@ class Stage:
         np.logical_and.at(allowed, problem.slot_notes, problem.slot_symbols >= 0)
         return [np.flatnonzero(row) for row in allowed]
 
-    def factors(self, table: Table, tick: Callable[[], None]) -> Iterator[Factor]:
+    def factors(self, table: Factor, tick: Callable[[], None]) -> Iterator[Potential]:
         """A table's windows, with shifts, weights and repeated notes worked in."""
         problem = self.problem
         for window, weight, which in zip(table.windows, table.weights, table.which, strict=True):
@@ -68,9 +75,9 @@ class Stage:
                 problem.slot_symbols[slot][grids[notes.index(problem.slot_notes[slot])]]
                 for slot in window
             ]
-            yield Factor(notes, weight * table.costs[which][tuple(symbols)])
+            yield Potential(notes, weight * table.costs[which][tuple(symbols)])
 
-    def cell_count(self, table: Table) -> float:
+    def cell_count(self, table: Factor) -> float:
         """About how many numbers a table's factors hold."""
         sizes = np.array([len(domain) for domain in self.domains], np.float64)
         return float(sizes[self.problem.slot_notes[table.windows]].prod(axis=1).sum())
@@ -87,7 +94,7 @@ class Stage:
 
 
 @define
-class Ledger:
+class Incumbent:
     """The best values and the best bound of a stage, which each method in turn tightens.
 
     `bound` is infinite once the caps are shown to be impossible. `method` last raised it.
@@ -96,7 +103,7 @@ class Ledger:
 
     stage: Stage
     deadline: float
-    on_tick: Callable[["Ledger"], None] = lambda ledger: None
+    on_tick: Callable[["Incumbent"], None] = lambda incumbent: None
     values: Ints | None = field(default=None, init=False)
     value: float = field(default=math.inf, init=False)
     bound: float = field(default=-math.inf, init=False)
@@ -128,12 +135,12 @@ class Ledger:
             raise OutOfTimeError
 
 
-def windowed(term: Term) -> Table | Counts | Forbidden:
+def windowed(term: Term) -> Factor | MatrixDistance | Forbidden:
     """The term itself, or the table that a target measures."""
-    return term.table if isinstance(term, Target) else term
+    return term.table if isinstance(term, IntervalPenalty) else term
 
 
-def extremes(table: Table) -> tuple[Floats, Floats]:
+def extremes(table: Factor) -> tuple[Floats, Floats]:
     """The least and the most that each window can add to a table's sum."""
     flat = table.costs.reshape(len(table.costs), -1)
     ends = table.weights * np.array([flat.min(axis=1), flat.max(axis=1)])[:, table.which]

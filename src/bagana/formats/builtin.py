@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from bagana.core.errors import unknown
+from bagana.core.music.template import Template
 from bagana.core.style import Style
-from bagana.core.template import Template
 from bagana.formats.style_file import style_from_text
 from bagana.formats.template_file import template_from_text
 

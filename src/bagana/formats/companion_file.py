@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bagana.core.corpus import Corpus
 from bagana.core.errors import InputError
+from bagana.core.music.symbols import spelled
 from bagana.core.style import Style
-from bagana.core.symbols import spelled
 from bagana.formats.json_document import Entry, document_text, read_document
 
 FORMAT, VERSION = "bagana melodies", 1

@@ -9,12 +9,12 @@ from typing import Any
 
 from attrs import asdict, evolve
 
-from bagana.core.brief import Brief
 from bagana.core.errors import InputError
-from bagana.core.piece import Piece
-from bagana.core.pitch import Pitch
-from bagana.core.symbols import Tuning, spelled, to_json
-from bagana.core.tune import Notice, Tune
+from bagana.core.music.pitch import Pitch
+from bagana.core.music.symbols import Tuning, spelled, to_json
+from bagana.core.music.tune import Notice, Tune
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
 from bagana.formats.template_file import template_from_table, template_to_table
 
 
@@ -34,14 +34,14 @@ def notices_json(notices: Iterable[Notice]) -> list[dict[str, str]]:
 
 
 @lru_cache(maxsize=4)
-def _empty_table(brief: Brief) -> dict[str, Any]:
-    template = evolve(brief.template, key=brief.key, pins=(), melody=None, stand_in="")
+def _empty_table(spec: Specification) -> dict[str, Any]:
+    template = evolve(spec.template, key=spec.key, pins=(), melody=None, stand_in="")
     return template_to_table(template)
 
 
 def piece_json(piece: Piece) -> dict[str, Any]:
     """One piece. Its `tune` is a template table whose melody is the piece."""
-    tune, template, pitches = piece.tune, piece.brief.template, piece.pitches
+    tune, template, pitches = piece.tune, piece.spec.template, piece.pitches
     names = {pitch: intern(str(pitch)) for pitch in set(pitches)}
     melody = spelled([names[pitch] for pitch in pitches] if tune.key else piece.notes)
     return {
@@ -56,7 +56,7 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "seconds": piece.seconds,
         "settings": dict(piece.origin.settings),
         "remarks": list(tune.remarks),
-        "tune": _empty_table(piece.brief) | {"title": tune.title, "melody": melody},
+        "tune": _empty_table(piece.spec) | {"title": tune.title, "melody": melody},
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bagana.core.arrays import Ints
 from bagana.core.errors import InputError
 from bagana.core.rich import FIRST_ORDER, LEVELS, Level, Names, RichModel, shape_of
-from bagana.core.traits import TRAITS, Habits, Span
+from bagana.core.traits import TRAITS, CorpusProfile, Span
 from bagana.formats.json_document import Entry
 
 _NAMED = {" | ".join(names): names for names in LEVELS}
@@ -49,7 +49,7 @@ def rich_from_table(entry: Entry, alphabet_size: int) -> RichModel:
     levels = {n: _level(n, given[text], symbols) for text, n in _NAMED.items() if text in given}
     if not levels.keys() >= {*FIRST_ORDER, *(names[:-1] or names for names in levels)}:
         raise InputError(f"{fields['levels'].place} lacks a level that it needs. Train again.")
-    habits = Habits(spans, _numbers(fields["arch"], 4), final)
+    habits = CorpusProfile(spans, _numbers(fields["arch"], 4), final)
     return RichModel(symbols, tuple(levels.values()), habits)
 
 

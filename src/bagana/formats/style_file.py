@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from bagana.core import limits
 from bagana.core.arrays import Floats
 from bagana.core.errors import InputError
-from bagana.core.objective import Objective
-from bagana.core.pitch import Degree, Key, Pitch
+from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.symbols import Symbol, Tuning, Word, plain_symbol, spelled, to_json
+from bagana.core.music.template import Template
+from bagana.core.problem.objective import Objective
 from bagana.core.style import RareWord, Style
-from bagana.core.symbols import Symbol, Tuning, Word, plain_symbol, spelled, to_json
-from bagana.core.template import Template
 from bagana.formats.companion_file import (
     check_style_name,
     companion_path,

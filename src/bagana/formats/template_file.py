@@ -6,11 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from bagana.core.errors import InputError, unknown
-from bagana.core.form import Form
-from bagana.core.pitch import Key
-from bagana.core.rhythm import Metre, Rhythm, parse_rhythm, plain_rhythm, rhythm_text
-from bagana.core.symbols import Symbol, degree_in, plain_symbol, spelled, split_symbols, to_json
-from bagana.core.template import Pin, Template
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Key
+from bagana.core.music.rhythm import Metre, Rhythm, parse_rhythm, plain_rhythm, rhythm_text
+from bagana.core.music.symbols import (
+    Symbol,
+    degree_in,
+    plain_symbol,
+    spelled,
+    split_symbols,
+    to_json,
+)
+from bagana.core.music.template import Pin, Template
 from bagana.formats.decoding import decode, read_bytes
 
 FORMAT, VERSION = "bagana-template", 1

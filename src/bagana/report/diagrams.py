@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from bagana.core.form import Form
-from bagana.core.metrics import contour_misses
-from bagana.core.pattern import Section
-from bagana.core.piece import Piece
+from bagana.core.music.form import Form
+from bagana.core.music.pattern import Section
+from bagana.core.problem.metrics import contour_misses
+from bagana.core.problem.piece import Piece
 from bagana.formats.writers.sheet import labels
 
 _SIGNS = str.maketrans("#b", "♯♭")
@@ -69,14 +69,12 @@ def form_rows(form: Form) -> list[Row]:
 def surprise_columns(piece: Piece) -> list[Column]:
     """Each note's information. A contour miss is marked on the last note of its window."""
     in_unwords = {note for window in piece.unword_windows for note in window}
-    misses = {window[-1] for window in contour_misses(piece.brief, piece.notes) or ()}
+    misses = {window[-1] for window in contour_misses(piece.spec, piece.notes) or ()}
     finite = (bits for bits in piece.surprises if bits and math.isfinite(bits))
     tallest = max(4.0, max(finite, default=0.0))
-    segments = labels(piece.brief.template.form)
+    segments = labels(piece.spec.template.form)
     names = (
-        [str(pitch).translate(_SIGNS) for pitch in piece.pitches]
-        if piece.brief.key
-        else piece.notes
+        [str(pitch).translate(_SIGNS) for pitch in piece.pitches] if piece.spec.key else piece.notes
     )
     return [
         Column(

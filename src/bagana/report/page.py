@@ -12,7 +12,7 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.report.scores import Scores
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from bagana.core import limits
-from bagana.core.piece import Piece
+from bagana.core.problem.piece import Piece
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.engraving import printed_heads
 from bagana.report.diagrams import form_rows, surprise_columns
@@ -13,13 +13,13 @@ from bagana.report.page import render
 
 
 def _settings(piece: Piece) -> dict[str, str]:
-    brief, origin = piece.brief, piece.origin
+    spec, origin = piece.spec, piece.origin
     return {
         "command": f"bagana {origin.command}",
         **({} if origin.seed is None else {"seed": str(origin.seed)}),
-        "style": brief.style.name,
-        "template": brief.template.title,
-        **({"key": str(brief.key)} if brief.key else {"tuning": brief.tuning.name}),
+        "style": spec.style.name,
+        "template": spec.template.title,
+        **({"key": str(spec.key)} if spec.key else {"tuning": spec.tuning.name}),
         **dict(origin.settings),
     }
 

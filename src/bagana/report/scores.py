@@ -8,7 +8,7 @@ import numpy as np
 from attrs import Factory, define
 from markupsafe import Markup
 
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 from bagana.formats.writers.bars import Head, lay_out
 from bagana.formats.writers.engraving import engrave
 from bagana.formats.writers.lyre import RATE, RING, pluck

@@ -8,11 +8,11 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.tune import Notice
 from bagana.core.style import Style
-from bagana.core.symbols import Symbol
-from bagana.core.tune import Notice
-from bagana.learn.rare_words import WordTest
-from bagana.learn.rich_training import Trials
+from bagana.models.rare_words import WordTest
+from bagana.models.rich_training import Trials
 from bagana.report.page import render
 from bagana.report.plots import COLOURS, INK, plot
 

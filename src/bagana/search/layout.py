@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.errors import InputError
-from bagana.core.problem import Counts, Forbidden, Problem, Table, Target, Term
+from bagana.core.problem.terms import (
+    Factor,
+    Forbidden,
+    IntervalPenalty,
+    MatrixDistance,
+    Problem,
+    Term,
+)
 
 # A window of a plain table adds to its level; one of a target's table only through a distance.
 PLAIN, TARGET, COUNTS, WORDS = range(4)
@@ -70,13 +77,13 @@ def lay_out(problem: Problem) -> Layout:
     for level, level_terms in enumerate(levels):
         strict_weights.append(below + 1 if level > BASE else 1.0)
         for term in level_terms:
-            source = term.table if isinstance(term, Target) else term
+            source = term.table if isinstance(term, IntervalPenalty) else term
             count, length = source.windows.shape
             rows = np.zeros(count, WINDOW)
             rows["weight"], rows["term"], rows["level"] = source.weights, len(terms), level
             rows["first_member"], rows["members"] = member_count + length * np.arange(count), length
             strides = size ** np.arange(length)[::-1]
-            if isinstance(source, Table):
+            if isinstance(source, Factor):
                 rows["kind"] = PLAIN if source is term else TARGET
                 rows["start"] = cost_count + source.which * size**length
                 costs.append(source.costs.ravel())
@@ -97,7 +104,7 @@ def lay_out(problem: Problem) -> Layout:
             window_count, member_count = window_count + count, member_count + cells.size
             windows.append(rows)
             members.append(cells.ravel())
-            if isinstance(term, Target):
+            if isinstance(term, IntervalPenalty):
                 terms.append((term.low, term.high, 0.0, term.weight))
             else:
                 terms.append((-np.inf, 0.0, -np.inf, 1.0))
@@ -127,13 +134,13 @@ def lay_out(problem: Problem) -> Layout:
 def _spread(term: Term) -> float:
     """At least the difference between any two values of the term."""
     match term:
-        case Target():
+        case IntervalPenalty():
             return abs(term.weight) * _spread(term.table)
-        case Table():
+        case Factor():
             return float(np.abs(term.weights).sum() * np.ptp(term.costs))
         case Forbidden():
             return float(term.weights.sum())
-        case Counts():
+        case MatrixDistance():
             return 2.0
 
 

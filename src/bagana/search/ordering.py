@@ -4,7 +4,7 @@ import heapq
 
 from attrs import frozen
 
-from bagana.core.problem import Table
+from bagana.core.problem.terms import Factor
 from bagana.search.layout import Layout
 from bagana.search.plans import MAX_WIDTH
 
@@ -19,7 +19,7 @@ class Ordering:
 
 
 def whole_ordering(
-    layout: Layout, slot_notes: list[int], tables: list[Table], most_cells: int
+    layout: Layout, slot_notes: list[int], tables: list[Factor], most_cells: int
 ) -> Ordering | None:
     """Always the note with the fewest neighbours next; None if that needs too many cells."""
     size = layout.choices.shape[1]

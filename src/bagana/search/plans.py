@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve, frozen
 
-from bagana.core.problem import Problem, Table, Target, Term
+from bagana.core.problem.terms import Factor, IntervalPenalty, Problem, Term
 from bagana.search.layout import Layout
 
 MAX_WIDTH = 24
@@ -51,12 +51,14 @@ def costed_terms(problem: Problem) -> Iterator[Term]:
 
 def is_plain(terms: Iterator[Term] | tuple[Term, ...]) -> bool:
     """Whether dynamic programming sees all of these terms."""
-    return all(isinstance(term, Table) for term in terms)
+    return all(isinstance(term, Factor) for term in terms)
 
 
 def wants_typical(problem: Problem) -> bool:
     """Whether the base asks for intervals, within which any draw from the prior will do."""
-    intervals = (isinstance(term, Target) and term.low < term.high for term in problem.base)
+    intervals = (
+        isinstance(term, IntervalPenalty) and term.low < term.high for term in problem.base
+    )
     return bool(problem.prior) and any(intervals)
 
 

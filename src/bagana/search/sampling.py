@@ -10,13 +10,13 @@ from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from bagana.core.arrays import Ints, content, small_ints
-from bagana.core.problem import Problem
+from bagana.core.parallel import each
+from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.search import settling
 from bagana.search.compiling import Kernel, kernel, load
 from bagana.search.elimination import draw
 from bagana.search.layout import Layout, lay_out
-from bagana.search.parallel import each
 from bagana.search.plans import costed_terms, drawing, is_plain
 from bagana.search.reference import by_reference
 from bagana.search.scoring import rescore

@@ -7,8 +7,8 @@ import numpy as np
 from attrs import evolve
 
 from bagana.core.arrays import Ints
-from bagana.core.problem import Problem, Table, Target
-from bagana.search.parallel import each
+from bagana.core.parallel import each
+from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
 from bagana.search.vns import Found
 
 PERCENT_APART = 30
@@ -42,8 +42,8 @@ def varied(
     return accepted
 
 
-def _apart(problem: Problem, values: Ints, unpinned: Sequence[int], needed: int) -> Target:
+def _apart(problem: Problem, values: Ints, unpinned: Sequence[int], needed: int) -> IntervalPenalty:
     notes = np.array(unpinned, np.int64)
     costs = np.eye(problem.symbol_count)
-    equal = Table("equal notes", notes[:, None], np.ones(len(notes)), costs, values[notes])
-    return Target("the pieces differ enough", equal, 0, len(notes) - needed)
+    equal = Factor("equal notes", notes[:, None], np.ones(len(notes)), costs, values[notes])
+    return IntervalPenalty("the pieces differ enough", equal, 0, len(notes) - needed)

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import field, frozen
 
 from bagana.core.arrays import Ints, content, ints
-from bagana.core.problem import Problem, Table
+from bagana.core.problem.terms import Factor, Problem
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.search.compiling import load
 from bagana.search.layout import BASE, Layout, lay_out
@@ -87,7 +87,7 @@ def search(
     """
     layout = lay_out(problem)
     bits = kernel_seed(*seed) if isinstance(seed, tuple) else kernel_seed(seed)
-    floor = -math.inf if any(isinstance(term, Table) for term in problem.base) else _NEGLIGIBLE
+    floor = -math.inf if any(isinstance(term, Factor) for term in problem.base) else _NEGLIGIBLE
     goal = floor if target is None else max(floor, target + 1e-9)
     if settings.steepest:
         steps = _steepest(layout, bits, settings, time_limit is None, goal, trace, progress)
@@ -174,7 +174,7 @@ def _keeps(problem: Problem, walk: Walk, blind: bool) -> bool:
     """Whether the current piece keeps the terms that dynamic programming did not see."""
     symbols = problem.symbols(walk.walker.notes["value"].astype(np.int64))
     terms = (term for level in (problem.hard, *problem.faults) for term in level)
-    return not any(term.value(symbols) for term in terms if blind or not isinstance(term, Table))
+    return not any(term.value(symbols) for term in terms if blind or not isinstance(term, Factor))
 
 
 def _settling(walk: Walk, progress: OnProgress) -> Generator[_Step, None, float]:

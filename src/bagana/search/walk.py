@@ -4,7 +4,7 @@ import numpy as np
 from attrs import astuple, define, evolve
 
 from bagana.core.arrays import Ints
-from bagana.core.problem import Problem, Table
+from bagana.core.problem.terms import Factor, Problem
 from bagana.core.progress import OnProgress
 from bagana.search import shaking
 from bagana.search.compiling import Kernel, load
@@ -74,7 +74,7 @@ class Walk:
         """
         terms = [*(() if minimise else problem.prior), *costed_terms(problem)]
         terms = [*problem.base] if blind else terms
-        plain = [term for term in terms if isinstance(term, Table)]
+        plain = [term for term in terms if isinstance(term, Factor)]
         size = problem.symbol_count
         per_cell, most = 2 if minimise else size + 1, MOST_CELLS // (size + 1)
         ordering = whole_ordering(self.layout, problem.slot_notes.tolist(), plain, most)

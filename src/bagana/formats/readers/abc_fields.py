@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Degree, Key, Pitch
-from bagana.core.rhythm import Metre
+from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.rhythm import Metre
 from bagana.formats.readers.staff import metre_of
 
 _ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}

@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Key
-from bagana.core.rhythm import Metre
+from bagana.core.music.pitch import Key
+from bagana.core.music.rhythm import Metre
 from bagana.formats.decoding import decode
 from bagana.formats.readers import abc_fields
 from bagana.formats.readers.abc_notes import Setting

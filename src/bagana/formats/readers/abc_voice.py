@@ -6,8 +6,8 @@ from functools import lru_cache
 from attrs import Factory, define
 
 from bagana.core import limits
-from bagana.core.pitch import Key
-from bagana.core.rhythm import Metre
+from bagana.core.music.pitch import Key
+from bagana.core.music.rhythm import Metre
 from bagana.formats.readers import abc_fields
 from bagana.formats.readers.abc_notes import Setting, accidentals_in, plain_bars, read_bar
 from bagana.formats.readers.staff import (

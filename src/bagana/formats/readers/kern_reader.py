@@ -9,7 +9,7 @@ from attrs import Factory, define
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Key
+from bagana.core.music.pitch import Key
 from bagana.formats.decoding import decode
 from bagana.formats.readers import lytk_adapter
 from bagana.formats.readers.abc_fields import text_field

@@ -6,7 +6,7 @@ A pitch class's place on the line of fifths (F is -1, C 0, G 1, F# 6) is what sp
 from collections.abc import Sequence
 from math import log
 
-from bagana.core.pitch import MODES, Key, Pitch, mode_named
+from bagana.core.music.pitch import MODES, Key, Pitch, mode_named
 from bagana.formats.readers.staff import Tone
 
 # How many fifths above its signature's major key each mode's tonic lies.

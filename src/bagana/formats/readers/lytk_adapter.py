@@ -12,7 +12,7 @@ from functools import lru_cache
 import lytk
 
 from bagana.core.errors import InputError
-from bagana.core.pitch import LETTERS
+from bagana.core.music.pitch import LETTERS
 from bagana.formats.readers.staff import QUARTER, Bar, Sound, Tone, height, ticks, top_line
 
 _MIDI_GRID = 5040

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack
 
-from bagana.core.rhythm import Metre
+from bagana.core.music.rhythm import Metre
 from bagana.formats.readers import lytk_adapter
 from bagana.formats.readers.staff import QUARTER, quarters
 

@@ -12,8 +12,8 @@ from mido import MetaMessage, MidiFile, MidiTrack
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import MODES, Key
-from bagana.core.rhythm import Metre
+from bagana.core.music.pitch import MODES, Key
+from bagana.core.music.rhythm import Metre
 from bagana.formats.readers.key_finding import estimate_key, spell
 from bagana.formats.readers.midi_notes import Played, as_written, skyline
 from bagana.formats.readers.staff import (

@@ -11,8 +11,8 @@ from attrs import Factory, define, evolve
 
 from bagana.core import limits
 from bagana.core.errors import InputError
+from bagana.core.music.tune import Notice, Reading, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.core.tune import Notice, Reading, Tune
 from bagana.formats.decoding import decode, read_bytes
 from bagana.formats.readers.staff import Entry
 from bagana.formats.readers.staff_tune import tune_of
@@ -93,7 +93,9 @@ class _Gathering:
             if not own:
                 raise InputError("There are no pieces.")
             places = (f"{name}, piece {i}" if own[1:] else name for i in range(1, len(own) + 1))
-            self.tunes += (evolve(t, origin=at) for t, at in zip(own, places, strict=True))
+            self.tunes += (
+                evolve(t, origin=at, file=path) for t, at in zip(own, places, strict=True)
+            )
             return
         found = _entries(path.suffix.lower(), data, self.alphabet)
         entries = list(islice(found, limits.FILE_TUNES.most + 1))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from bagana.core.errors import InputError
-from bagana.core.pitch import mode_named
-from bagana.core.rhythm import Metre
-from bagana.core.tune import Tune
+from bagana.core.music.pitch import mode_named
+from bagana.core.music.rhythm import Metre
+from bagana.core.music.tune import Tune
 
 
 def _having(

@@ -14,8 +14,8 @@ from attrs import Factory, define
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Key
-from bagana.core.rhythm import Metre, Rhythm
+from bagana.core.music.pitch import Key
+from bagana.core.music.rhythm import Metre, Rhythm
 
 QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a quarter note: enough for any tuplet in use."""

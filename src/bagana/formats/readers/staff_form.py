@@ -13,9 +13,9 @@ from attrs import Factory, define
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.form import Form
-from bagana.core.pattern import Ending, Pattern, Section, Use, Visit
-from bagana.core.symbols import Word
+from bagana.core.music.form import Form
+from bagana.core.music.pattern import Ending, Pattern, Section, Use, Visit
+from bagana.core.music.symbols import Word
 from bagana.formats.readers.staff import Mark, Sign, Staff
 
 Placed = Sequence[tuple[int, Mark]]

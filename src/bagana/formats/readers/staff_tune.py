@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Degree, Key, Pitch
-from bagana.core.rhythm import Metre, Timing, plain_rhythm
-from bagana.core.symbols import Word
-from bagana.core.tune import Tune
+from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.rhythm import Metre, Timing, plain_rhythm
+from bagana.core.music.symbols import Word
+from bagana.core.music.tune import Tune
 from bagana.formats.readers.key_finding import estimate_key
 from bagana.formats.readers.memo import memo
 from bagana.formats.readers.staff import (

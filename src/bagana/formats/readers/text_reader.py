@@ -8,10 +8,10 @@ from unicodedata import normalize
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.pitch import Key, Pitch
-from bagana.core.rhythm import Metre
-from bagana.core.symbols import plain_symbol, spelled, split_symbols
-from bagana.core.tune import Tune
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.rhythm import Metre
+from bagana.core.music.symbols import plain_symbol, spelled, split_symbols
+from bagana.core.music.tune import Tune
 from bagana.formats.decoding import decode
 from bagana.formats.readers.staff import Entry, Staff, number_in
 from bagana.formats.readers.staff_tune import tune_of

@@ -8,9 +8,9 @@ from attrs import Factory, define, frozen
 
 from bagana.core import limits
 from bagana.core.errors import InputError, pointing_at
-from bagana.core.pitch import Pitch
-from bagana.core.rhythm import Metre, parse_length, parse_rhythm
-from bagana.core.symbols import Symbol, plain_symbol, spelled
+from bagana.core.music.pitch import Pitch
+from bagana.core.music.rhythm import Metre, parse_length, parse_rhythm
+from bagana.core.music.symbols import Symbol, plain_symbol, spelled
 from bagana.formats.readers.memo import memo
 from bagana.formats.readers.staff import Item, Mark, Sign, Sound, Staff, Tone, direction, passes_in
 

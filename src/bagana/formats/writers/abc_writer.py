@@ -13,9 +13,9 @@ from string import ascii_uppercase
 
 from attrs import frozen
 
-from bagana.core.form import Form
-from bagana.core.pitch import Pitch
-from bagana.core.tune import Tune
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Pitch
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.bars import Bar, Layout, lay_out, played_bars
 from bagana.formats.writers.note_values import Value

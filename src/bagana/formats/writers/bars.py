@@ -9,8 +9,8 @@ from typing import NamedTuple
 from attrs import frozen
 
 from bagana.core import limits
-from bagana.core.form import Form
-from bagana.core.rhythm import Metre, Rhythm, Timing
+from bagana.core.music.form import Form
+from bagana.core.music.rhythm import Metre, Rhythm, Timing
 from bagana.formats.writers.note_values import Value, drawn
 
 

@@ -16,7 +16,7 @@ from attrs import Factory, define, frozen
 
 from bagana.core import limits
 from bagana.core.errors import ConsistencyError
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 from bagana.formats.writers.bars import lay_out
 from bagana.formats.writers.musicxml_writer import musicxml_text
 from bagana.formats.writers.sheet import FULL_LINE, sheet_of

@@ -8,9 +8,9 @@ from functools import cache
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
 
-from bagana.core.pitch import Key, Pitch
-from bagana.core.rhythm import Metre
-from bagana.core.tune import Tune
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.rhythm import Metre
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.bars import Bar, lay_out, played_bars
 from bagana.formats.writers.printed_pitches import signature_key

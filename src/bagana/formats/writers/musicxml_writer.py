@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 
-from bagana.core.pitch import Pitch
-from bagana.core.tune import Tune
+from bagana.core.music.pitch import Pitch
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.bars import Bar, Head, lay_out
 from bagana.formats.writers.note_values import PLAIN, Value

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 from attrs import evolve, frozen
 
-from bagana.core.rhythm import Metre
+from bagana.core.music.rhythm import Metre
 
 # From a 128th note to a breve, in quarter notes.
 PLAIN = tuple(Fraction(2) ** power for power in range(-5, 4))

@@ -5,8 +5,8 @@ from typing import Self
 
 from attrs import frozen
 
-from bagana.core.pitch import Key, Pitch
-from bagana.core.tune import Tune
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.bars import Bar, Head
 from bagana.formats.writers.sounding import midi_numbers

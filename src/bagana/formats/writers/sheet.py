@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from attrs import evolve, frozen
 
-from bagana.core.form import Form
-from bagana.core.pattern import Return, Section
+from bagana.core.music.form import Form
+from bagana.core.music.pattern import Return, Section
 from bagana.formats.writers.bars import Bar, Block, Layout
 
 # The width of a printed line, where a short note takes 1.

@@ -1,7 +1,7 @@
 """What a tune sounds at: its MIDI numbers and its tempo."""
 
 from bagana.core.errors import InputError
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 
 _USUAL_TEMPO = 100.0
 

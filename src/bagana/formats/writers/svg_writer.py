@@ -3,7 +3,7 @@
 import textwrap
 from html import escape
 
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.engraving import FONTS, engrave
 

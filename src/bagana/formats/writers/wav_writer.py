@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagana.core import limits
-from bagana.core.tune import Tune
+from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.lyre import RATE, RING, pluck
 from bagana.formats.writers.sounding import midi_numbers, tempo_of

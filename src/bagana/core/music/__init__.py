@@ -1,0 +1,1 @@
+"""Music as values: pitch, key, chord, rhythm, form, tune and template."""

@@ -1,0 +1,118 @@
+"""Symbols (fingers, scale degrees or any other names) and the pitches that they sound at."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from attrs import frozen
+
+from bagana.core.errors import InputError, unknown
+from bagana.core.music.pitch import Degree, Key, Pitch
+
+Symbol: TypeAlias = int | str | Degree
+Word: TypeAlias = tuple[Symbol, ...]
+
+_FINGER = re.compile(r"([0-9]{1,9})['′’‘`´ʹʼ]?")
+
+
+def plain_symbol(text: str) -> int | str:
+    """An unpitched symbol as typed: a number is a finger, and `2'` is finger 2."""
+    match = _FINGER.fullmatch(text)
+    return int(match[1]) if match else text
+
+
+def split_symbols(text: str) -> list[str]:
+    """The tokens of a typed row of notes; commas, semicolons and bar lines only separate."""
+    return re.findall(r"[^\s,;|]+", text)
+
+
+def to_json(symbol: Symbol) -> int | str:
+    """A symbol as JSON and TOML hold it."""
+    return symbol if isinstance(symbol, int) else str(symbol)
+
+
+def spelled(word: Sequence[Symbol | Pitch]) -> str:
+    """Symbols as a person would type them."""
+    return " ".join(map(str, word))
+
+
+@frozen
+class Tuning:
+    """The pitch of each symbol of an alphabet."""
+
+    name: str
+    strings: tuple[tuple[Symbol, Pitch], ...]
+
+    @classmethod
+    def of_key(cls, key: Key, alphabet: Sequence[Symbol]) -> "Tuning":
+        """Scale degrees as they sound in a key."""
+        return cls(str(key), tuple((s, key.pitch(s)) for s in alphabet if isinstance(s, Degree)))
+
+    @classmethod
+    def of_white_keys(cls, alphabet: Sequence[Symbol]) -> "Tuning":
+        """A stand-in for symbols with no known pitch: a rising scale, centred on the staff."""
+        lowest = max(0, min(35, 41 - len(alphabet) // 2))
+        return cls("stand-in", tuple((s, Pitch(lowest + i % 70)) for i, s in enumerate(alphabet)))
+
+    @classmethod
+    def parse(cls, text: str, alphabet: Sequence[Symbol]) -> "Tuning":
+        """Read `1=F2,2=C2,...`, or bare pitches: for fingers 1, 2, ..., else in alphabet order."""
+        tokens = split_symbols(re.sub(r"\s*=\s*", "=", text))
+        fingers = sorted(s for s in alphabet if isinstance(s, int))
+        order: Sequence[Symbol] = fingers if len(fingers) == len(alphabet) else alphabet
+        pitches: dict[Symbol, Pitch] = {}
+        for symbol, token in zip(order, tokens, strict=False):
+            name, _, pitch = token.rpartition("=")
+            pitches[plain_symbol(name) if name else symbol] = Pitch.parse(pitch)
+        if len(tokens) != len(alphabet) or set(pitches) != set(alphabet):
+            raise InputError(f"The tuning {text!r} needs one pitch for each of: {spelled(order)}.")
+        return cls(",".join(tokens), tuple((s, pitches[s]) for s in alphabet))
+
+    @cached_property
+    def pitches(self) -> dict[Symbol, Pitch]:
+        return dict(self.strings)
+
+    def symbol(self, given: Symbol | Pitch) -> Symbol:
+        """The symbol meant by a symbol, its typed name or a note name (`A2`, or just `A`)."""
+        if isinstance(given, str):
+            given = plain_symbol(given.strip())
+        if given in self.pitches and not isinstance(given, Pitch):
+            return given
+        note = Pitch.named(str(given))
+        bare = Pitch.named(str(given), octave=4)
+        for matches in (
+            [s for s, _ in self.strings if str(s).casefold() == str(given).casefold()],
+            [s for s, pitch in self.strings if note and pitch.midi == note.midi],
+            [s for s, pitch in self.strings if bare and not note and pitch.name == bare.name],
+        ):
+            if len(matches) == 1:
+                return matches[0]
+        kind = "finger" if all(isinstance(s, int) for s in self.pitches) else "note"
+        raise unknown(kind, given, (f"{s} ({pitch})" for s, pitch in self.strings))
+
+
+def degree_in(key: Key, given: Symbol | Pitch) -> Degree:
+    """The degree meant by a degree, its typed name or a note name with its octave."""
+    if isinstance(given, Degree):
+        return given
+    pitch = given if isinstance(given, Pitch) else Pitch.named(str(given))
+    degree = key.degree(pitch) if pitch else Degree.named(str(given))
+    if degree is None:
+        raise InputError(
+            f"Unknown note {str(given)!r}. Give a note name with its octave, such as {key.tonic}, "
+            "or a scale degree, such as 1, 4#, 5- or 3+."
+        )
+    return degree
+
+
+def shifted(symbol: Symbol, steps: int, alphabet: Sequence[Symbol]) -> Symbol | None:
+    """A symbol moved along the scale, or None if that leaves the alphabet.
+
+    A degree keeps its alteration. Other symbols move along the alphabet, which runs low to high.
+    """
+    if isinstance(symbol, Degree):
+        moved = Degree(symbol.step + steps, symbol.alter)
+        return moved if moved in alphabet else None
+    place = alphabet.index(symbol) + steps
+    return alphabet[place] if 0 <= place < len(alphabet) else None

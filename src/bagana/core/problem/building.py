@@ -1,0 +1,206 @@
+"""States a specification as a problem: each metric and each constraint becomes a term, once."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import numpy as np
+from attrs import evolve
+
+from bagana.core import limits
+from bagana.core.arrays import Floats
+from bagana.core.errors import InfeasibleError, InputError
+from bagana.core.music.symbols import spelled
+from bagana.core.prior import rich_prior
+from bagana.core.problem.custom import notes_taken
+from bagana.core.problem.metrics import SAME_BITS, contour
+from bagana.core.problem.slots import Slots
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import (
+    Factor,
+    Forbidden,
+    IntervalPenalty,
+    MatrixDistance,
+    Problem,
+    Restriction,
+    Term,
+)
+from bagana.core.typical import guides, typical_terms
+
+
+def build_problem(spec: Specification) -> Problem:
+    """The problem whose optimum is the best piece for the specification."""
+    slots = Slots.of(spec.template.form, spec.style.alphabet)
+    faults = tuple(_faults(spec, slots))
+    return _assemble(spec, slots, tuple(_hard(spec, slots)), faults, _base(spec, slots))
+
+
+def build_sampling_problem(spec: Specification) -> Problem:
+    """The problem whose prior `sample` draws from. Unwords are hard here, and nothing is costed."""
+    slots = Slots.of(spec.template.form, spec.style.alphabet)
+    hard = (*_hard(spec, slots), *_impossible(spec, slots), *_unwords(spec, slots))
+    return _assemble(spec, slots, hard, (), ())
+
+
+def _assemble(
+    spec: Specification,
+    slots: Slots,
+    hard: tuple[Term, ...],
+    faults: tuple[tuple[Term, ...], ...],
+    base: tuple[Term, ...],
+) -> Problem:
+    return Problem(
+        free_count=slots.form.free_count,
+        slot_notes=slots.notes,
+        slot_symbols=slots.symbols,
+        written=slots.written,
+        restrictions=tuple(_restrictions(spec, slots)),
+        hard=hard,
+        faults=tuple(level for level in faults if level),
+        base=base,
+        prior=(*_prior(spec, slots), *guides(base)),
+    )
+
+
+def _prior(spec: Specification, slots: Slots) -> tuple[Factor, ...]:
+    """Each distinct pair counts once: twice would square a repeated segment's probability."""
+    if spec.style.rich and spec.objective.base == "TY":
+        return tuple(rich_prior(spec.style.rich, slots, spec.template.rhythm))
+    table = slots.table("the first-order model", _finite_information(spec))
+    return (evolve(table, weights=np.ones(len(table.windows))),)
+
+
+def check_restrictions(spec: Specification, problem: Problem) -> None:
+    """Refuse a problem in which some note has no value left, naming the fewest causes."""
+    for free in np.flatnonzero(~problem.allowed.any(axis=1))[:1]:
+        causes = [
+            (restriction.name, restriction.allowed[restriction.notes == free].all(axis=0))
+            for restriction in problem.restrictions
+            if free in restriction.notes
+        ]
+        for cause in causes[::-1]:
+            others = [other for other in causes if other is not cause]
+            if others and not np.all([allowed for _, allowed in others], axis=0).any():
+                causes = others
+        place = spec.template.form.place(problem.written.tolist().index(free))
+        place += " and its shifted repeats" * int((problem.slot_notes == free).sum() > 1)
+        names = "; ".join(name for name, _ in causes)
+        raise InfeasibleError(f"These cannot all hold at {place}: {names}. Drop or loosen one.")
+
+
+def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
+    wanted, alphabet = spec.constraints, spec.style.alphabet
+
+    def everywhere(name: str, allowed: list[bool]) -> Restriction:
+        return Restriction(name, slots.notes, np.array([*allowed, True])[slots.symbols])
+
+    if (slots.symbols < 0).any():
+        yield Restriction("shifted segments stay in the alphabet", slots.notes, slots.symbols >= 0)
+    for pin in spec.template.pins:
+        slot = slots.written[pin.note]
+        yield Restriction(
+            f"{slots.form.place(pin.note)} is pinned to {pin.symbol}",
+            [slots.notes[slot]],
+            [slots.symbols[slot] == spec.style.places[pin.symbol]],
+        )
+    midi = [note.midi for note in spec.notes.values()]
+    if min(midi) < 0 or max(midi) > 127:
+        yield everywhere("notes stay in MIDI's range", [0 <= m <= 127 for m in midi])
+    if lowest := wanted.lowest:
+        yield everywhere(f"no note below {lowest}", [m >= lowest.midi for m in midi])
+    if highest := wanted.highest:
+        yield everywhere(f"no note above {highest}", [m <= highest.midi for m in midi])
+    if wanted.allowed is not None:
+        name = f"only the notes {spelled(wanted.allowed)}"
+        yield everywhere(name, [symbol in wanted.allowed for symbol in alphabet])
+
+
+def _hard(spec: Specification, slots: Slots) -> Iterator[Term]:
+    wanted = spec.constraints
+    if wanted.max_leap is not None:
+        midi = np.array([note.midi for note in spec.notes.values()])
+        leaps = np.abs(midi[:, None] - midi) > wanted.max_leap
+        yield slots.table(f"no leap over {wanted.max_leap} semitones", leaps)
+    if len(wanted.forbidden) > 8:
+        yield from slots.avoiding("the forbidden words", wanted.forbidden)
+    else:
+        for word in wanted.forbidden:
+            yield from slots.avoiding(f"the word {spelled(word)} is forbidden", [word])
+    for rule in wanted.rules:
+        yield slots.table(f"the rule {rule.name!r}", _tabulated(spec, rule.name, rule.holds) == 0)
+    if (most := wanted.max_copy) is not None:
+        windows, counts, _ = slots.merged(slots.form.expansion(most), most + 1)
+        open_ = np.isin(slots.notes[windows], spec.unpinned).any(axis=1)
+        for source in spec.sources:
+            name = f"no more than {most} notes in a row are copied"
+            yield Forbidden(name, windows[open_], counts[open_], source.words(most + 1))
+
+
+def _impossible(spec: Specification, slots: Slots) -> tuple[Term, ...]:
+    """The term that counts transitions of probability zero, if the style has any."""
+    zeros = spec.style.transitions == 0
+    return (slots.table("no transition of probability zero", zeros),) if zeros.any() else ()
+
+
+def _unwords(spec: Specification, slots: Slots) -> tuple[Term, ...]:
+    return slots.avoiding("no unwords", (word.notes for word in spec.style.unwords))
+
+
+def _faults(spec: Specification, slots: Slots) -> Iterator[tuple[Term, ...]]:
+    style, objective = spec.style, spec.objective
+    yield _impossible(spec, slots)
+    if objective.unwords:
+        yield _unwords(spec, slots)
+    if objective.contour:
+        yield (_contour(spec, slots),)
+    if objective.antipatterns:
+        yield slots.avoiding("no antipatterns", (word.notes for word in style.antipatterns))
+
+
+def _contour(spec: Specification, slots: Slots) -> Factor:
+    melody = spec.template.melody
+    if melody is None:
+        raise InputError(
+            f"The objective {spec.objective} follows the template's melody, and this template "
+            "has none. Give one with --template-melody, or drop the i."
+        )
+    size = len(slots.alphabet)
+    bits = spec.contour_style.information[:size, :size]
+    before, after = bits[:, :, None], bits[None, :, :]
+    direction = (after > before + SAME_BITS).astype(int) - (before > after + SAME_BITS)
+    wanted = [step + 1 for step in contour(spec.contour_style, slots.form, melody)]
+    return slots.table("the template's contour", [direction != d for d in (-1, 0, 1)], wanted)
+
+
+def _finite_information(spec: Specification) -> Floats:
+    """Each transition's bits, with 0 for the impossible ones, which a fault counts instead."""
+    return np.where(spec.style.transitions > 0, spec.style.information, 0.0)
+
+
+def _base(spec: Specification, slots: Slots) -> tuple[Term, ...]:
+    style, base = spec.style, spec.objective.base
+    own = tuple(
+        slots.table(m.name, m.weight * _tabulated(spec, m.name, m.cost), mean=True)
+        for m in spec.metrics
+        if m.weight
+    )
+    if base == "TY" and style.rich:
+        return (*typical_terms(spec, style.rich.habits, slots), *own)
+    if base == "DI":
+        windows, counts, _ = slots.merged(slots.form.expansion(1), 2)
+        return (MatrixDistance("DI", windows, counts, style.transitions), *own)
+    if not slots.form.expansion(1):
+        raise InputError(
+            f"A piece of one played note has no transition, so it has no {base}. "
+            "Lengthen it, or repeat it."
+        )
+    xe = slots.table("XE", _finite_information(spec), mean=True)
+    return (xe if base == "XE" else IntervalPenalty("DE", xe, style.mean_xe, style.mean_xe), *own)
+
+
+def _tabulated(spec: Specification, name: str, function: Callable[..., float]) -> Floats:
+    length, notes = notes_taken(function), list(spec.notes.values())
+    limits.RULE_CELLS.check(len(notes) ** length, name)
+    values = np.array([function(*window) for window in product(notes, repeat=length)], np.float64)
+    if not np.isfinite(values).all():
+        raise InputError(f"{name!r} must return a finite number. To forbid notes, use a Rule.")
+    return values.reshape((len(notes),) * length)

@@ -1,0 +1,51 @@
+"""The plain checker: whether written notes keep the form and the hard constraints."""
+
+from collections.abc import Iterator
+
+from bagana.core.music.form import Form
+from bagana.core.music.symbols import Word, shifted, spelled
+from bagana.core.problem.metrics import occurrences, over_windows
+from bagana.core.problem.specification import Specification
+
+
+def form_breaks(form: Form, notes: Word, alphabet: Word) -> Iterator[str]:
+    """Each written note that differs from what an earlier use of its segment makes it."""
+    firsts: dict[int, int] = {}
+    for note, (free, shift) in enumerate(form.sources):
+        first = firsts.setdefault(free, note)
+        if notes[note] != (shifted(notes[first], shift, alphabet) if shift else notes[first]):
+            yield (
+                f"{form.place(note)} is {notes[note]}, but it repeats {form.place(first)}, "
+                f"which is {notes[first]}"
+            )
+
+
+def constraint_breaks(spec: Specification, notes: Word) -> Iterator[str]:
+    """Each pin and constraint that the notes break, in words."""
+    form, wanted = spec.template.form, spec.constraints
+    midi = [spec.notes[note].midi for note in notes]
+    for pin in spec.template.pins:
+        if notes[pin.note] != pin.symbol:
+            yield f"{form.place(pin.note)} is pinned to {pin.symbol}"
+    if wanted.lowest and min(midi) < wanted.lowest.midi:
+        yield f"a note is below {wanted.lowest}"
+    if wanted.highest and max(midi) > wanted.highest.midi:
+        yield f"a note is above {wanted.highest}"
+    if wanted.allowed is not None and not set(notes) <= set(wanted.allowed):
+        yield f"a note is not among {spelled(wanted.allowed)}"
+    if wanted.max_leap is not None:
+        for a, b in form.expansion(1):
+            if abs(midi[a] - midi[b]) > wanted.max_leap:
+                yield f"the leap to {form.place(b)} is over {wanted.max_leap} semitones"
+    for window in occurrences(frozenset(wanted.forbidden), form, notes):
+        yield f"a forbidden word starts at {form.place(window[0])}"
+    for rule in wanted.rules:
+        if not all(over_windows(spec, rule.holds, notes)):
+            yield f"the rule {rule.name!r} does not hold"
+    if wanted.max_copy is not None:
+        pinned = {form.sources[pin.note][0] for pin in spec.template.pins}
+        for window in form.expansion(wanted.max_copy):
+            passage = [notes[i] for i in window]
+            exempt = all(form.sources[i][0] in pinned for i in window)
+            if not exempt and any(source.has(passage) for source in spec.sources):
+                yield f"over {wanted.max_copy} notes are copied from {form.place(window[0])} on"

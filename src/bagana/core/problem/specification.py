@@ -1,0 +1,116 @@
+"""A specification: everything that a piece is asked to be, before any solver sees it."""
+
+from functools import cached_property, lru_cache
+
+from attrs import Factory, field, frozen
+
+from bagana.core import limits
+from bagana.core.corpus import Corpus
+from bagana.core.errors import InputError
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.symbols import Symbol, Tuning, Word
+from bagana.core.music.template import Template
+from bagana.core.problem.custom import Metric, Note, Rule
+from bagana.core.problem.objective import Objective
+from bagana.core.style import Style
+
+
+@frozen
+class Constraints:
+    """Hard constraints, beside the template's pins.
+
+    `max_leap` is in semitones. `max_copy` is the longest passage that a piece may share with the
+    corpus or the template, unless every note of the passage is pinned.
+    """
+
+    lowest: Pitch | None = None
+    highest: Pitch | None = None
+    max_leap: int | None = None
+    allowed: Word | None = None
+    forbidden: tuple[Word, ...] = ()
+    max_copy: int | None = None
+    rules: tuple[Rule, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        if self.max_leap is not None and self.max_leap < 0:
+            raise InputError(f"The largest leap is {self.max_leap}. Give 0 or more semitones.")
+        if self.max_copy is not None and self.max_copy < 1:
+            raise InputError(f"The longest copied passage is {self.max_copy}. Give 1 or more.")
+        if not all(self.forbidden):
+            raise InputError("A forbidden word needs at least one note.")
+        limits.WORD_NOTES.check(max([self.max_copy or 0, *map(len, self.forbidden)]))
+
+    def admits(self, symbol: Symbol, pitch: Pitch) -> bool:
+        """Whether a note is within the range and among the allowed ones."""
+        low, high = (self.lowest or pitch).midi, (self.highest or pitch).midi
+        return low <= pitch.midi <= high and (self.allowed is None or symbol in self.allowed)
+
+
+def key_of(style: Style, template: Template) -> Key | None:
+    """The key that a pitched style sounds in; None for any other style."""
+    return style.key and (template.key or style.key)
+
+
+_in_key = lru_cache(maxsize=64)(Tuning.of_key)
+
+
+def default_tuning(style: Style, template: Template) -> Tuning:
+    """How the style's symbols sound in a template, unless the user says otherwise."""
+    if key := key_of(style, template):
+        return _in_key(key, style.alphabet)
+    return style.tunings[0] if style.tunings else Tuning.of_white_keys(style.alphabet)
+
+
+@frozen(cache_hash=True)
+class Specification:
+    """A style, a template, an objective and constraints. All symbols are the style's own."""
+
+    style: Style
+    template: Template
+    objective: Objective = field(
+        default=Factory(lambda self: Objective.parse(self.style.objective), takes_self=True)
+    )
+    constraints: Constraints = Constraints()
+    metrics: tuple[Metric, ...] = ()
+    tuning: Tuning = field(
+        default=Factory(lambda self: default_tuning(self.style, self.template), takes_self=True),
+        repr=False,
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.objective.base == "TY" and self.style.rich is None:
+            raise InputError(
+                f"The objective {self.objective} needs a style that `bagana train` learned. "
+                "Give one with --style, or choose from XE, DI and DE."
+            )
+
+    @property
+    def key(self) -> Key | None:
+        return key_of(self.style, self.template)
+
+    @cached_property
+    def unpinned(self) -> tuple[int, ...]:
+        """The free notes that no pin fixes."""
+        form = self.template.form
+        pinned = {form.sources[pin.note][0] for pin in self.template.pins}
+        return tuple(free for free in range(form.free_count) if free not in pinned)
+
+    @cached_property
+    def notes(self) -> dict[Symbol, Note]:
+        """Each symbol of the alphabet with its pitch."""
+        return {s: Note(s, self.tuning.pitches[s]) for s in self.style.alphabet}
+
+    @cached_property
+    def contour_style(self) -> Style:
+        """The one model that gives both the template's contour and a piece's."""
+        melody = self.template.melody or ()
+        return self.style.without(melody, self.template.form).including(melody)
+
+    @cached_property
+    def sources(self) -> tuple[Corpus, ...]:
+        """The melodies that a piece could be said to copy: the template's, then the corpus."""
+        sources = [self.style.corpus] if self.style.corpus else []
+        if melody := self.template.melody:
+            played = [melody[note] for note in self.template.form.played]
+            sources.insert(0, Corpus.of(self.style.alphabet, [(self.template.title, played)]))
+        return tuple(sources)

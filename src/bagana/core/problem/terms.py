@@ -1,0 +1,148 @@
+"""The one description of a problem that the search, the sampler and CP-SAT all read.
+
+A solver picks a *value* (a place in the alphabet) for each free note. Terms look at *slots*. Slot
+i is free note i itself for i below the number of free notes; each further slot is a free note
+moved up or down the scale. A slot may occur twice in a window.
+"""
+
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import NDArray
+
+from bagana.core.arrays import Bools, Floats, Ints, bools, content, floats, ints, small_ints
+
+
+@frozen
+class Factor:
+    """The sum over windows w of `weights[w] * costs[which[w], *symbols of w]`. Costs are finite."""
+
+    name: str
+    windows: Ints = field(converter=ints, eq=content, repr=False)
+    weights: Floats = field(converter=floats, eq=content, repr=False)
+    costs: Floats = field(converter=floats, eq=content, repr=False)
+    which: Ints = field(converter=ints, eq=content, repr=False)
+
+    def value(self, symbols: Ints) -> float:
+        """The term's value, given each slot's symbol."""
+        return float(self.weights @ self.costs[(self.which, *symbols[self.windows].T)])
+
+
+@frozen
+class IntervalPenalty:
+    """`weight` times how far a table's sum lies outside the interval from `low` to `high`."""
+
+    name: str
+    table: Factor
+    low: float
+    high: float
+    weight: float = 1.0
+
+    def value(self, symbols: Ints) -> float:
+        """The term's value, given each slot's symbol."""
+        total = self.table.value(symbols)
+        return self.weight * max(self.low - total, total - self.high, 0.0)
+
+
+@frozen
+class MatrixDistance:
+    """Eq. 7 between `transitions` and the row-normalised counts of weighted pairs of slots."""
+
+    name: str
+    windows: Ints = field(converter=ints, eq=content, repr=False)
+    weights: Ints = field(converter=ints, eq=content, repr=False)
+    transitions: Floats = field(converter=floats, eq=content, repr=False)
+
+    def value(self, symbols: Ints) -> float:
+        """The term's value, given each slot's symbol."""
+        counts = np.zeros_like(self.transitions)
+        np.add.at(counts, tuple(symbols[self.windows].T), self.weights)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return float(np.linalg.norm(self.transitions - shares)) / len(counts)
+
+
+@frozen
+class Forbidden:
+    """The total weight of the windows that spell a row of `words`: too long for a dense table."""
+
+    name: str
+    windows: Ints = field(converter=ints, eq=content, repr=False)
+    weights: Ints = field(converter=ints, eq=content, repr=False)
+    words: NDArray[np.uint8] = field(converter=small_ints, eq=content, repr=False)
+
+    def hits(self, symbols: Ints) -> Bools:
+        """Which windows spell a word, given each slot's symbol."""
+        row = np.dtype((np.void, self.words.shape[1]))
+        heard = np.ascontiguousarray(symbols[self.windows], np.uint8).view(row).ravel()
+        known, distinct = self.words.view(row).ravel(), np.unique(heard)
+        if not len(distinct):
+            return np.zeros(0, np.bool_)
+        nearest = distinct[np.searchsorted(distinct, known) % len(distinct)]
+        return np.isin(heard, known[nearest == known])
+
+    def value(self, symbols: Ints) -> float:
+        """The term's value, given each slot's symbol."""
+        return float(self.weights @ self.hits(symbols))
+
+
+Term: TypeAlias = Factor | IntervalPenalty | MatrixDistance | Forbidden
+
+
+@frozen
+class Restriction:
+    """A named hard constraint on single notes: free note `notes[i]` needs `allowed[i, value]`."""
+
+    name: str
+    notes: Ints = field(converter=ints, eq=content, repr=False)
+    allowed: Bools = field(converter=bools, eq=content, repr=False)
+
+
+@frozen
+class Problem:
+    """The allowed values of each free note, and terms in order of priority.
+
+    Slot s shows free note `slot_notes[s]`, whose value v it turns into the symbol
+    `slot_symbols[s, v]`; that is -1 if the shift would leave the alphabet, and a restriction then
+    rules v out. `written` is the slot of each written note.
+
+    Every `hard` term must be 0. Then each level of `faults` is minimised in turn, a level being
+    the sum of its terms. Last, the sum of the `base` terms is minimised. Hard terms and faults
+    take whole values, never negative.
+
+    `prior` is no part of the cost. It is in bits, and says which pieces are typical: the search
+    draws its notes with probability proportional to 2 to the power of minus its sum.
+    """
+
+    free_count: int
+    slot_notes: Ints = field(converter=ints, eq=content, repr=False)
+    slot_symbols: Ints = field(converter=ints, eq=content, repr=False)
+    written: Ints = field(converter=ints, eq=content, repr=False)
+    restrictions: tuple[Restriction, ...]
+    hard: tuple[Term, ...]
+    faults: tuple[tuple[Term, ...], ...]
+    base: tuple[Term, ...]
+    prior: tuple[Factor, ...] = ()
+
+    @property
+    def symbol_count(self) -> int:
+        return int(self.slot_symbols.shape[1])
+
+    @cached_property
+    def allowed(self) -> Bools:
+        """For each free note and value, whether every restriction allows it."""
+        allowed = np.ones((self.free_count, self.symbol_count), np.bool_)
+        for restriction in self.restrictions:
+            np.logical_and.at(allowed, restriction.notes, restriction.allowed)
+        return bools(allowed)
+
+    def symbols(self, values: Ints) -> Ints:
+        """Each slot's symbol, given each free note's value; or rows of them, given rows."""
+        return self.slot_symbols[np.arange(len(self.slot_notes)), values[..., self.slot_notes]]
+
+    def cost(self, values: Ints) -> tuple[float, ...]:
+        """The sum of the hard terms, of each level of faults and of the base; less is better."""
+        symbols = self.symbols(values)
+        levels = (self.hard, *self.faults, self.base)
+        return tuple(sum((term.value(symbols) for term in level), 0.0) for level in levels)

@@ -1,1 +1,0 @@
-"""Tunes to a style, and a tune to a template."""

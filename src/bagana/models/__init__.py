@@ -1,0 +1,1 @@
+"""What is learned from tunes, each model beside its training."""

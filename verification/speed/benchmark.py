@@ -1,0 +1,155 @@
+"""Time and peak memory of every command, public function and file format, at three sizes.
+
+    python -m verification.speed.benchmark [WORD]     only the rows whose name holds WORD
+
+Each cell runs in a new process. A command's cell is its whole time. A function's cell is its first
+call, which pays for imports and loading compiled code, then a later call. Inputs are made here
+from fixed seeds and from O'Neill's collection in music21, which no speed was tuned on.
+"""
+
+import json
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import bagana
+from bagana.core.music.symbols import spelled
+from verification.real_tunes import collection
+from verification.speed.processes import BAGANA, succeed
+
+# Free notes in a piece, and tunes in a corpus.
+SIZES = {"small": (24, 10), "usual": (120, 100), "ten times": (1200, 1000)}
+PATTERN = "||: A B :|| ||: C [1 B :|| [2 D ||"
+FORM = "pattern=PATTERN, lengths=LENGTHS"
+COMMANDS = {
+    "generate": "generate FORM",
+    "generate, learned style": "generate --style style.json --template tune.toml",
+    "generate --count 10": "generate FORM --count 10",
+    "generate --search paper": "generate FORM --objective XEu --search paper --time-limit 1",
+    "sample --count 100": "sample FORM --count 100",
+    "sample --count 10, learned style": "sample --style style.json --template tune.toml --count 10",
+    "score": "score piece.json",
+    "score, a corpus": "score abc --style style.json -o out.csv",
+    "solve, XEu": "solve FORM --objective XEu",
+    "compare, XEu": "compare FORM --objective XEu --seeds 5 -o out.html",
+    "inspect": "inspect abc",
+    "train": "train abc -o out.json",
+    "train, with its page": "train abc -o out.json -o out.html",
+}
+FUNCTIONS = {
+    "briefs": ("", f"briefs({FORM})"),
+    "generate": ("", f"generate({FORM}, seed=1)"),
+    "generate, XEu": ("", f"generate({FORM}, objective='XEu', seed=1)"),
+    "sample, 100": ("", f"sample({FORM}, count=100, seed=1)"),
+    "score": ("", "score('piece.json').to_json()"),
+    "solve, XEu": ("", f"solve({FORM}, objective='XEu', seed=1)"),
+    "compare, XEu": ("", f"compare({FORM}, objective='XEu', seeds=5, seed=1)"),
+    "inspect": ("", "inspect('abc').to_json()"),
+    "train": ("", "train('abc')"),
+    "load_style": ("", "load_style('style.json')"),
+    "briefs, .toml": ("", "briefs(style='style.json', template='tune.toml')"),
+    **{
+        f"read .{kind}": ("", f"read('{kind}')")
+        for kind in ("abc", "musicxml", "mxl", "krn", "mid", "txt", "csv", "json")
+    },
+    **{
+        f"write .{kind}": ("piece = score('piece.json')", f"write(piece, 'out.{kind}', force=True)")
+        for kind in ("abc", "musicxml", "mid", "svg", "wav", "html", "json", "csv")
+    },
+}
+_CALLS = """
+import json, pathlib, time
+from bagana import *
+PATTERN, LENGTHS = {form!r}
+{setup}
+times = []
+for _ in range(2):
+    start = time.perf_counter()
+    {call}
+    times.append(time.perf_counter() - start)
+pathlib.Path("times").write_text(json.dumps(times))
+"""
+
+
+def form_of(notes):
+    return PATTERN, ",".join(
+        f"{n}={notes * k // 12}" for n, k in zip("ABCD", (4, 3, 4, 1), strict=True)
+    )
+
+
+def kern(tune):
+    def note(pitch):
+        letter = pitch.letter.lower() * (pitch.octave - 3) or pitch.letter * (4 - pitch.octave)
+        return "8" + letter + "#" * pitch.alter + "-" * -pitch.alter
+
+    lines = [f"={i // 8}\n" * (i % 8 == 0) + note(pitch) for i, pitch in enumerate(tune.pitches)]
+    return "\n".join(["**kern", "*M4/4", *lines, "*-", ""])
+
+
+def prepare(folder, notes, tunes):
+    for kind in ("abc", "musicxml", "mxl", "krn", "mid", "txt", "csv", "json"):
+        (folder / kind).mkdir()
+    for i, tune in enumerate(tunes):
+        bagana.write(tune, *(folder / kind / f"{i}.{kind}" for kind in ("abc", "musicxml", "mid")))
+        (folder / "krn" / f"{i}.krn").write_text(kern(tune))
+        with zipfile.ZipFile(folder / "mxl" / f"{i}.mxl", "w", zipfile.ZIP_DEFLATED) as archive:
+            container = (
+                '<container><rootfiles><rootfile full-path="s.xml"/></rootfiles></container>'
+            )
+            archive.writestr("META-INF/container.xml", container)
+            archive.write(folder / "musicxml" / f"{i}.musicxml", "s.xml")
+    songs = bagana.sample(pattern="A", lengths="A=100", count=len(tunes), seed=1)
+    (folder / "txt/songs.txt").write_text("\n".join(spelled(p.notes) for p in songs.pieces))
+    rows = (f"{i},{note}\n" for i, piece in enumerate(songs.pieces) for note in piece.notes)
+    (folder / "csv/songs.csv").write_text("title,finger\n" + "".join(rows))
+    bagana.write(songs, folder / "json/songs.json")
+    pattern, lengths = form_of(notes)
+    bagana.write(bagana.sample(pattern=pattern, lengths=lengths, seed=1), folder / "piece.json")
+    bagana.write(bagana.train(tunes, mode="all"), folder / "style.json")
+    # A template of the wanted length, from real tunes end to end.
+    medley = [pair for tune in tunes for pair in zip(tune.notes, tune.rhythm, strict=True)][:notes]
+    melody, rhythm = zip(*medley, strict=True)
+    tune = bagana.Tune("Medley", bagana.Form.through_composed(notes), melody, rhythm, tunes[0].key)
+    template = bagana.briefs(style=folder / "style.json", template=tune).briefs[0].template
+    bagana.write(template, folder / "tune.toml")
+
+
+def command_cell(line, folder, notes):
+    pattern, lengths = form_of(notes)
+    form = ["--pattern", pattern, "--lengths", lengths]
+    words = [w for word in line.split() for w in (form if word == "FORM" else [word])]
+    done = succeed([BAGANA, *words, *["--force"] * ("-o" in words)], cwd=folder)
+    return f"{done.seconds:.2f} s, {done.megabytes:.0f} MB"
+
+
+def function_cell(code, folder, notes):
+    program = _CALLS.format(form=form_of(notes), setup=code[0], call=code[1])
+    done = succeed([sys.executable, "-c", program], cwd=folder)
+    first, later = json.loads((folder / "times").read_text())
+    return f"{first * 1e3:,.0f} / {later * 1e3:,.1f} ms, {done.megabytes:.0f} MB"
+
+
+def main(word=""):
+    tunes = collection("oneills")
+    # Compiling is timed by startup_speed, so it is done beforehand here.
+    bagana.generate(search="paper", time_limit=0.01)
+    bagana.generate(style=bagana.train(tunes[:9]).style)
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {Path(scratch, name): size for name, size in SIZES.items()}
+        for folder, (notes, count) in folders.items():
+            folder.mkdir()
+            prepare(folder, notes, tunes[:count])
+        for title, rows, cell in (
+            ("Command", COMMANDS, command_cell),
+            ("Function", FUNCTIONS, function_cell),
+        ):
+            print(f"\n| {title} | {' | '.join(SIZES)} |\n|---|---|---|---|")
+            for name, work in rows.items():
+                if word in name:
+                    cells = [cell(work, folder, notes) for folder, (notes, _) in folders.items()]
+                    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,118 @@
+"""Each stated limit under a 2 GB cap: at it the job runs, and just past it the refusal is quick.
+
+python -m verification.speed.limits [WORD]     only the limits whose name holds WORD
+"""
+
+import contextlib
+import random
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from bagana.core import limits
+from verification.speed.processes import BAGANA, run
+
+CAP = 2 * 1024**3
+QUICK_SECONDS = 5
+_NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
+
+
+def score_xml(inside=""):
+    return (
+        '<score-partwise><part-list><score-part id="P"><part-name/></score-part></part-list>'
+        '<part id="P"><measure number="1">'
+        f"<attributes><divisions>1</divisions></attributes>{_NOTE * 2}{inside}</measure></part>"
+        "</score-partwise>"
+    )
+
+
+def padded(size):
+    return score_xml(" " * (size - len(score_xml())))
+
+
+def written(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def archive(size):
+    with zipfile.ZipFile("s.mxl", "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("s.xml", padded(size))
+    return "s.mxl"
+
+
+def songs(symbols):
+    rng, alphabet = random.Random(0), [f"s{i}" for i in range(symbols)]
+    lines = (" ".join(rng.sample(alphabet, symbols)) for _ in range(60))
+    return [written("songs.txt", "\n".join(lines)), "--alphabet", " ".join(alphabet)]
+
+
+def form(pattern, lengths):
+    return ["--pattern", pattern, "--lengths", lengths]
+
+
+CASES = {
+    limits.FREE_NOTES: lambda n: [["generate", *form("||: A :||", f"A={n}"), "-o", "p.mid"]],
+    limits.WRITTEN_NOTES: lambda n: [["generate", *form("A A A A B", f"A=10000,B={n - 40000}")]],
+    limits.PLAYED_NOTES: lambda n: [
+        ["generate", *form("||: A :||x999 B", f"A=200,B={n - 199_800}"), "-o", "p.mid"]
+    ],
+    limits.REPEATS: lambda n: [["generate", *form(f"||: A :||x{n}", "A=20"), "-o", "p.abc"]],
+    limits.ALPHABET: lambda n: [
+        ["train", *songs(n), "-o", "s.json"],
+        ["generate", "--style", "s.json"],
+        [
+            "generate",
+            "--style",
+            "s.json",
+            "--objective",
+            "DIui",
+            "--template",
+            "songs.txt",
+            "--tune",
+            "1",
+        ],
+    ],
+    limits.WORD_NOTES: lambda n: [["generate", *form("A", "A=500"), "--forbid", "4 " * n]],
+    limits.GENERATED_PIECES: lambda n: [
+        ["generate", "--objective", "DEu", "--target", "0.01", "--count", n]
+    ],
+    limits.SAMPLED_PIECES: lambda n: [["sample", "--count", n, "-o", "p.json"]],
+    limits.RUN_NOTES: lambda n: [
+        ["sample", *form("A", "A=1000"), "--count", -(-n // 1000), "-o", "p.csv"]
+    ],
+    limits.FILE_BYTES: lambda n: [["inspect", written("s.musicxml", padded(n))]],
+    limits.UNPACKED_BYTES: lambda n: [["inspect", archive(n)]],
+    limits.XML_DEPTH: lambda n: [
+        ["inspect", written("s.musicxml", score_xml("<a>" * (n - 3) + "</a>" * (n - 3)))]
+    ],
+}
+
+
+def main(word=""):
+    failed = False
+    print("| Limit | At it | Past it |\n|---|---|---|")
+    for limit, commands in CASES.items():
+        if word not in limit.what:
+            continue
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            past = run([BAGANA, *commands(limit.most + 1)[0]], CAP)
+            at = [run([BAGANA, *command], CAP) for command in commands(limit.most)]
+        is_refused = (
+            past.status == 1 and "the limit is" in past.errors and past.seconds < QUICK_SECONDS
+        )
+        seconds, megabytes = max(r.seconds for r in at), max(r.megabytes for r in at)
+        print(
+            f"| {limit.most:,} {limit.what} | {seconds:.1f} s, {megabytes:.0f} MB "
+            f"| refused in {past.seconds:.1f} s |",
+            flush=True,
+        )
+        for bad in (*(r for r in at if r.status), *[past] * (not is_refused)):
+            failed = True
+            print(f"FAILED with status {bad.status}: {bad.errors[-500:]}")
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

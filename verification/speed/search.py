@@ -1,0 +1,106 @@
+"""Time to the same cost, against the paper's search in plain C (a stand-in for the authors' own).
+
+    python -m verification.speed.search [paper | 100 | 1000 ...]
+
+One thread each, taking turns seed by seed. Both clocks start once the problem is in memory and the
+arrays are allocated. Ratios are of medians. It takes about twenty minutes, and needs gcc.
+"""
+
+import sys
+import tempfile
+import time
+from statistics import geometric_mean, median
+
+import bagana
+from bagana.core.problem.objective import PAPER_OBJECTIVES
+from verification.forms import HUNDRED, REFERENCE, THOUSAND, reference_target, unseen
+from verification.speed import baseline
+
+PAPER_SEEDS, LARGE_SEEDS = range(1000, 1101), range(1000, 1021)
+GIVE_UP = 2.0
+
+
+def specification_of(options, objective):
+    return bagana.briefs(objective=objective, **options).briefs[0]
+
+
+def ours(spec, seed, target):
+    """The search's seconds to the target (infinite if it gave up), and the whole call's."""
+    start = time.perf_counter()
+    piece = bagana.generate(spec, seed=seed, target=target, time_limit=GIVE_UP).piece
+    call = time.perf_counter() - start
+    is_there = not any(piece.faults) and piece.value <= target + 1e-9
+    return piece.seconds if is_there else float("inf"), call
+
+
+def row(name, objective, theirs, runs):
+    search, call = (median(column) for column in zip(*runs, strict=True))
+    print(
+        f"| {name.replace('|', '¦')} | {objective} | {theirs * 1e3:.2f} | {search * 1e3:.2f} "
+        f"| {theirs / search:.1f}x | {call * 1e3:.1f} |",
+        flush=True,
+    )
+    return theirs / search
+
+
+def paper_sized(program):
+    met = True
+    tuned = [(name, {"template": name}) for name in REFERENCE]
+    for kind, forms in (("paper's", tuned), ("unseen", [(o["pattern"], o) for o in unseen(25)])):
+        ratios = []
+        for name, options in forms:
+            for objective in PAPER_OBJECTIVES:
+                spec = specification_of(options, objective)
+                text = baseline.problem_text(spec)
+                if name in REFERENCE:
+                    target = reference_target(name, objective)
+                else:
+                    # The best that either finds in a long run.
+                    best = bagana.generate(spec, seed=0, time_limit=1).piece.value
+                    target = min(best, baseline.run(program, text, 0, 1)["cost"])
+                    target += 1e-4 * objective.startswith("DE")
+                theirs, runs = [], []
+                for seed in PAPER_SEEDS:
+                    theirs.append(baseline.run(program, text, seed, GIVE_UP, target)["seconds"])
+                    runs.append(ours(spec, seed, target))
+                ratios.append(row(name, objective, median(theirs), runs))
+        mean, least = geometric_mean(ratios), min(ratios)
+        print(f"{kind} forms: {mean:.1f}x in geometric mean (target: 5x), least {least:.2f}x (1x)")
+        met &= mean >= 5 and least >= 1
+    return met
+
+
+def large(program, forms, seconds, wanted):
+    """Each seed's target is the cost that the baseline has with that seed when its time is up."""
+    ratios = []
+    for options in forms:
+        for objective in ("XEu", "DIu"):
+            spec = specification_of(options, objective)
+            text = baseline.problem_text(spec)
+            costs = (
+                (seed, baseline.run(program, text, seed, seconds)["cost"]) for seed in LARGE_SEEDS
+            )
+            runs = [ours(spec, seed, cost) for seed, cost in costs]
+            ratios.append(row(options["pattern"], objective, seconds, runs))
+    print(
+        f"{spec.template.form.free_count} free notes: least {min(ratios):.0f}x (target: {wanted}x)"
+    )
+    return min(ratios) >= wanted
+
+
+def main(*parts):
+    bagana.generate(seed=0)
+    print("| Form | Objective | Baseline, ms | Search, ms | Ratio | Whole call, ms |")
+    with tempfile.TemporaryDirectory() as folder:
+        program = baseline.build(folder)
+        checks = {
+            "paper": lambda: paper_sized(program),
+            "100": lambda: large(program, [HUNDRED, *unseen(100)], 2, 50),
+            "1000": lambda: large(program, [THOUSAND, *unseen(1000)], 10, 300),
+        }
+        met = [checks[part]() for part in parts or checks]
+    return not all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

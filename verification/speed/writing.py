@@ -1,0 +1,75 @@
+"""CPU time of each writer as pieces grow, and beside music21's writers.
+
+python -m verification.speed.writing
+"""
+
+import random
+import time
+from collections.abc import Callable
+from fractions import Fraction
+
+from music21 import converter, midi, musicxml
+
+from bagana.core.music.form import Form
+from bagana.core.music.rhythm import barred
+from bagana.core.music.template import Template
+from bagana.core.problem.piece import Origin, Piece
+from bagana.core.problem.specification import Specification
+from bagana.formats.builtin import builtin_style
+from bagana.formats.writers.abc_writer import abc_text
+from bagana.formats.writers.midi_writer import midi_bytes
+from bagana.formats.writers.musicxml_writer import musicxml_text
+from bagana.formats.writers.svg_writer import svg_text
+from bagana.formats.writers.wav_writer import wav_bytes
+from bagana.report.piece_page import pieces_page
+
+WRITERS: dict[str, Callable[[Piece], str | bytes]] = {
+    ".mid": lambda piece: midi_bytes(piece.tune),
+    ".musicxml": lambda piece: musicxml_text(piece.tune),
+    ".abc": lambda piece: abc_text([piece.tune]),
+    ".svg": lambda piece: svg_text(piece.tune),
+    ".wav": lambda piece: wav_bytes(piece.tune),
+    ".html": lambda piece: pieces_page([piece]),
+}
+_draw = random.Random(1)
+
+
+def random_piece(notes: int) -> Piece:
+    """A new rhythm each time, so that no writer finds its layout in the cache."""
+    rhythm = barred(Fraction(_draw.choice([1, 1, 1, 2, 3]), 2) for _ in range(notes))
+    template = Template("Timed", Form.through_composed(notes), rhythm, tempo=300)
+    style = builtin_style("bagana")
+    fingers = tuple(_draw.choices(style.alphabet, k=notes))
+    return Piece(Specification(style, template), fingers, Origin("generate", 1))
+
+
+def seconds(work: Callable[..., object], given: object) -> float:
+    start = time.process_time()
+    work(given)
+    return time.process_time() - start
+
+
+def main() -> None:
+    times = {}
+    for ending, write in WRITERS.items():
+        write(random_piece(30))
+        usual, large, huge = (seconds(write, random_piece(n)) for n in (128, 1_500, 15_000))
+        times[ending] = large
+        print(
+            f"{ending:10} 128 notes {1000 * usual:6.1f} ms, 1,500 {large:5.2f} s, "
+            f"15,000 {huge:5.2f} s: {huge / large:4.1f}x the time (target: 12x at most)"
+        )
+    score = converter.parse(musicxml_text(random_piece(1_500).tune), format="musicxml")
+    peers = {
+        ".mid": lambda score: midi.translate.streamToMidiFile(score).writestr(),
+        ".musicxml": lambda score: musicxml.m21ToXml.GeneralObjectExporter(score).parse(),
+    }
+    for ending, peer in peers.items():
+        ratio = seconds(peer, score) / times[ending]
+        print(f"{ending:10} {ratio:.0f}x as fast as music21 (target: 2x at least)")
+    pieces = [random_piece(128) for _ in range(100)]
+    print(f"A page of 100 pieces of 128 notes: {seconds(pieces_page, pieces):.1f} s")
+
+
+if __name__ == "__main__":
+    main()
