@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import signal
 
 import pytest
 
@@ -63,9 +64,12 @@ def test_a_target_stops_the_search_early():
 
 
 def test_ctrl_c_returns_the_best_piece_so_far():
+    sent = []
+
     def interrupt(step):
-        if step.task == "Searching":
-            raise KeyboardInterrupt
+        if step.task == "Searching" and not sent:
+            sent.append(step)
+            signal.raise_signal(signal.SIGINT)
 
     result = bagana.generate(time_limit=600, progress=interrupt)
     assert result.interrupted

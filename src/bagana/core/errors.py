@@ -5,7 +5,11 @@ from collections.abc import Iterable
 
 
 class BaganaError(Exception):
-    """Anything that bagana raises on purpose."""
+    """Anything that bagana raises on purpose. `option` is the keyword that would mend it."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
 
 
 class InputError(BaganaError, ValueError):
