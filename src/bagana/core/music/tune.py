@@ -14,6 +14,16 @@ from bagana.core.music.symbols import Tuning, Word
 
 
 @frozen
+class Part:
+    """One of the parts, staves, voices or tracks of a tune's file. They count from 1."""
+
+    number: int
+    name: str
+    notes: int
+    is_melody: bool
+
+
+@frozen
 class Tune:
     """A melody with its form and rhythm, one entry per written note.
 
@@ -22,8 +32,8 @@ class Tune:
     it, such as how it was generated. Each verse of `words` has a syllable for each written note:
     "" for none, and with a hyphen at its end if the word goes on.
 
-    A tune that was read has its `file`, its `number` if the file gives one (ABC's X:), and an
-    `origin` that tells a person where it stands.
+    A tune that was read has its `file`, its `number` if the file gives one (ABC's X:), the
+    `parts` that it was chosen from, and an `origin` that tells a person where it stands.
     """
 
     title: str
@@ -39,6 +49,7 @@ class Tune:
     words: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
     file: Path | None = field(default=None, eq=False, repr=False)
     number: int | None = field(default=None, eq=False, repr=False)
+    parts: tuple[Part, ...] = field(default=(), eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not len(self.notes) == len(self.rhythm) == self.form.written_count:

@@ -16,6 +16,7 @@ from bagana.formats.readers.staff import (
     Entry,
     Item,
     Mark,
+    ReadOptions,
     Sign,
     Staff,
     bars_of,
@@ -212,7 +213,7 @@ def _tunes(text: str) -> list[str]:
     return ["\n".join(["", *tune, ""]) for tune in tunes]
 
 
-def entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     """Each tune of a tunebook. Fields before the first tune hold for all of them."""
     book = "\n" + _TEXT_BLOCK.sub("%", decode(data))
     preamble, *numbered = re.split(r"\n[ \t]*X:", book, maxsplit=limits.FILE_TUNES.most + 1)
@@ -227,6 +228,10 @@ def entries(data: bytes) -> Iterator[Entry]:
             yield Entry(f"tune {i}" if i > 1 else "", partial(_staff, tune, defaults))
     for text in numbered:
         number, _, rest = text.partition("\n")
-        place = f"X:{number.partition('%')[0].strip()[:20]}"
+        label = number.partition("%")[0].strip()[:20]
         for tune in _tunes(rest.strip()):
-            yield Entry(place, partial(_staff, tune, defaults))
+            yield Entry(
+                f"X:{label}",
+                partial(_staff, tune, defaults),
+                int(label) if label.isdecimal() else None,
+            )

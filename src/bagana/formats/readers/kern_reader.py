@@ -17,6 +17,7 @@ from bagana.formats.readers.staff import (
     Entry,
     Item,
     Mark,
+    ReadOptions,
     Sign,
     Sound,
     Staff,
@@ -184,7 +185,7 @@ def _staff(lines: Sequence[tuple[int, str]], title: str) -> Staff:
     return staff
 
 
-def entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     """Each piece of a file. Its title may stand before or after it."""
     pieces: list[list[tuple[int, str]]] = []
     titles: dict[int, str] = {}

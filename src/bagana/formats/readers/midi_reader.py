@@ -21,6 +21,7 @@ from bagana.formats.readers.staff import (
     Bar,
     Entry,
     Item,
+    ReadOptions,
     Sound,
     Staff,
     Tone,
@@ -199,6 +200,6 @@ def _staff(data: bytes) -> Staff:
     return staff
 
 
-def entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     """The one tune of a file."""
     yield Entry("", partial(_staff, data))

@@ -17,6 +17,7 @@ from bagana.formats.readers.staff import (
     Entry,
     Item,
     Mark,
+    ReadOptions,
     Sign,
     Sound,
     Staff,
@@ -226,6 +227,6 @@ def _staff(data: bytes) -> Staff:
     return staff
 
 
-def entries(data: bytes) -> Iterator[Entry]:
+def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     """The one tune of a score."""
     yield Entry("", partial(_staff, data))

@@ -11,12 +11,12 @@ from attrs import Factory, define, evolve
 
 from bagana.core import limits
 from bagana.core.errors import InputError
+from bagana.core.music.pitch import Key
 from bagana.core.music.tune import Notice, Reading, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.formats.decoding import decode, read_bytes
-from bagana.formats.readers.staff import Entry
-from bagana.formats.readers.staff_tune import tune_of
-from bagana.formats.readers.typed_notes import Symbols
+from bagana.formats.readers.staff import Entry, ReadOptions, Symbols
+from bagana.formats.readers.staff_tune import Source, tune_of
 
 # Each format's name, its endings, and how a file of it starts, whatever its ending.
 _FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
@@ -27,17 +27,18 @@ _FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
 )
 _TEXT_ENDINGS = (".txt", ".csv", ".tsv")
 ENDINGS = (*(end for _, endings, _ in _FORMATS for end in endings), *_TEXT_ENDINGS, ".json")
+_TUNES_PER_REPORT = 100
 _UNSUPPORTED = f"bagana reads {', '.join(ENDINGS)}."
 
 
-def _entries(ending: str, data: bytes, alphabet: Symbols) -> Iterable[Entry]:
+def _entries(ending: str, data: bytes, options: ReadOptions) -> Iterable[Entry]:
     """Only the reader in use is imported, with its libraries: `abc_reader.entries` for `abc`."""
     names = [name for name, _, start in _FORMATS if re.search(start, data[:4096])]
     names += [name for name, endings, _ in _FORMATS if ending in endings]
     if not names and ending not in (*_TEXT_ENDINGS, ""):
         raise InputError(f"The format {ending} is not supported; {_UNSUPPORTED}")
     reader = import_module(f"{__package__}.{names[0] if names else 'text'}_reader")
-    found: Iterable[Entry] = reader.entries(data) if names else reader.entries(data, alphabet)
+    found: Iterable[Entry] = reader.entries(data, options)
     return found
 
 
@@ -56,7 +57,7 @@ def _own_tunes(path: Path, data: bytes) -> tuple[Tune, ...]:
 
 @define
 class _Gathering:
-    alphabet: Symbols
+    options: ReadOptions
     tunes: list[Tune] = Factory(list)
     skipped: list[Notice] = Factory(list)
     guessed: list[Notice] = Factory(list)
@@ -84,7 +85,8 @@ class _Gathering:
         if found == len(self.skipped):
             self.skip(path, "The folder holds no files.")
 
-    def read(self, path: Path) -> None:
+    def read(self, path: Path) -> Iterator[float]:
+        """Gather a file's tunes. Now and then, yield the share of it that is done."""
         data, name, stem = read_bytes(path), str(path), path.stem
         if not data.strip():
             raise InputError("The file is empty.")
@@ -97,19 +99,21 @@ class _Gathering:
                 evolve(t, origin=at, file=path) for t, at in zip(own, places, strict=True)
             )
             return
-        found = _entries(path.suffix.lower(), data, self.alphabet)
+        found = _entries(path.suffix.lower(), data, self.options)
         entries = list(islice(found, limits.FILE_TUNES.most + 1))
         limits.FILE_TUNES.check(len(entries))
-        for number, (place, read) in enumerate(entries, 1):
+        for count, (place, read, number) in enumerate(entries, 1):
+            if count % _TUNES_PER_REPORT == 0:
+                yield count / len(entries)
             where = f"{name}, {place}" if place else name
             try:
                 staff = read()
-                self.tunes.append(
-                    tune_of(staff, where, f"{stem} {number}" if entries[1:2] else stem)
-                )
+                untitled = f"{stem} {count}" if entries[1:2] else stem
+                tune = tune_of(staff, untitled, self.options, Source(where, path, number))
             except InputError as error:
                 self.skip(where, error)
             else:
+                self.tunes.append(tune)
                 self.guessed += [Notice(where, why) for why in staff.guesses]
 
 
@@ -117,13 +121,17 @@ def read_tunes(
     paths: Iterable[str | os.PathLike[str]],
     *,
     alphabet: Symbols = None,
+    part: str | int | None = None,
+    read_key: Key | None = None,
     progress: OnProgress = quiet,
 ) -> Reading:
     """Every tune in these files and folders, with what was skipped or guessed.
 
     `alphabet` lists the symbols of text and CSV files, if they are not fingers or note names.
+    `part` is the melody's part, by name or by number from 1. `read_key` is the key of every
+    pitched tune, whatever its file says; the pitches stay as they are.
     """
-    gathering = _Gathering(alphabet)
+    gathering = _Gathering(ReadOptions(alphabet, part, read_key))
     files: dict[str, Path] = {}
     for path in paths:
         for file in gathering.files(Path(path)):
@@ -131,7 +139,8 @@ def read_tunes(
     for done, file in enumerate(files.values()):
         progress(Progress("Reading", done / len(files), file.name))
         try:
-            gathering.read(file)
+            for share in gathering.read(file):
+                progress(Progress("Reading", (done + share) / len(files), file.name))
         except InputError as error:
             gathering.skip(file, str(error).removeprefix(f"{file}: "))
     return Reading(tuple(gathering.tunes), tuple(gathering.skipped), tuple(gathering.guessed))

@@ -21,7 +21,7 @@ def _having(
 
 def _picked(tunes: Sequence[Tune], wanted: str) -> list[Tune]:
     if wanted.isdecimal() and len(wanted) < 10:
-        numbered = [tune for tune in tunes if tune.origin.endswith(f", X:{int(wanted)}")]
+        numbered = [tune for tune in tunes if tune.number == int(wanted)]
         if len(numbered) == 1:
             return numbered
         if 1 <= int(wanted) <= len(tunes):

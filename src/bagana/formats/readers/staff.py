@@ -10,17 +10,36 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
 from bagana.core import limits
 from bagana.core.errors import InputError
+from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre, Rhythm
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.tune import Part
 
 QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a quarter note: enough for any tuplet in use."""
 
 _T = TypeVar("_T", bound=Hashable)
+
+
+Symbols: TypeAlias = str | Sequence[Symbol] | None
+
+
+@frozen
+class ReadOptions:
+    """What the user says about the files, for every reader.
+
+    `alphabet` lists the symbols of typed text and tables. `part` is the melody's name, or its
+    number from 1. `key` replaces the key that a file states or suggests; the pitches stay.
+    """
+
+    alphabet: Symbols = None
+    part: str | int | None = None
+    key: Key | None = None
 
 
 class Tone(NamedTuple):
@@ -66,21 +85,28 @@ class Mark:
 
 Bar: TypeAlias = tuple[Sound, ...]
 Item: TypeAlias = Bar | Mark | Metre
+TickTiming: TypeAlias = tuple[int, int, int, int, int, int]
+"""A `Timing` in ticks: duration, position, the metre's beats and unit, rests before and after."""
 
 
 @define
 class Staff:
     """Bars, with the marks and changes of metre between them. A mark within a bar splits it.
 
-    `fifths` is the key signature, where the file gives one but no `key`. `order` names the parts
-    as played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed`
-    keeps its labels as segments, and has its own `rhythm` or a plain one. `guesses` are for the
-    user to read.
+    `fifths` is the key signature, where the file gives one. The mode of `key` is not stated if it
+    is a program's default, or if the file gives only a tonic. `order` names the sections as
+    played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed` keeps
+    its labels as segments, and has its own `rhythm` or a plain one.
+
+    Chord symbols, and the syllables of each verse, stand at their time in ticks from the start of
+    the first bar, as written. `parts` are those that the staff was chosen from. `record` is the
+    line that our writers leave in a file. `guesses` are for the user to read.
     """
 
     items: list[Item]
     title: str = ""
     key: Key | None = None
+    is_mode_stated: bool = True
     fifths: int | None = None
     tempo: float | None = None
     order: Sequence[str] = ()
@@ -88,14 +114,22 @@ class Staff:
     repeats_from_double_bar: bool = False
     is_typed: bool = False
     rhythm: Rhythm | None = None
+    chords: Sequence[tuple[int, Chord | None]] = ()
+    verses: Sequence[dict[int, str]] = ()
+    parts: tuple[Part, ...] = ()
+    record: str = ""
     guesses: list[str] = Factory(list)
 
 
 class Entry(NamedTuple):
-    """One tune of a file, not yet read, so that its faults stay its own. `place` may be empty."""
+    """One tune of a file, not yet read, so that its faults stay its own.
+
+    `place` tells a person where it stands, and may be empty. `number` is the file's own for it.
+    """
 
     place: str
     read: Callable[[], Staff]
+    number: int | None = None
 
 
 def ticks(quarters: Fraction) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from bagana.core import limits
 from bagana.core.errors import InputError
@@ -15,29 +16,41 @@ from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
 from bagana.formats.readers.key_finding import estimate_key
 from bagana.formats.readers.memo import memo
+from bagana.formats.readers.parts import only_part
 from bagana.formats.readers.staff import (
     QUARTER,
     Item,
     Mark,
+    ReadOptions,
     Sign,
     Staff,
+    TickTiming,
     Tone,
     bars_of,
     quarters,
 )
 from bagana.formats.readers.staff_form import Placed, form_of
-
-# A `Timing` in ticks: duration, position, the metre's beats and unit, rests before and after.
-_Row: TypeAlias = tuple[int, int, int, int, int, int]
+from bagana.formats.readers.staff_words import chord_changes, syllables
 
 _first, _second = itemgetter(0), itemgetter(1)
 _MARKS_TOGETHER = 8
 _SOFT = (Sign.DOUBLE_BAR, Sign.PART, Sign.LABEL, Sign.ENDING_STOP)
 
 
+class Source(NamedTuple):
+    """Where a tune stands, as in `Tune`."""
+
+    origin: str = ""
+    file: Path | None = None
+    number: int | None = None
+
+
+_AS_STATED, _NOWHERE = ReadOptions(), Source()
+
+
 @memo
-def _timing(row: _Row) -> Timing:
-    duration, position, beats, unit, before, after = row
+def _timing(timing: TickTiming) -> Timing:
+    duration, position, beats, unit, before, after = timing
     if duration > 1024 * QUARTER or max(before, after) > 10_000 * QUARTER or not quarters(duration):
         raise InputError("A note or a rest is far too long or short to be meant. Correct it.")
     metre = Metre(beats, unit)
@@ -45,8 +58,8 @@ def _timing(row: _Row) -> Timing:
 
 
 @memo
-def _even_rows(bar: tuple[tuple[int, ...], int, int]) -> tuple[_Row, ...]:
-    """The rows of a full bar of these lengths, in these beats and unit; none if it is not full."""
+def _even_timings(bar: tuple[tuple[int, ...], int, int]) -> tuple[TickTiming, ...]:
+    """The timings of a bar of these lengths, in these beats and unit; none if it is not full."""
     lengths, beats, unit = bar
     starts = list(accumulate(lengths, initial=0))
     if starts[-1] != 4 * QUARTER * beats // unit:
@@ -77,17 +90,17 @@ def _is_whole_block(items: list[Item], index: int) -> bool:
     return True
 
 
-def _longer(row: _Row, ticks: int, is_rest: bool) -> _Row:
-    duration, position, beats, unit, before, after = row
+def _longer(timing: TickTiming, ticks: int, is_rest: bool) -> TickTiming:
+    duration, position, beats, unit, before, after = timing
     if is_rest:
         return duration, position, beats, unit, before, after + ticks
     return duration + ticks, position, beats, unit, before, after
 
 
-def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Placed]:
+def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[TickTiming], Placed]:
     """The written notes, their timings, and the marks with the number of notes before each."""
     notes: list[Any] = []
-    rows: list[_Row] = []
+    timings: list[TickTiming] = []
     marks: list[tuple[int, Mark]] = []
     beats, unit = metre.beats, metre.unit
     full = 4 * QUARTER * beats // unit
@@ -108,8 +121,8 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
             limits.MARKS.check(len(marks))
             if item.sign is Sign.LABEL:
                 continue
-            if waiting and rows and item.sign is not Sign.OPEN:
-                rows[-1] = _longer(rows[-1], waiting, is_rest=True)
+            if waiting and timings and item.sign is not Sign.OPEN:
+                timings[-1] = _longer(timings[-1], waiting, is_rest=True)
                 waiting = 0
             leading, upbeat = True, item.sign is not Sign.ENDING
             if not upbeat:
@@ -120,9 +133,9 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
             continue
         heads, lengths, ties = zip(*item)  # noqa: B905 - the keyword costs a tenth of the time.
         is_plain = not (waiting or held is not None or None in heads or True in ties)
-        if is_plain and (even := _even_rows((lengths, beats, unit))):
+        if is_plain and (even := _even_timings((lengths, beats, unit))):
             notes += heads
-            rows += even
+            timings += even
             position, leading, upbeat = 0, False, False
             continue
         length = sum(lengths)
@@ -137,30 +150,30 @@ def _lay_out(items: list[Item], metre: Metre) -> tuple[list[Any], list[_Row], Pl
         for note, ticks, tied in item:
             if note is None or note == held:
                 if not leading:
-                    rows[-1] = _longer(rows[-1], ticks, is_rest=note is None)
-                elif note is not None and _is_joined(marks, len(notes), rows, ticks):
+                    timings[-1] = _longer(timings[-1], ticks, is_rest=note is None)
+                elif note is not None and _is_joined(marks, len(notes), timings, ticks):
                     leading = False
                 else:
                     waiting += ticks
             else:
                 notes.append(note)
-                rows.append((ticks, position, beats, unit, waiting, 0))
+                timings.append((ticks, position, beats, unit, waiting, 0))
                 waiting, leading = 0, False
             held = note if tied else None
             position = (position + ticks) % full
-    if waiting and rows:
-        rows[-1] = _longer(rows[-1], waiting, is_rest=True)
-    return notes, rows, marks
+    if waiting and timings:
+        timings[-1] = _longer(timings[-1], waiting, is_rest=True)
+    return notes, timings, marks
 
 
-def _is_joined(marks: Placed, at: int, rows: list[_Row], ticks: int) -> bool:
+def _is_joined(marks: Placed, at: int, timings: list[TickTiming], ticks: int) -> bool:
     """Lengthen a note tied over a mark, unless the music after the mark has two ways in.
 
     There the tied-over part becomes a rest, which keeps every pass in time.
     """
     if any(place == at and mark.sign not in _SOFT for place, mark in marks[-_MARKS_TOGETHER:]):
         return False
-    rows[-1] = _longer(rows[-1], ticks, is_rest=False)
+    timings[-1] = _longer(timings[-1], ticks, is_rest=False)
     return True
 
 
@@ -188,31 +201,54 @@ def _register(key: Key, mean: int) -> tuple[Key, Callable[[Tone], Degree]]:
     return key, _degrees_in(key)
 
 
-def tune_of(staff: Staff, origin: str, untitled: str) -> Tune:
+def _key(staff: Staff, tones: list[Tone], lengths: list[int]) -> Key:
+    if staff.key:
+        return staff.key
+    key = estimate_key(tones, lengths, staff.fifths)
+    missing = "key" if staff.fifths is None else "mode"
+    staff.guesses.append(f"No {missing} is given; estimated {key}.")
+    return key
+
+
+def tune_of(
+    staff: Staff,
+    untitled: str,
+    options: ReadOptions = _AS_STATED,
+    source: Source = _NOWHERE,
+) -> Tune:
     """The tune on a staff. What is guessed on the way joins the staff's guesses."""
     metre = next((item for item in staff.items if isinstance(item, Metre)), None)
-    written, rows, marks = _lay_out(staff.items, metre or _metre_of_bars(staff))
+    written, timings, marks = _lay_out(staff.items, metre or _metre_of_bars(staff))
     if not written:
         raise InputError("There are no notes.")
     limits.WRITTEN_NOTES.check(len(written))
+    parts = staff.parts or only_part(len(written), options.part)
     key = None
     if isinstance(written[0], Tone):
-        key = staff.key
-        if key is None:
-            key = estimate_key(written, list(map(_first, rows)), staff.fifths)
-            missing = "key" if staff.fifths is None else "mode"
-            staff.guesses.append(f"No {missing} is given; estimated {key}.")
+        key = options.key or _key(staff, written, list(map(_first, timings)))
         key, degree = _register(key, sum(map(_first, written)) // len(written))
         notes: Word = tuple(map(degree, written))
     else:
         notes = tuple(written)
     form = form_of(staff, marks, notes)
     if not staff.is_typed:
-        rhythm = tuple(map(_timing, rows))
+        rhythm = tuple(map(_timing, timings))
         if metre is None:
             staff.guesses.append(f"No metre is given; read in {rhythm[0].metre}.")
     else:
         lengths = (len(span) for _, span in form.spans)
         rhythm = staff.rhythm or plain_rhythm(lengths, metre or Metre())
-    tempo = staff.tempo if staff.tempo and 4 <= staff.tempo <= 2000 else None
-    return Tune(staff.title or untitled, form, notes, rhythm, key, tempo=tempo, origin=origin)
+    return Tune(
+        staff.title or untitled,
+        form,
+        notes,
+        rhythm,
+        key,
+        tempo=staff.tempo if staff.tempo and 4 <= staff.tempo <= 2000 else None,
+        chords=chord_changes(staff.chords, timings) if staff.chords else (),
+        words=syllables(staff.verses, timings) if staff.verses else (),
+        origin=source.origin,
+        file=source.file,
+        number=source.number,
+        parts=parts,
+    )

@@ -13,10 +13,10 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import plain_symbol, spelled, split_symbols
 from bagana.core.music.tune import Tune
 from bagana.formats.decoding import decode
-from bagana.formats.readers.staff import Entry, Staff, number_in
+from bagana.formats.readers.staff import Entry, ReadOptions, Staff, Symbols, number_in
 from bagana.formats.readers.staff_tune import tune_of
 from bagana.formats.readers.tables import Row, role_of, table_rows, typed
-from bagana.formats.readers.typed_notes import FINGERS, Alphabet, Symbols, symbols_in, typed_staff
+from bagana.formats.readers.typed_notes import FINGERS, Alphabet, symbols_in, typed_staff
 
 _SETTING = re.compile(r"(?i)(title|t|metre|meter|key|tempo)\s*:\s*(.*)")
 # What a spreadsheet leaves in place of a value is neither a comment nor a title.
@@ -175,8 +175,9 @@ def _staff(rows: Sequence[Row], alphabet: Alphabet, is_stated: bool) -> Staff:
     return staff
 
 
-def entries(data: bytes, alphabet: Symbols = None) -> Iterator[Entry]:
+def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     """Each tune of a text or CSV file."""
+    alphabet = options.alphabet
     text = _INVISIBLE.sub("", decode(data))
     limits.TEXT_LINES.check(text.count("\n"))
     rows = table_rows(text)
@@ -195,4 +196,4 @@ def entries(data: bytes, alphabet: Symbols = None) -> Iterator[Entry]:
 
 def read_typed(text: str, alphabet: Symbols = None, title: str = "Typed notes") -> Tune:
     """One row of notes, such as `4 2 4 2` or `||: [A] C4:1/2 D4:1/2 E4 :|| [B] G4:2`."""
-    return tune_of(typed_staff(text, _alphabet(alphabet, [text]), Metre()), "", title)
+    return tune_of(typed_staff(text, _alphabet(alphabet, [text]), Metre()), title)

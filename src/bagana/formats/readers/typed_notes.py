@@ -10,11 +10,10 @@ from bagana.core import limits
 from bagana.core.errors import InputError, pointing_at
 from bagana.core.music.pitch import Pitch
 from bagana.core.music.rhythm import Metre, parse_length, parse_rhythm
-from bagana.core.music.symbols import Symbol, plain_symbol, spelled
+from bagana.core.music.symbols import plain_symbol, spelled
 from bagana.formats.readers.memo import memo
 from bagana.formats.readers.staff import Item, Mark, Sign, Sound, Staff, Tone, direction, passes_in
 
-Symbols = str | Sequence[Symbol] | None
 """A stated alphabet, typed or as a list. None stands for fingers, or note names."""
 
 FINGERS = (1, 2, 3, 4, 5)

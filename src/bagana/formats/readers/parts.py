@@ -1,0 +1,145 @@
+"""Which of a file's parts is the melody. Every reader asks here."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from attrs import frozen
+
+from bagana.core.errors import InputError
+from bagana.core.music.tune import Part
+from bagana.formats.readers.staff import Bar
+
+_MELODY = re.compile(r"(?i)\b(m[eé]lod(y|ie|ia|ía)|tune|lead(?! ?(guitar|gtr|[0-9])))\b")
+_TOP_VOICE = re.compile(
+    r"(?i)\b(sopran[oe]?s?|sopr?|superius|cant(o|us))\b(?! ?(sax|rec|firm))|^s\.? ?[1I]?$"
+)
+_VOICE = re.compile(
+    r"(?i)\b(voices?|vocals?|vox|voce|voix|voz|gesang|singstimme|singer|chant|zang|solo)\b"
+)
+_SUPPORT = re.compile(
+    r"(?i)\b(piano(forte)?|pno|pf|klavier|keyboard|org(an|ue|el)|harpsichord|cembalo|continuo"
+    r"|acc(omp\w*)?|begleitung|chords?|harmony|backing|descant(?! ?(rec|viol))|counter\w*"
+    r"|pads?|drones?|drums?|percussion)\b"
+)
+# Of lines that keep crossing, the one at the top of the score leads, by this many semitones.
+_TOP_OF_SCORE = 2
+_MOST_LISTED = 24
+
+
+@frozen
+class Candidate:
+    """A part, staff, voice or track, as far as it shows whether it has the melody.
+
+    `bars` counts the bars in which it sounds. `height` is its mean sounding pitch, as a MIDI
+    number. `syllables` counts its notes that have words.
+    """
+
+    name: str
+    notes: int
+    bars: int
+    height: float
+    syllables: int = 0
+
+    @classmethod
+    def of(cls, name: str, bars: Iterable[Bar], syllables: int = 0, transposed: int = 0) -> Self:
+        """A line that sounds `transposed` semitones above these bars."""
+        sounding = [heard for bar in bars if (heard := [sound for sound in bar if sound.note])]
+        sounds = [sound for bar in sounding for sound in bar]
+        time = sum(sound.ticks for sound in sounds)
+        height = sum(sound.note.midi * sound.ticks for sound in sounds) / (time or 1)
+        notes = sum(not sound.tied for sound in sounds)
+        return cls(name, notes, len(sounding), height + transposed, syllables)
+
+
+class Choice(NamedTuple):
+    """The melody's place among the candidates, the list for the user, and any guess to report."""
+
+    place: int
+    parts: tuple[Part, ...]
+    guesses: tuple[str, ...] = ()
+
+
+def _likeliest(candidates: Sequence[Candidate]) -> int:
+    most_bars = max(candidate.bars for candidate in candidates)
+    most_syllables = max(candidate.syllables for candidate in candidates)
+
+    def rank(place: int) -> tuple[float, ...]:
+        line = candidates[place]
+        is_supporting = bool(_SUPPORT.search(line.name))
+        # A few words under a staff are directions; a singer has them under most notes.
+        is_sung = line.syllables >= max(most_syllables / 3, line.notes / 8, 1)
+        return (
+            line.notes > 0,
+            bool(_MELODY.search(line.name)) and not re.search("(?i)counter", line.name),
+            bool(_TOP_VOICE.search(line.name)),
+            is_sung,
+            bool(_VOICE.search(line.name)) and not is_supporting and line.bars >= most_bars / 8,
+            line.bars >= most_bars / 3,
+            not is_supporting or not _is_above_bass(candidates),
+            line.height + _TOP_OF_SCORE * (place == 0),
+        )
+
+    return max(range(len(candidates)), key=rank)
+
+
+def _is_above_bass(candidates: Sequence[Candidate]) -> bool:
+    """Whether the accompaniment has someone to accompany, and not only a bass line under it."""
+    return any(
+        line.notes and not _SUPPORT.search(line.name) and line.height >= 50 for line in candidates
+    )
+
+
+def _listed(candidates: Sequence[Candidate]) -> str:
+    shown = [
+        f"{number} {line.name[:40] or '(no name)'} ({line.notes} notes)"
+        for number, line in enumerate(candidates[:_MOST_LISTED], 1)
+    ]
+    return ", ".join(shown + ["and more"] * (len(candidates) > _MOST_LISTED))
+
+
+def _matching(candidates: Sequence[Candidate], wanted: str) -> list[int]:
+    """The part with this number; or those with this name; or those with it in their names."""
+    if re.fullmatch("[0-9]{1,9}", wanted):
+        return [int(wanted) - 1] if 1 <= int(wanted) <= len(candidates) else []
+    names = [" ".join(line.name.casefold().split()) for line in candidates]
+    words = " ".join(wanted.casefold().split())
+    whole_words = re.compile(rf"(?<!\w){re.escape(words)}(?!\w)").search
+    for matches in (words.__eq__, whole_words, lambda name: words in name):
+        if words and (places := [place for place, name in enumerate(names) if matches(name)]):
+            return places
+    return []
+
+
+def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None) -> Choice:
+    """The melody among a file's lines, which are listed from the top of the score down.
+
+    It is the `wanted` one, by name or number. Otherwise it is, in this order, a line that is
+    called melody or soprano, has the words, is called a voice, is more than a few fills, is not
+    called an accompaniment, or sounds highest.
+    """
+    places = list(range(len(candidates)))
+    if wanted is not None:
+        places = _matching(candidates, str(wanted).strip())
+        if not places:
+            raise InputError(
+                f"There is no part {str(wanted)[:40]!r}. The parts are: {_listed(candidates)}."
+            )
+    place = places[_likeliest([candidates[i] for i in places])] if places[1:] else places[0]
+    parts = tuple(
+        Part(i + 1, line.name, line.notes, i == place) for i, line in enumerate(candidates)
+    )
+    name = candidates[place].name
+    is_named = wanted is None and (_MELODY.search(name) or _TOP_VOICE.search(name))
+    if is_named or sum(candidates[i].notes > 0 for i in places) < 2:
+        return Choice(place, parts)
+    called = f" ({name[:40]})" if name else ""
+    guess = f"Of {len(candidates)} parts, the melody is taken from part {place + 1}{called}."
+    return Choice(place, parts, (guess,))
+
+
+def only_part(notes: int, wanted: str | int | None) -> tuple[Part, ...]:
+    """The list of parts for a file that holds one line with no name."""
+    if wanted is None:
+        return (Part(1, "", notes, True),)
+    return choose_part([Candidate("", notes, 1, 0)], wanted).parts
