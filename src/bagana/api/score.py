@@ -17,10 +17,10 @@ from bagana.api.sources import (
     load_style,
     paths_among,
     read_selected,
-    typed_alphabet,
 )
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
+from bagana.core.music.pitch import Pitch
 from bagana.core.music.symbols import Word, spelled
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Notice, Reading, Tune
@@ -91,16 +91,15 @@ def _read(
     ):
         return read_selected(Path(item), None if asked else options.get("tune"), style)
     text = item if isinstance(item, str) else spelled([str(note) for note in item])
-    if re.search(r"[:\[/]", text):
-        from bagana.formats.readers.text_reader import read_typed
+    from bagana.formats.readers.typed_notes import read_typed
 
-        return Reading((read_typed(text, typed_alphabet(style)),))
     blank = asked.template if asked else Template("", Form.through_composed(1))
     spelling = Spelling.of(style, blank, options.get("tuning"))
-    if not (notes := spelling.word(text)):
-        raise InputError("There are no notes to score. Type them in quotes, as in '4 2 3 1'.")
-    typed = Template("Typed notes", Form.through_composed(len(notes)))
-    return Reading((Tune(typed.title, typed.form, notes, typed.rhythm, spelling.key),))
+
+    def note_of(token: str) -> NoteLike:
+        return (spelling.key and Pitch.named(token)) or spelling.symbol(token)
+
+    return read_typed(text, note_of, spelling.key if asked else None, spelling.key)
 
 
 def _fits(tune: Tune, spec: Specification) -> bool:

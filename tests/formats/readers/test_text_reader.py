@@ -2,10 +2,15 @@ import pytest
 
 import bagana
 from bagana.core.errors import InputError
-from bagana.formats.readers.text_reader import read_typed
+from bagana.formats.readers import typed_notes
+from bagana.formats.readers.typed_alphabet import Alphabet
 from tests.formats.readers.read_helpers import lengths, names, positions, reading, refusal, tune_in
 
 SONGS = [(4, 2, 4, 5, 1), (2, 3, 1, 2)]
+
+
+def read_typed(text):
+    return typed_notes.read_typed(text, Alphabet()).tunes[0]
 
 
 def notes_in(content, name="songs.csv", **options):
@@ -111,7 +116,7 @@ def test_a_stray_finger_is_pointed_at_and_spoils_only_its_tune():
     found = reading("a.txt", "4 2 4\n\n4 2 6 1\n")
     assert len(found.tunes) == 1
     assert found.skipped[0].where.endswith("a.txt, line 3")
-    assert "--alphabet" in found.skipped[0].why
+    assert "state the alphabet" in found.skipped[0].why
     assert found.skipped[0].why.endswith("  4 2 6 1\n      ^")
 
 
@@ -133,7 +138,7 @@ def test_a_stray_finger_is_pointed_at_and_spoils_only_its_tune():
         ("[A] 4 [B]", "Segment B has no notes"),
         ("4:0 2", "length 0"),
         ("C4 D4 E", "with its octave"),
-        ("Only some words here.", "--alphabet"),
+        ("Only some words here.", "state the alphabet"),
     ],
 )
 def test_refusals_name_the_cause(content, said):

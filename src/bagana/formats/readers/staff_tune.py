@@ -251,4 +251,5 @@ def tune_of(
         file=source.file,
         number=source.number,
         parts=parts,
+        rhythm_is_ours=staff.is_typed and not staff.rhythm,
     )

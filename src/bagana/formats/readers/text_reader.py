@@ -1,7 +1,6 @@
 """Typed text and CSV: one tune a line, or one note a row."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from unicodedata import normalize
@@ -10,57 +9,36 @@ from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Metre
-from bagana.core.music.symbols import plain_symbol, spelled, split_symbols
-from bagana.core.music.tune import Tune
+from bagana.core.music.symbols import spelled
 from bagana.formats.decoding import decode
 from bagana.formats.readers.staff import Entry, ReadOptions, Staff, Symbols, number_in
-from bagana.formats.readers.staff_tune import tune_of
 from bagana.formats.readers.tables import Row, role_of, table_rows, typed
-from bagana.formats.readers.typed_notes import FINGERS, Alphabet, symbols_in, typed_staff
+from bagana.formats.readers.typed_alphabet import FINGERS, SAMPLE, Alphabet, alphabet_of
+from bagana.formats.readers.typed_notes import typed_staff
+from bagana.formats.readers.typed_tokens import symbols_in
 
 _SETTING = re.compile(r"(?i)(title|t|metre|meter|key|tempo)\s*:\s*(.*)")
 # What a spreadsheet leaves in place of a value is neither a comment nor a title.
 _LOST = r"(?i:nan|n/?a|null|inf(?:inity)?|#(?:n/a|value!|ref!|name\?|div/0!|num!))(?![^,;\t])"
 _COMMENT = re.compile(rf"^(?!{_LOST})(?:#|%|//|sep=.$).*|\s(?:#|%|//)\s.*")
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
-# What kind of file this is shows in its first lines.
-_SAMPLE = 500
-
-
-def _alphabet(stated: Symbols, texts: Sequence[str]) -> Alphabet:
-    """The stated symbols; or else fingers, note names or a few recurring words, as the text has."""
-    if stated is not None:
-        listed = split_symbols(stated) if isinstance(stated, str) else stated
-        symbols = tuple(dict.fromkeys(plain_symbol(str(symbol)) for symbol in listed))
-        limits.ALPHABET.check(len(symbols))
-        if not symbols:
-            raise InputError("The alphabet is empty. List its symbols, as in 'do re mi'.")
-        return Alphabet(symbols)
-    counts = Counter(token for text in texts[:_SAMPLE] for token in symbols_in(text[:2000]))
-    names = sum(n for token, n in counts.items() if Pitch.named(token))
-    numbers = sum(n for token, n in counts.items() if isinstance(plain_symbol(token), int))
-    words = tuple(token for token, n in counts.items() if n > 1 and re.fullmatch(r"\D+", token))
-    recurring = sum(counts[word] for word in words)
-    if recurring >= max(0.8 * counts.total(), 3 * len(words), 1) and len(words) <= 24:
-        return Alphabet(words)
-    return Alphabet(() if names > numbers else FINGERS)
 
 
 def _is_words(text: str, alphabet: Alphabet) -> bool:
     """Whether text starts with a word, and has too few notes to be a tune with a slip in it."""
     tokens = symbols_in(text[:1000])
-    if not tokens or alphabet.note(tokens[0]) is not None or all(map(Pitch.named, tokens)):
+    if not tokens or alphabet.has(tokens[0]) or all(map(Pitch.named, tokens)):
         return False
     if re.match(_LOST, text):
         return False
     if tokens[0][0].isdigit():
         return 2 * sum(token.isalpha() for token in tokens) > len(tokens)
-    notes = sum(alphabet.note(token) is not None for token in tokens)
+    notes = sum(alphabet.has(token) for token in tokens)
     return notes <= max(1, len(tokens) / 3)
 
 
 def _is_notes(text: str, alphabet: Alphabet) -> bool:
-    return len(symbols_in(text[:1000])) > 1 and not _is_words(text, alphabet)
+    return len(text) > 2 and len(symbols_in(text[:1000])) > 1 and not _is_words(text, alphabet)
 
 
 def _titled(line: str, alphabet: Alphabet) -> tuple[str, str]:
@@ -92,8 +70,8 @@ def _line_rows(text: str, stated: Symbols) -> tuple[list[Row], Alphabet]:
     lines = [(number, line) for number, line in enumerate(plain, 1) if line.strip(' \t,;"')]
     # A tune may have its title on a line of its own.
     limits.FILE_TUNES.check(len(lines) // 2)
-    sample = [line.rpartition(": ")[2].replace('"', " ") for _, line in lines[:_SAMPLE]]
-    alphabet = _alphabet(stated, sample)
+    sample = [line.rpartition(": ")[2].replace('"', " ") for _, line in lines[:SAMPLE]]
+    alphabet = alphabet_of(stated, sample)
     rows: list[Row] = []
     settings: dict[str, str] = {}
     for number, line in lines:
@@ -111,7 +89,7 @@ def _line_rows(text: str, stated: Symbols) -> tuple[list[Row], Alphabet]:
         if notes:
             rows.append(Row(number, settings | {"notes": notes}))
             settings.pop("title", None)
-    _refuse_columns([symbols_in(row.cells["notes"][:2000]) for row in rows[:_SAMPLE]])
+    _refuse_columns([symbols_in(row.cells["notes"][:2000]) for row in rows[:SAMPLE]])
     return rows, alphabet
 
 
@@ -140,7 +118,7 @@ def _same(one: str, other: str) -> bool:
 
 def _tunes(rows: Sequence[Row]) -> list[list[Row]]:
     """One tune a row; or, if rows hold single notes or segments, one for each run of a title."""
-    sample = [row.cells.get("notes", "")[:200] for row in rows[:_SAMPLE]]
+    sample = [row.cells.get("notes", "")[:200] for row in rows[:SAMPLE]]
     are_whole = 2 * sum(len(symbols_in(notes)) > 1 for notes in sample) >= len(sample)
     if are_whole and not any("label" in row.cells for row in rows):
         return [[row] for row in rows]
@@ -155,18 +133,16 @@ def _tunes(rows: Sequence[Row]) -> list[list[Row]]:
 
 def _staff(rows: Sequence[Row], alphabet: Alphabet, is_stated: bool) -> Staff:
     limits.PLAYED_NOTES.check(len(rows))
-    texts, places, offset, label = [], [], 0, ""
+    texts, label = [], ""
     for line, cells in rows:
         try:
             texts.append(typed(cells, label))
         except InputError as error:
             raise InputError(f"Line {line}: {error}") from None
         label = "" if ":|" in cells.get("sign", "") else cells.get("label") or label
-        places.append((offset, f"Line {line}"))
-        offset += len(texts[-1]) + 1
     settings = rows[0].cells
     metre = Metre.parse(settings.get("metre", "4/4"))
-    staff = typed_staff(" ".join(texts), alphabet, metre, places if rows[1:] else ())
+    staff = typed_staff("\n".join(texts), alphabet, metre, [row.line for row in rows])
     staff.key = Key.parse(settings["key"]) if "key" in settings and not alphabet.symbols else None
     staff.title = settings.get("title") or settings.get("number", "")
     staff.tempo = float(number_in(settings.get("tempo")) or 0)
@@ -184,16 +160,11 @@ def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     if rows is None:
         rows, symbols = _line_rows(text, alphabet)
     else:
-        symbols = _alphabet(alphabet, [row.cells.get("notes", "") for row in rows[:_SAMPLE]])
+        symbols = alphabet_of(alphabet, [row.cells.get("notes", "") for row in rows[:SAMPLE]])
     if not rows:
         raise InputError(
             "There are no fingers, and no note names such as C4. "
-            "For other symbols, state them with --alphabet."
+            "For other symbols, state the alphabet."
         )
     for tune in _tunes(rows):
         yield Entry(f"line {tune[0].line}", partial(_staff, tune, symbols, alphabet is not None))
-
-
-def read_typed(text: str, alphabet: Symbols = None, title: str = "Typed notes") -> Tune:
-    """One row of notes, such as `4 2 4 2` or `||: [A] C4:1/2 D4:1/2 E4 :|| [B] G4:2`."""
-    return tune_of(typed_staff(text, _alphabet(alphabet, [text]), Metre()), title)

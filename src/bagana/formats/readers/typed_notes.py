@@ -1,157 +1,158 @@
-"""One typed row of notes: `||: [A] 4 2 4:1/2 5:1/2 :||x3 [B] 1 r 2'`."""
+"""The one parser of typed notes: `||: [A] 4 2 4:1/2 5:1/2 :||x3 [B] 1 - r 2'`."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve
 
 from bagana.core import limits
 from bagana.core.errors import InputError, pointing_at
-from bagana.core.music.pitch import Pitch
+from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.rhythm import Metre, parse_length, parse_rhythm
-from bagana.core.music.symbols import plain_symbol, spelled
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.tune import Notice, Reading
 from bagana.formats.readers.memo import memo
-from bagana.formats.readers.staff import Item, Mark, Sign, Sound, Staff, Tone, direction, passes_in
-
-"""A stated alphabet, typed or as a list. None stands for fingers, or note names."""
-
-FINGERS = (1, 2, 3, 4, 5)
-_LINE = "[|‖∥]"
-_NAME = r"[^\W\d][\w']{0,39}"
-_TOKEN = re.compile(
-    rf"""(?P<close>:{_LINE}{{1,2}}(?:\s?[x×*](?P<times>[0-9]{{1,9}})\b)?(?P<reopen>:(?!{_LINE}))?)
-      | (?P<open>{_LINE}{{1,2}}:(?!{_LINE}))
-      | (?P<double>\|\||[‖∥]|\|\]) | (?P<bar>\|)
-      | \[(?P<metre>[0-9]+/[0-9]+)\]
-      | \[(?P<ending>[0-9]+(?:[,-][0-9]+)*)[.\]]?
-      | \[(?P<label>{_NAME})\] | (?P<named>{_NAME}):(?=\s|$)
-      | (?P<word>(?i:D\.[CS]\.?(?:\sal\s(?:Fine|Coda))?|Fine|Segno|To\s?Coda))(?![^\s,;|:])
-      | (?P<note>(?P<symbol>[^\s,;|‖∥:]+)(?::(?P<length>[^\s,;|‖∥:]+))?)
-      | (?P<junk>:)""",
-    re.VERBOSE,
+from bagana.formats.readers.staff import (
+    Item,
+    Mark,
+    Sign,
+    Sound,
+    Staff,
+    Tone,
+    bars_of,
+    direction,
+    passes_in,
 )
-_RUN_TOGETHER = re.compile(r"(?:[0-9]['′’‘`´ʹʼ]?[-–]?){2,}")
-_RESTS = ("r", "R", "z", "rest", "Rest")
+from bagana.formats.readers.staff_tune import tune_of
+from bagana.formats.readers.typed_tokens import HOLD, RESTS, TOKEN, is_group, pieces, plain_row
+
+NoteOf: TypeAlias = Callable[[str], Symbol | Pitch]
+"""Names the note that a token stands for, or raises `InputError`."""
+
+_BEAT = Fraction(1)
+_TITLE = "Typed notes"
 
 
-@frozen(cache_hash=True)
-class Alphabet:
-    """The symbols that a text may hold. With none, it holds note names such as C4."""
+class _Step(NamedTuple):
+    """A note or, with no sound, a rest."""
 
-    symbols: tuple[int | str, ...] = FINGERS
-
-    def note(self, text: str) -> Tone | int | str | None:
-        """The symbol or the pitch that a token names, if any."""
-        sound = _plain_sounds(self)(text)
-        return sound and sound.note
-
-
-def _plain_sound(symbols: tuple[int | str, ...], text: str) -> Sound | None:
-    if not symbols:
-        pitch = Pitch.named(text)
-        return Sound(Tone(pitch.midi, pitch.step), 1) if pitch else None
-    symbol = plain_symbol(text.removesuffix(".0"))
-    alike = [s for s in symbols if s == symbol] or [
-        s for s in symbols if str(s).casefold() == text.casefold()
-    ]
-    return Sound(alike[0], 1) if len(alike) == 1 else None
-
-
-@lru_cache(maxsize=16)
-def _plain_sounds(alphabet: Alphabet) -> Callable[[str], Sound | None]:
-    return memo(partial(_plain_sound, alphabet.symbols))
-
-
-def _fingers(token: str) -> list[str]:
-    return re.findall(r"[0-9]", token) if _RUN_TOGETHER.fullmatch(token) else [token]
-
-
-def symbols_in(text: str) -> list[str]:
-    """The tokens that stand where notes do. Fingers typed with no spaces come apart."""
-    tokens = [m["symbol"] for m in _TOKEN.finditer(text) if m["note"] and m["symbol"] not in _RESTS]
-    return [finger for token in tokens for finger in _fingers(token)] if _is_run(tokens) else tokens
-
-
-def _is_run(tokens: Sequence[str]) -> bool:
-    """Whether the row is typed as 4242 or 4-2-4-2, so that a 12 in it is no stray symbol."""
-    runs = [token for token in tokens if len(_fingers(token)) > 1]
-    return 2 * len(runs) > len(tokens) and max(map(len, runs)) > 2
+    sound: Sound | None
+    length: Fraction
 
 
 @lru_cache(maxsize=256)
-def _length(text: str) -> str:
+def _length(text: str) -> Fraction:
+    if re.fullmatch(r"[0-9.]{1,20}[Ee][+-]?[0-9]{1,2}|[0-9]*\.[0-9]{7,20}", text):
+        # As spreadsheets save numbers: 5.00E-01, 0.333333333333333.
+        text = f"{float(text):.6f}" if text.count(".") < 2 else text
     length = parse_length(text)
     if not length:
         raise InputError("A note or a rest has length 0. Remove it.")
-    return str(length)
+    return length
+
+
+@lru_cache(maxsize=16)
+def _sounds_by(note_of: NoteOf) -> Callable[[str], Sound | None]:
+    def sound(token: str) -> Sound | None:
+        try:
+            note = note_of(token)
+        except InputError:
+            return None
+        return Sound(Tone(note.midi, note.step) if isinstance(note, Pitch) else note, 1)
+
+    return memo(sound)
 
 
 @define
-class _Row:
+class _Parser:
     """The notes and marks so far, and their rhythm in the words of `parse_rhythm`."""
 
-    alphabet: Alphabet
+    note_of: NoteOf
     has_bar_lines: bool
-    is_run: bool
+    has_groups: bool
+    dashes_hold: bool
     items: list[Item] = Factory(list)
     rhythm: list[str] = Factory(list)
     is_timed: bool = False
     count: int = 0
     label: str = ""
-    sounds: list[tuple[Sound | None, str]] = Factory(list)
-    segments: dict[str, list[tuple[Sound | None, str]]] = Factory(dict)
+    steps: list[_Step | str] = Factory(list)
+    segments: dict[str, list[_Step | str]] = Factory(dict)
+
+    def is_note(self, token: str) -> bool:
+        return _sounds_by(self.note_of)(token) is not None
 
     def add(self, symbol: str, length: str | None) -> None:
-        note = self.alphabet.note(symbol)
-        if note is None and symbol not in _RESTS:
-            raise InputError(_stray(symbol, self.alphabet))
-        self.is_timed = self.is_timed or note is None or length is not None
-        word = "r" * (note is None) + (_length(length) if length else "1")
-        self.sounds.append((None if note is None else Sound(note, 1), word))
+        sound = _sounds_by(self.note_of)(symbol)
+        if sound is None and symbol == HOLD:
+            return self.hold(_length(length) if length else _BEAT)
+        if sound is None and symbol not in RESTS:
+            self.note_of(symbol)
+        self.is_timed = self.is_timed or sound is None or length is not None
+        return self.steps.append(_Step(sound, _length(length) if length else _BEAT))
+
+    def hold(self, more: Fraction) -> None:
+        if not self.dashes_hold:
+            return
+        for at in reversed(range(len(self.steps))):
+            if isinstance(step := self.steps[at], _Step):
+                # A note that is held over a bar line fills that bar line's place.
+                later = [word for word in self.steps[at + 1 :] if word != "|"]
+                self.steps[at:] = [step._replace(length=step.length + more), *later]
+                self.is_timed = True
+                return
+        raise InputError("A dash holds the note before it, and here there is none. A rest is r.")
 
     def end_segment(self) -> None:
         """A label with no notes after it stands for the notes that it had before."""
-        sounds = self.sounds
+        steps = self.steps
         if self.label:
-            has_notes = any(sound for sound, _ in sounds)
-            known = self.segments.setdefault(self.label, sounds)
-            sounds = sounds if has_notes else known
-            if not any(sound for sound, _ in sounds):
+            known = self.segments.setdefault(self.label, steps)
+            steps = steps if _sounds(steps) else known
+            if not _sounds(steps):
                 raise InputError(f"Segment {self.label} has no notes. Type them after its label.")
-            if [s for s, _ in known if s] != [s for s, _ in sounds if s]:
+            if _sounds(known) != _sounds(steps):
                 raise InputError(
                     f"Segment {self.label} has other notes than it had before. "
                     "Make them equal, or give this one another label."
                 )
             self.items.append(Mark(Sign.LABEL, name=self.label))
-        self.count += len(sounds)
+        self.count += len(steps)
         limits.PLAYED_NOTES.check(self.count)
-        self.items += filter(None, [tuple(sound for sound, _ in sounds if sound)])
-        self.rhythm += (word for _, word in sounds)
-        self.label, self.sounds = "", []
+        self.items += filter(None, [_sounds(steps)])
+        self.rhythm += (
+            s if isinstance(s, str) else f"{'r' * (s.sound is None)}{s.length}" for s in steps
+        )
+        self.label, self.steps = "", []
 
     def take(self, token: re.Match[str]) -> None:
-        if token["note"]:
-            is_run = self.is_run and self.alphabet.note(token["symbol"]) is None
-            for symbol in _fingers(token["symbol"]) if is_run else [token["symbol"]]:
-                self.add(symbol, token["length"])
+        if symbol := token["symbol"]:
+            is_whole = self.is_note(symbol) or (symbol.isdigit() and not self.has_groups)
+            for piece in [symbol] if is_whole else pieces(symbol, self.is_note):
+                self.add(piece, token["length"])
         elif token["bar"] or token["metre"]:
             metre = Metre.parse(token["metre"]) if token["metre"] else None
-            self.sounds.append((None, f"[{metre}]" if metre else "|"))
+            self.steps.append(f"[{metre}]" if metre else "|")
             self.items += filter(None, [metre])
         elif label := token["label"] or token["named"]:
             self.end_segment()
             self.label = label
-        else:
+        elif not token["newline"]:
             # A label may stand before the sign that opens its cycle.
             label, self.label = (
-                (self.label, "") if token["open"] and not self.sounds else ("", self.label)
+                (self.label, "") if token["open"] and not self.steps else ("", self.label)
             )
             self.end_segment()
             self.label = label
             self.items += _marks(token)
             self.rhythm += ["||", "|"] if self.has_bar_lines else ["||"]
+
+
+def _sounds(steps: Sequence[_Step | str]) -> tuple[Sound, ...]:
+    return tuple(step.sound for step in steps if isinstance(step, _Step) and step.sound)
 
 
 def _marks(token: re.Match[str]) -> Iterator[Mark]:
@@ -171,46 +172,76 @@ def _marks(token: re.Match[str]) -> Iterator[Mark]:
         yield Mark(sign)
 
 
-def _stray(symbol: str, alphabet: Alphabet) -> str:
-    if not alphabet.symbols:
-        return f"{symbol[:40]!r} is not a note name with its octave, such as F#4 or Bb3."
-    kind = "a finger" if alphabet.symbols == FINGERS else "in the alphabet"
-    return (
-        f"{symbol[:40]!r} is not {kind} ({spelled(alphabet.symbols)}). "
-        "Correct it, or state the symbols with --alphabet."
-    )
+def _parser(text: str, tokens: Sequence[re.Match[str]], note_of: NoteOf) -> _Parser:
+    """A parser for the habits that the whole row shows."""
+    symbols = [token["symbol"] for token in tokens if token["note"]]
+    groups = list(filter(is_group, symbols))
+    # A lone 12 among single fingers is likelier a slip; and where 10 is a symbol, so might 12 be.
+    are_usual = 3 * len(groups) >= len(symbols) or any(len(group) > 2 for group in groups)
+    has_groups = are_usual and not any(map(_sounds_by(note_of), groups))
+    # In `4 - 2 - 5`, the dashes only separate.
+    lines = [re.findall(r"[^\s,;|]+", line) for line in text.split("\n") if f" {HOLD}" in line]
+    separate = all(set(line[1::2]) == {HOLD} and line[2:] and len(line) % 2 for line in lines)
+    holds = not lines or not separate or any(HOLD in line[::2] for line in lines)
+    return _Parser(note_of, any(token["bar"] for token in tokens), has_groups, holds)
 
 
-def typed_staff(
-    text: str,
-    alphabet: Alphabet,
-    metre: Metre,
-    places: Sequence[tuple[int, str]] = (),
-) -> Staff:
+def typed_staff(text: str, note_of: NoteOf, metre: Metre, lines: Sequence[int] = ()) -> Staff:
     """Read a row of notes, or point at the first thing that is wrong with it.
 
-    If the row was put together from several lines, `places` names each by its offset.
+    If the text comes from several lines of a file, `lines` has their numbers.
     """
     limits.TUNE_CHARACTERS.check(len(text))
-    sounds = tuple(map(_plain_sounds(alphabet), text.replace(",", " ").split()))
+    sounds = tuple(map(_sounds_by(note_of), text.replace(",", " ").split()))
     if None not in sounds:
         return Staff([*filter(None, [tuple(filter(None, sounds))]), metre], is_typed=True)
-    tokens = list(_TOKEN.finditer(text))
-    is_run = _is_run([token["symbol"] for token in tokens if token["note"]])
-    row = _Row(alphabet, any(token["bar"] for token in tokens), is_run)
+    text = plain_row(text)
+    tokens = list(TOKEN.finditer(text))
+    parser = _parser(text, tokens, note_of)
     start = at = 0
     try:
         for token in tokens:
             # A fault of a whole segment is laid at its label.
-            at = token.start() if token["note"] or not row.label else start
-            row.take(token)
+            at = token.start() if token["note"] or not parser.label else start
+            parser.take(token)
             start = token.start() if token["label"] or token["named"] else start
         at = start
-        row.end_segment()
+        parser.end_segment()
     except InputError as error:
-        place = next((f"{name}: " for offset, name in reversed(places) if offset <= at), "")
+        place = f"Line {lines[text.count(chr(10), 0, at)]}: " if lines[1:] else ""
         raise type(error)(f"{place}{error}\n{pointing_at(text, at)}") from None
-    staff = Staff([*row.items, metre], is_typed=True)
-    if row.is_timed:
-        staff.rhythm = parse_rhythm(" ".join(row.rhythm), metre)
+    staff = Staff([*parser.items, metre], is_typed=True)
+    if parser.is_timed:
+        staff.rhythm = parse_rhythm(" ".join(parser.rhythm), metre)
     return staff
+
+
+def read_typed(
+    text: str, note_of: NoteOf, key: Key | None = None, usual_key: Key | None = None
+) -> Reading:
+    """One typed melody, such as `4 2 4 2` or `||: [A] C4:1/2 D4:1/2 E4 :|| [B] G4:2`.
+
+    `note_of` is asked about a whole token before it is split into fingers or a held note's dash.
+    Pitches and degrees are read in `key`, with its tonic's octave. Without one, the key of pitches
+    is estimated, whatever their lengths, and listed as guessed; degrees are in `usual_key`, or C.
+    """
+    kinds: set[type] = set()
+
+    def note_in_key(token: str) -> Symbol | Pitch:
+        note = note_of(token)
+        note = key.degree(note) if key and isinstance(note, Pitch) else note
+        kinds.add(type(note) if isinstance(note, Pitch | Degree) else str)
+        return note
+
+    staff = typed_staff(text, note_in_key, Metre())
+    if not bars_of(staff.items):
+        raise InputError("There are no notes. Type them in quotes, as in '4 2 3 1'.")
+    if len(kinds) > 1:
+        raise InputError(
+            "Note names, scale degrees and other symbols are mixed. Type one kind; "
+            "or, for names with degrees, give the key."
+        )
+    tune = tune_of(staff, _TITLE)
+    if Degree in kinds:
+        tune = evolve(tune, key=key or usual_key or Key.parse("C"))
+    return Reading((tune,), guessed=tuple(Notice(_TITLE, why) for why in staff.guesses))
