@@ -1,35 +1,57 @@
-"""Real collections, read where music21 installs them, and split for training and judging."""
+"""Real collections, read where music21 installs them, and split for training and judging.
 
+Set BAGANA_TUNE_CACHE to a folder to keep the tunes there once read. Empty it when a reader changes.
+"""
+
+import os
+import pickle
 import random
 import re
 from importlib.util import find_spec
 from pathlib import Path
 
+import bagana
 from bagana.core.music.tune import Tune
-from bagana.formats.readers.reading import read_tunes
-from bagana.models.choosing import choose
 
-# Each collection's files, the kind that their R: field must name, and the mode.
+# Each collection's files, and the kind that their R: field must name.
 COLLECTIONS = {
-    "reels": ("ryansMammoth/*.abc", "reel", "major"),
-    "jigs": ("ryansMammoth/*.abc", "jig", "major"),
-    "hornpipes": ("ryansMammoth/*.abc", "hornpipe", "major"),
-    "essen": ("essenFolksong/[abe]*.abc", "", "major"),
-    "oneills": ("oneills1850/*.abc", "", "major"),
-    "bach": ("bach/bwv*.mxl", "", "major"),
+    "reels": ("ryansMammoth/*.abc", "reel"),
+    "jigs": ("ryansMammoth/*.abc", "jig"),
+    "hornpipes": ("ryansMammoth/*.abc", "hornpipe"),
+    "oneills": ("oneills1850/*.abc", ""),
+    "songs": ("essenFolksong/[be][ar][lk]*.abc", ""),  # ballad and erk
+    "chorales": ("bach/bwv*.mxl", ""),
+    # Nothing is tuned on this one.
+    "airds": ("airdsAirs/*.abc", ""),
 }
 _MOST_JUDGED = 300
+_FEWEST_NOTES = 16
+_OPENING = 16
 
 
-def collection(name: str) -> list[Tune]:
-    """The distinct tunes of one collection."""
-    pattern, kind, mode = COLLECTIONS[name]
+def _read(name: str) -> list[Tune]:
+    pattern, kind = COLLECTIONS[name]
     files = sorted((Path(find_spec("music21").origin).parent / "corpus").glob(pattern))
     if kind:
         named = re.compile(rf"^R: *{kind}".encode(), re.IGNORECASE | re.MULTILINE)
         files = [file for file in files if named.search(file.read_bytes())]
-    tunes = read_tunes(files).tunes
-    return list(choose([t for t in tunes if t.key.mode == mode and len(t.notes) >= 16]).tunes)
+    # Settings of one tune would be in both the training and the held-out tunes.
+    by_opening: dict[object, Tune] = {}
+    for tune in bagana.read(*files).tunes:
+        if tune.key and len(tune.notes) >= _FEWEST_NOTES:
+            by_opening.setdefault(tuple(note.step % 7 for note in tune.notes[:_OPENING]), tune)
+    return list(by_opening.values())
+
+
+def collection(name: str) -> list[Tune]:
+    """The tunes of one collection, in every mode. No two start with the same 16 notes."""
+    if not (folder := os.environ.get("BAGANA_TUNE_CACHE")):
+        return _read(name)
+    file = Path(folder) / f"{name}.pickle"
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps(_read(name)))
+    return pickle.loads(file.read_bytes())
 
 
 def split(tunes: list[Tune], seed: int) -> tuple[list[Tune], list[Tune]]:
