@@ -1,0 +1,148 @@
+"""Groups the melodies that are one tune: other takes, variants and transpositions.
+
+Two melodies are one tune if the shorter, moved to the other's height, is found within the longer
+after changing, adding or dropping at most a quarter of its notes. Each melody is aligned only with
+the few that share its rarest runs of intervals, so the time grows almost linearly.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from attrs import frozen
+
+from bagana.core.arrays import Ints, ints
+from bagana.core.music.pitch import Degree
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.tune import Tune
+
+_EDITS = 0.25
+# A short melody turns up by chance in a long one, so each doubling of the length costs edits.
+_EDITS_PER_DOUBLING = 2
+_CANDIDATES = 3
+# A run pairs a melody with only the next few that have it, however many do.
+_REACH = 8
+# Melodies that share less than this part of the shorter one's runs are not worth aligning.
+_FEWEST_SHARED = 0.08
+# Long melodies are aligned by their openings, since alignment takes quadratic time.
+_MOST_ALIGNED = 2_000
+
+
+@frozen
+class Line:
+    """A melody's heights in steps, one byte a note, as written and with its repeats played."""
+
+    written: bytes
+    played: bytes
+
+
+def heights(alphabet: Sequence[Symbol]) -> list[int]:
+    """Each symbol's height as a byte. Symbols with no degree count along the alphabet."""
+    return [(128 + s.step if isinstance(s, Degree) else i) % 256 for i, s in enumerate(alphabet)]
+
+
+def variant_groups(tunes: Sequence[Tune]) -> Ints:
+    """For each tune, the number of its group. Groups count from 0, as first met."""
+    alphabet = sorted(set().union(*(tune.notes for tune in tunes)), key=str)
+    height = dict(zip(alphabet, heights(alphabet), strict=True))
+
+    def line(tune: Tune) -> Line:
+        written = bytes(map(height.__getitem__, tune.notes))
+        return Line(written, bytes(map(written.__getitem__, tune.form.played)))
+
+    return group_lines(list(map(line, tunes)))
+
+
+def group_lines(lines: Sequence[Line]) -> Ints:
+    """`variant_groups`, for melodies that are known only by their heights."""
+    parents = list(range(len(lines)))
+
+    def root(line: int) -> int:
+        while parents[line] != line:
+            parents[line] = parents[parents[line]]
+            line = parents[line]
+        return line
+
+    for one, other in _likely_pairs([line.written for line in lines]):
+        first, second = sorted((root(one), root(other)))
+        if first != second and _are_one_tune(lines[one], lines[other]):
+            parents[second] = first
+    return ints(np.unique(list(map(root, range(len(lines)))), return_inverse=True)[1])
+
+
+def edit_distance(short: bytes, long: bytes) -> int:
+    """The fewest edits that make `short` a passage of `long`, by Myers's bit-vector method."""
+    places = [0] * 256
+    for place, note in enumerate(short):
+        places[note] |= 1 << place
+    every, last = (1 << len(short)) - 1, 1 << len(short) - 1
+    # Bit i says whether this column of the usual table rises or falls at its row i.
+    rises, falls = every, 0
+    least = distance = len(short)
+    for note in long:
+        same = places[note] | falls
+        same |= ((same & rises) + rises) ^ rises
+        grows, shrinks = falls | ~(same | rises), rises & same
+        if grows & last:
+            distance += 1
+        elif shrinks & last:
+            distance -= 1
+            least = min(least, distance)
+        grows <<= 1
+        rises, falls = (shrinks << 1 | ~(same | grows)) & every, grows & same & every
+    return least
+
+
+def _are_one_tune(one: Line, other: Line) -> bool:
+    # One take may write out the repeats that the other marks with signs.
+    pairs = dict.fromkeys([(one.written, other.written), (one.played, other.played)])
+    return any(_is_within(*sorted(pair, key=len)) for pair in pairs)
+
+
+def _is_within(short: bytes, long: bytes) -> bool:
+    short, long = short[:_MOST_ALIGNED], long[: 2 * _MOST_ALIGNED]
+    allowed = _EDITS * len(short) - _EDITS_PER_DOUBLING * math.log2(len(long) / len(short))
+    gap = sum(long) / len(long) - sum(short) / len(short)
+    shifts = {math.floor(gap + 0.25), math.ceil(gap - 0.25), 7 * round(gap / 7)}
+    moved = (bytes([(note + shift) % 256 for note in short]) for shift in shifts)
+    return any(edit_distance(notes, long) <= allowed for notes in moved)
+
+
+def _likely_pairs(melodies: Sequence[bytes]) -> Iterator[tuple[int, int]]:
+    """Each melody with the few others that share most of its runs, rare runs counting most."""
+    count = len(melodies)
+    runs, owners = _runs(melodies)
+    _, which, sharers = np.unique(runs, return_inverse=True, return_counts=True)
+    found, weights = [], []
+    for reach in range(1, _REACH + 1):
+        shared = np.flatnonzero(which[reach:] == which[:-reach])
+        found.append(owners[shared] * count + owners[shared + reach])
+        weights.append(1 / sharers[which[shared]])
+    pairs, pair = np.unique(np.concatenate(found), return_inverse=True)
+    scores = np.bincount(pair, np.concatenate(weights), len(pairs))
+    shorter = np.minimum(*np.bincount(owners)[np.array(np.divmod(pairs, count))])
+    likely = np.bincount(pair, minlength=len(pairs)) >= _FEWEST_SHARED * shorter
+    ranked = pairs[likely][np.argsort(-scores[likely], kind="stable")]
+    # Each pair under both of its melodies, the best first.
+    ends = np.column_stack(np.divmod(ranked, count)).ravel()
+    order = np.argsort(ends, kind="stable")
+    rank = np.arange(len(order)) - np.searchsorted(ends[order], ends[order])
+    for best in ranked[np.unique(order[rank < _CANDIDATES] // 2)].tolist():
+        yield divmod(best, count)
+
+
+def _runs(melodies: Sequence[bytes]) -> tuple[Ints, Ints]:
+    """Each melody's distinct runs of intervals, sorted, with the melody that each is in."""
+    sizes = [len(melody) for melody in melodies]
+    # Longer runs in a larger corpus, so that about as many melodies share each by chance.
+    length = min(max(round(math.log(sum(sizes) + 1, 4)) - 1, 3), 7)
+    # A melody shorter than a run is padded to one, so that it can still meet its twin.
+    padded = [melody.ljust(length + 1, melody[-1:]) for melody in melodies]
+    owners = np.repeat(np.arange(len(padded)), [len(melody) for melody in padded])
+    intervals = np.diff(np.frombuffer(b"".join(padded), np.uint8)) % 32
+    starts = np.flatnonzero(owners[:-length] == owners[length:])
+    runs = np.zeros(len(starts), np.int64)
+    for offset in range(length):
+        runs = runs * 32 + intervals[starts + offset]
+    keys = np.sort(runs * len(melodies) + owners[starts])
+    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(melodies))
