@@ -1,18 +1,63 @@
-"""Chord symbols, and where they stand in a tune."""
+"""Chord symbols, their notes, and where they stand in a tune."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from bagana.core.music.pitch import Pitch
+from bagana.core.errors import InputError
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Key, Pitch
 
-_SYMBOL = re.compile(
-    r"(?P<root>[A-G][#b♯♭]?)"
-    r"(?P<quality>(?:maj|min|dim|aug|sus|add|alt|no|[mM0-9#b♯♭+\-°øoΔ(),]|/(?=[0-9]))*)"
-    r"(?:/(?P<bass>[A-Ga-g][#b♯♭]?))?"
+NO_CHORD = "N.C."
+
+_SYMBOL = re.compile(r"(?P<root>[A-G][#b]?)(?P<quality>.{0,24}?)(?:/(?P<bass>[A-Ga-g][#b+]?))?")
+_CHANGE = r"sus[24]?|(?:no|omit)[35]|(?:add)?[#b+-]?(?:2|4|5|6|9|11|13)|aug|\+|alt"
+_QUALITY = re.compile(
+    r"(?P<triad>min|mi|m(?!a)|-|dim|[o°ø]|aug|\+|)(?P<major>[Mm]aj?|M|[Δ∆^]|)"
+    rf"(?P<top>5|6|7|9|11|13|)(?P<changes>(?:{_CHANGE})*)"
 )
+_PLAIN_SIGNS = str.maketrans("♯♭−–º", "#b--°")
+_PUNCTUATION = str.maketrans("", "", "(), /")
+# Older ABC collections write Gd for G diminished and Ga for G augmented.
+_SHORTHAND = {"d": "dim", "d7": "dim7", "a": "aug", "a7": "aug7"}
+_MAJOR_SCALE = {1: 0, 2: 2, 3: 4, 4: 5, 5: 7, 6: 9, 7: 11, 9: 2, 11: 5, 13: 9}
+_ALTERS = {"#": 1, "+": 1, "b": -1, "-": -1}
+_TRIADS = {"": {}, "m": {3: -1}, "dim": {3: -1, 5: -1}, "aug": {5: 1}, "ø": {3: -1, 5: -1, 7: -1}}
+_TRIAD_NAMES = {"min": "m", "mi": "m", "-": "m", "o": "dim", "°": "dim", "+": "aug"}
+
+
+@lru_cache(maxsize=1024)
+def _degrees(quality: str) -> tuple[tuple[int, int], ...]:
+    """Each note as a degree of the root's major scale and its alteration. Empty if unknown."""
+    match = _QUALITY.fullmatch(quality.translate(_PLAIN_SIGNS).translate(_PUNCTUATION))
+    if match is None:
+        return ()
+    triad = _TRIAD_NAMES.get(match["triad"], match["triad"])
+    notes = {1: 0, 3: 0, 5: 0} | _TRIADS[triad]
+    top = int(match["top"] or (7 if match["major"] in ("Δ", "∆", "^") else 1))
+    if top == 5 and not triad:
+        del notes[3]
+    elif top == 6:
+        notes[6] = 0
+    elif top >= 7:
+        notes[7] = 0 if match["major"] else -2 if triad == "dim" else -1
+        notes |= dict.fromkeys({min(top, 9), top} - {7}, 0)
+    for change in re.findall(_CHANGE, match["changes"]):
+        sign, number = re.findall(r"([#b+-]?)([0-9]*)$", change)[0]
+        if change.startswith("sus"):
+            notes.pop(3, None)
+            notes[int(number or 4)] = 0
+        elif change.startswith(("no", "omit")):
+            notes.pop(int(number), None)
+        elif change == "alt":
+            notes |= {5: 1, 7: -1, 9: -1}
+        else:
+            notes[int(number or 5)] = _ALTERS.get(sign, 0) if number else 1
+    return tuple(sorted(notes.items()))
 
 
 @frozen(cache_hash=True)
@@ -25,12 +70,53 @@ class Chord:
 
     @classmethod
     def named(cls, text: str) -> Self | None:
-        """Read a chord symbol. None for any other text."""
-        match = _SYMBOL.fullmatch(text.strip())
+        """Read a chord symbol, in brackets or not. None for any other text."""
+        plain = re.sub(r"^\((.*)\)$", r"\1", text.strip()).translate(_PLAIN_SIGNS)
+        match = _SYMBOL.fullmatch(plain)
         root = match and Pitch.named(match["root"], octave=4)
         if not match or not root:
             return None
-        return cls(root, match["quality"], Pitch.named(match["bass"] or "", octave=4))
+        quality = _SHORTHAND.get(match["quality"], match["quality"]).strip()
+        bass = Pitch.named((match["bass"] or "").replace("+", "#"), octave=4)
+        return cls(root, quality, bass) if _degrees(quality) and quality[-1:] != "/" else None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a chord that a user typed, with its root in either case."""
+        chord = cls.named(text[:1].upper() + text[1:])
+        if chord is None:
+            raise InputError(
+                f"Unknown chord {text!r}. Write chords as G, Em, D7, Cmaj7, F#dim, Asus4 or D/F#."
+            )
+        return chord
+
+    @property
+    def degrees(self) -> tuple[tuple[int, int], ...]:
+        """Each note as a degree of the root's major scale, with its alteration in semitones."""
+        return _degrees(self.quality) or ((1, 0),)
+
+    @property
+    def intervals(self) -> tuple[int, ...]:
+        """Semitones above the root, within an octave: the root first, then third, fifth, ..."""
+        return tuple(dict.fromkeys((_MAJOR_SCALE[n] + alter) % 12 for n, alter in self.degrees))
+
+    @property
+    def pitch_classes(self) -> frozenset[int]:
+        """The chord's notes, with its bass, where C is 0."""
+        bass = [self.bass.midi % 12] if self.bass else []
+        return frozenset([*((self.root.midi + step) % 12 for step in self.intervals), *bass])
+
+    def transposed(self, source: Key, target: Key) -> Self:
+        """The chord moved by the interval from one key's tonic to another's."""
+
+        def moved(pitch: Pitch) -> Pitch:
+            new = Key(target.tonic).pitch(Key(source.tonic).degree(pitch))
+            if abs(new.alter) > 1:
+                step = new.step + (1 if new.alter > 0 else -1)
+                new = Pitch(step, new.midi - Pitch(step).midi)
+            return Pitch(35 + new.step % 7, new.alter)
+
+        return evolve(self, root=moved(self.root), bass=self.bass and moved(self.bass))
 
     def __str__(self) -> str:
         return self.root.name + self.quality + (f"/{self.bass.name}" if self.bass else "")
@@ -46,3 +132,30 @@ class ChordChange:
     note: int
     chord: Chord | None
     delay: Fraction = Fraction(0)
+
+
+def transposed_chords(
+    changes: Iterable[ChordChange], source: Key, target: Key
+) -> tuple[ChordChange, ...]:
+    """A tune's chords in another key."""
+    return tuple(evolve(c, chord=c.chord and c.chord.transposed(source, target)) for c in changes)
+
+
+def changes_by_note(changes: Iterable[ChordChange]) -> dict[int, list[ChordChange]]:
+    """The changes of each written note that has some, in order of time."""
+    found: dict[int, list[ChordChange]] = {}
+    for change in sorted(changes, key=lambda change: change.delay):
+        found.setdefault(change.note, []).append(change)
+    return found
+
+
+def chords_at_notes(changes: Iterable[ChordChange], form: Form) -> tuple[Chord | None, ...]:
+    """The chord that sounds as each written note starts, when that note is first played."""
+    by_note = changes_by_note(changes)
+    heard: dict[int, Chord | None] = {}
+    chord = None
+    for note in form.played:
+        own = by_note.get(note, ())
+        heard.setdefault(note, next((c.chord for c in reversed(own) if c.delay <= 0), chord))
+        chord = own[-1].chord if own else chord
+    return tuple(map(heard.get, range(form.written_count)))

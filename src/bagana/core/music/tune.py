@@ -31,7 +31,8 @@ class Tune:
     sound as `tuning` says. `tempo` is in quarter notes a minute. `remarks` are lines to print with
     it, such as how it was generated. Each verse of `words` has a syllable for each written note:
     "" for none, and with a hyphen at its end if the word goes on. If `rhythm_is_ours`, the notes
-    were typed without lengths, and the rhythm is a plain stand-in.
+    were typed without lengths, and the rhythm is a plain stand-in. `sound` names the instrument
+    that plays it, if not the usual one.
 
     A tune that was read has its `file`, its `number` if the file gives one (ABC's X:), the
     `parts` that it was chosen from, and an `origin` that tells a person where it stands.
@@ -50,6 +51,7 @@ class Tune:
     words: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
     file: Path | None = field(default=None, eq=False, repr=False)
     number: int | None = field(default=None, eq=False, repr=False)
+    sound: str | None = field(default=None, repr=False)
     parts: tuple[Part, ...] = field(default=(), eq=False, repr=False)
     rhythm_is_ours: bool = field(default=False, eq=False, repr=False)
 
