@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bagana.core.corpus import Corpus
+from bagana.core.music.pitch import Degree
 from tests.strategies import seeded
 
 # Mostly one symbol, so that runs longer than the index's eight notes are common. 3 is foreign.
@@ -21,5 +22,14 @@ def test_the_longest_copy_is_the_one_that_difflib_finds(melodies, piece):
     if copied:
         run = piece[copied.start :][:longest]
         assert melodies[int(copied.source)][copied.source_start :][:longest] == run
-        assert corpus.has(run)
-    assert corpus.has(piece) == (longest == len(piece))
+    assert corpus.copies(piece, [range(len(piece))]) == [0] * (longest == len(piece))
+
+
+def test_a_copy_is_found_in_any_octave_but_only_if_it_moves_as_a_whole():
+    tune = [Degree(step) for step in (0, 2, 4, 7, 6, 4, 5, 3, 1, 0, 2, 1)]
+    corpus = Corpus.of(tuple(set(tune)), [("tune", tune)])
+    low = [Degree(note.step - 7) for note in tune]
+    assert corpus.longest_copy(low).length == 12
+    assert corpus.longest_copy(low[:7] + tune[7:]).length == 7
+    alphabet = tuple(sorted(set(low)))
+    assert corpus.words(12, alphabet).tolist() == [[alphabet.index(note) for note in low]]

@@ -165,5 +165,17 @@ def test_no_long_passage_is_copied_unless_it_is_kept(command):
     assert copies(command(**options | {"max_copy": "off"}).piece.notes)
     assert not copies(command(**options).piece.notes)
     piece = command(**options, keep="A", keep_from=(tunes[0].played * 9)[:40]).piece
-    assert (piece.copied.length, piece.copied.start) == (10, 0)
-    assert not copies(piece.notes[4:])
+    assert (piece.copied.start, piece.copied.kept) == (0, 10)
+    assert piece.copied.length <= 16
+    assert not copies(piece.notes[10:])
+
+
+def test_the_natural_note_may_follow_a_long_kept_passage():
+    melody = "4 5 1 3 2 4 2 3 1 5 4 2"
+    options = {"pattern": "A B", "lengths": "A=10,B=2", "template_melody": melody, "keep": "A"}
+    endings = {
+        most: {p.notes[10:] for p in bagana.sample(**options, max_copy=most, count=200).pieces}
+        for most in (1, 2)
+    }
+    assert (4, 2) in endings[2]
+    assert (4, 2) not in endings[1]

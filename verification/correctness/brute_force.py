@@ -68,15 +68,19 @@ class Case:
         return [0 if x == y or abs(x - y) <= 1e-9 else 1 if y > x else -1 for x, y in steps]
 
     def copies(self, notes):
-        length = self.max_copy + 1
-        tune = [self.melody[i] for i in self.played]
-        passages = {tuple(tune[i : i + length]) for i in range(len(tune))}
+        tune, heard = ([row[i] for i in self.played] for row in (self.melody, notes))
         pinned = {self.written[i][:2] for i in self.pins}
-        return any(
-            tuple(notes[i] for i in window) in passages
-            and not all(self.written[i][:2] in pinned for i in window)
-            for window in self.windows[length]
-        )
+        for start, source in product(range(len(tune)), repeat=2):
+            copied = 0
+            for i, ours, theirs in zip(
+                self.played[start:], heard[start:], tune[source:], strict=False
+            ):
+                if ours != theirs:
+                    break
+                copied += self.written[i][:2] not in pinned
+            if copied > self.max_copy:
+                return True
+        return False
 
     def broken(self, notes):
         """The hard constraints that the notes break."""

@@ -1,7 +1,10 @@
-"""The melodies behind a style, kept apart from it, and what a piece copies from them."""
+"""The melodies behind a style, kept apart from it, and what a piece copies from them.
+
+A passage that is moved by whole octaves is the same passage.
+"""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, starmap, takewhile
 from operator import eq
@@ -11,7 +14,8 @@ from attrs import field, frozen
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from bagana.core.arrays import small_ints
+from bagana.core.arrays import Ints, small_ints
+from bagana.core.music.pitch import Degree
 from bagana.core.music.symbols import Symbol, Word
 
 _BETWEEN, _FOREIGN = 255, 254
@@ -20,12 +24,16 @@ _KEY = 8
 
 @frozen
 class Copied:
-    """A piece's longest run of played notes that a tune also has. Places count from 0."""
+    """A piece's longest run of played notes that a tune also has. Places count from 0.
+
+    `kept` of its notes were pinned or kept, and do not count toward the limit on copying.
+    """
 
     length: int
     start: int
     source: str
     source_start: int
+    kept: int = 0
 
 
 @frozen(cache_hash=True)
@@ -39,34 +47,48 @@ class Corpus:
     @classmethod
     def of(cls, alphabet: Word, tunes: Sequence[tuple[str, Sequence[Symbol]]]) -> "Corpus":
         """From titles and played notes. A note outside the alphabet matches nothing."""
-        empty = cls(alphabet, (), ())
-        titles = tuple(title for title, _ in tunes)
-        return cls(alphabet, titles, tuple(empty.encode(notes, _BETWEEN) for _, notes in tunes))
-
-    @cached_property
-    def _places(self) -> dict[Symbol, int]:
-        return {symbol: i for i, symbol in enumerate(self.alphabet)}
-
-    def encode(self, notes: Sequence[Symbol], foreign: int = _FOREIGN) -> bytes:
-        """Notes as this corpus stores them."""
-        return bytes([self._places.get(note, foreign) for note in notes])
+        places = {symbol: i for i, symbol in enumerate(alphabet)}
+        melodies = (bytes([places.get(note, _BETWEEN) for note in notes]) for _, notes in tunes)
+        return cls(alphabet, tuple(title for title, _ in tunes), tuple(melodies))
 
     @cached_property
     def _text(self) -> bytes:
         return bytes([_BETWEEN]).join(self.melodies)
 
     @cached_property
-    def _words(self) -> dict[int, NDArray[np.uint8]]:
+    def _spellings(self) -> dict[Word, NDArray[np.uint8]]:
         return {}
 
-    def words(self, length: int) -> NDArray[np.uint8]:
-        """Every passage of this length, one a row."""
-        if length not in self._words:
-            notes = np.frombuffer(self._text + bytes([_BETWEEN] * length), np.uint8)
-            breaks = np.concatenate(([0], np.cumsum(notes == _BETWEEN)))
+    @cached_property
+    def _words(self) -> dict[tuple[int, Word], NDArray[np.uint8]]:
+        return {}
+
+    def _spelled(self, alphabet: Word) -> NDArray[np.uint8]:
+        """The melodies in every octave, as places in another alphabet, with breaks between."""
+        if alphabet not in self._spellings:
+            text = self._text + bytes([_BETWEEN])
+            moved = b"".join(map(text.translate, _octave_maps(self.alphabet, alphabet)))
+            notes = np.frombuffer(moved, np.uint8)
+            self._spellings[alphabet] = notes[(notes != _FOREIGN) | (np.roll(notes, 1) != _FOREIGN)]
+        return self._spellings[alphabet]
+
+    def words(self, length: int, alphabet: Word) -> NDArray[np.uint8]:
+        """Every passage of this length that an alphabet can spell: a row of its places each."""
+        if (length, alphabet) not in self._words:
+            notes = np.pad(self._spelled(alphabet), (0, length), constant_values=_FOREIGN)
+            breaks = np.concatenate(([0], np.cumsum(notes == _FOREIGN)))
             whole = breaks[length:] == breaks[:-length]
-            self._words[length] = small_ints(sliding_window_view(notes, length)[whole])
-        return self._words[length]
+            self._words[length, alphabet] = small_ints(sliding_window_view(notes, length)[whole])
+        return self._words[length, alphabet]
+
+    def fillings(self, known: Ints, alphabet: Word) -> NDArray[np.uint8]:
+        """What the melodies have in the gaps of a passage: `known` has places, and -1 for a gap."""
+        notes, (first, *others) = self._spelled(alphabet), np.flatnonzero(known >= 0)
+        starts = np.flatnonzero(notes[first:][: max(len(notes) - len(known), 0)] == known[first])
+        for offset in others:
+            starts = starts[notes[starts + offset] == known[offset]]
+        rows = notes[starts[:, None] + np.flatnonzero(known < 0)]
+        return small_ints(rows[(rows != _FOREIGN).all(axis=1)])
 
     @cached_property
     def _index(self) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
@@ -79,9 +101,10 @@ class Corpus:
     def _starts(self) -> list[int]:
         return list(accumulate((len(melody) + 1 for melody in self.melodies), initial=0))
 
-    def has(self, passage: Sequence[Symbol]) -> bool:
-        """Whether some melody has these notes in a row."""
-        return self._find(self.encode(passage)) is not None
+    def _in_each_octave(self, notes: Sequence[Symbol]) -> Iterator[bytes]:
+        places = {symbol: i for i, symbol in enumerate(dict.fromkeys(notes))}
+        own = bytes([places[note] for note in notes])
+        return map(own.translate, _octave_maps(tuple(places), self.alphabet))
 
     def _find(self, passage: bytes) -> int | None:
         """Where a passage first occurs. Only the places of its rarest eight notes are tried."""
@@ -98,30 +121,54 @@ class Corpus:
             (int(at) for at in tried if at >= 0 and self._text.startswith(passage, at)), None
         )
 
+    def copies(self, notes: Sequence[Symbol], passages: Sequence[Sequence[int]]) -> list[int]:
+        """Which of the passages, each given as places among `notes`, some melody has."""
+        return sorted(
+            {
+                i
+                for moved in self._in_each_octave(notes)
+                for i, places in enumerate(passages)
+                if _FOREIGN not in (passage := bytes([moved[place] for place in places]))
+                and self._find(passage) is not None
+            }
+        )
+
     def longest_copy(self, played: Sequence[Symbol]) -> Copied | None:
         """The longest run shared with any one melody; None if not even a note is."""
-        notes, text, keys = self.encode(played), self._text, self._index[0]
-        own = _keys(notes, _FOREIGN)
-        # No run of eight or more goes through a place whose next eight notes occur nowhere.
-        gaps = np.flatnonzero(keys.searchsorted(own, "left") == keys.searchsorted(own, "right"))
-        reach = (gaps[gaps.searchsorted(np.arange(len(notes)))] + _KEY - 1).tolist()
+        text, keys = self._text, self._index[0]
         length = start = found = 0
         # A piece with many repeats asks for the same passages again and again.
         missing: set[int] = set()
-        for at in range(len(notes)):
-            while at + length < min(reach[at], len(notes)):
-                passage = notes[at : at + length + 1]
-                place = None if hash(passage) in missing else self._find(passage)
-                if place is None:
-                    missing.add(hash(passage))
-                    break
-                start, found = at, place
-                pairs = zip(notes[at:], text[place : place + len(notes) - at], strict=False)
-                length = sum(takewhile(bool, starmap(eq, pairs)))
+        for notes in self._in_each_octave(played):
+            own = _keys(notes, _FOREIGN)
+            # No run of eight or more goes through a place whose next eight notes occur nowhere.
+            gaps = np.flatnonzero(keys.searchsorted(own, "left") == keys.searchsorted(own, "right"))
+            reach = (gaps[gaps.searchsorted(np.arange(len(notes)))] + _KEY - 1).tolist()
+            for at in range(len(notes)):
+                while at + length < min(reach[at], len(notes)):
+                    passage = notes[at : at + length + 1]
+                    place = None if hash(passage) in missing else self._find(passage)
+                    if place is None:
+                        missing.add(hash(passage))
+                        break
+                    start, found = at, place
+                    pairs = zip(notes[at:], text[place : place + len(notes) - at], strict=False)
+                    length = sum(takewhile(bool, starmap(eq, pairs)))
         if not length:
             return None
         tune = bisect_right(self._starts, found) - 1
         return Copied(length, start, self.titles[tune], found - self._starts[tune])
+
+
+def _octave_maps(source: Word, target: Word) -> Iterator[bytes]:
+    """For each shift by octaves, nearest first: from places in one alphabet to those in another."""
+    places = {symbol: i for i, symbol in enumerate(target)}
+    ours, theirs = ({s.step // 7 for s in row if isinstance(s, Degree)} for row in (source, target))
+    for octaves in sorted({b - a for a in ours for b in theirs} | {0}, key=lambda n: (abs(n), n)):
+        moved = (
+            Degree(s.step + 7 * octaves, s.alter) if isinstance(s, Degree) else s for s in source
+        )
+        yield bytes([places.get(s, _FOREIGN) for s in moved]).ljust(256, bytes([_FOREIGN]))
 
 
 def _keys(notes: bytes, padding: int) -> NDArray[np.uint64]:

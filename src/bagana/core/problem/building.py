@@ -127,12 +127,29 @@ def _hard(spec: Specification, slots: Slots) -> Iterator[Term]:
             yield from slots.avoiding(f"the word {spelled(word)} is forbidden", [word])
     for rule in wanted.rules:
         yield slots.table(f"the rule {rule.name!r}", _tabulated(spec, rule.name, rule.holds) == 0)
-    if (most := wanted.max_copy) is not None:
-        windows, counts, _ = slots.merged(slots.form.expansion(most), most + 1)
-        open_ = np.isin(slots.notes[windows], spec.unpinned).any(axis=1)
-        for source in spec.sources:
-            name = f"no more than {most} notes in a row are copied"
-            yield Forbidden(name, windows[open_], counts[open_], source.words(most + 1))
+    if wanted.max_copy is not None:
+        yield from _copying(spec, slots, wanted.max_copy)
+
+
+def _copying(spec: Specification, slots: Slots, most: int) -> Iterator[Forbidden]:
+    """A passage around pinned notes forbids only what the sources have around those very notes."""
+    name, alphabet = f"no more than {most} notes in a row are copied", spec.style.alphabet
+    fixed = np.full(len(slots.notes), -1)
+    for free, pin in spec.pinned.items():
+        value = (slots.symbols[slots.written[pin.note]] == spec.style.places[pin.symbol]).argmax()
+        fixed[slots.notes == free] = slots.symbols[slots.notes == free, value].clip(0)
+    plain = [window for window in spec.too_long_to_copy if len(window) == most + 1]
+    around_pins = dict.fromkeys(
+        tuple(slots.written[note] for note in window)
+        for window in spec.too_long_to_copy
+        if len(window) > most + 1
+    )
+    windows, counts, _ = slots.merged(plain, most + 1)
+    for source in spec.sources:
+        yield Forbidden(name, windows, counts, source.words(most + 1, alphabet))
+        for window in map(np.array, around_pins):
+            if len(words := source.fillings(fixed[window], alphabet)):
+                yield Forbidden(name, [window[fixed[window] < 0]], [1], words)
 
 
 def _impossible(spec: Specification, slots: Slots) -> tuple[Term, ...]:

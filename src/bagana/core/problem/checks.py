@@ -42,10 +42,7 @@ def constraint_breaks(spec: Specification, notes: Word) -> Iterator[str]:
     for rule in wanted.rules:
         if not all(over_windows(spec, rule.holds, notes)):
             yield f"the rule {rule.name!r} does not hold"
-    if wanted.max_copy is not None:
-        pinned = {form.sources[pin.note][0] for pin in spec.template.pins}
-        for window in form.expansion(wanted.max_copy):
-            passage = [notes[i] for i in window]
-            exempt = all(form.sources[i][0] in pinned for i in window)
-            if not exempt and any(source.has(passage) for source in spec.sources):
-                yield f"over {wanted.max_copy} notes are copied from {form.place(window[0])} on"
+    passages = spec.too_long_to_copy
+    for source in spec.sources if passages else ():
+        for i in source.copies(notes, passages):
+            yield f"over {wanted.max_copy} notes are copied from {form.place(passages[i][0])} on"

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from bagana.core.corpus import Copied
 from bagana.core.music.form import Window
@@ -108,9 +108,13 @@ class Piece:
     @cached_property
     def copied(self) -> Copied | None:
         """The longest passage shared with the template or the corpus, if either is at hand."""
-        played = [self.notes[note] for note in self.spec.template.form.played]
+        form = self.spec.template.form
+        played = [self.notes[note] for note in form.played]
         runs = filter(None, (source.longest_copy(played) for source in self.spec.sources))
-        return max(runs, key=lambda run: run.length, default=None)
+        if (run := max(runs, key=lambda run: run.length, default=None)) is None:
+            return None
+        notes = form.played[run.start : run.start + run.length]
+        return evolve(run, kept=sum(form.sources[note][0] in self.spec.pinned for note in notes))
 
     @cached_property
     def tune(self) -> Tune:

@@ -7,9 +7,10 @@ from attrs import Factory, field, frozen
 from bagana.core import limits
 from bagana.core.corpus import Corpus
 from bagana.core.errors import InputError
+from bagana.core.music.form import Window
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.symbols import Symbol, Tuning, Word
-from bagana.core.music.template import Template
+from bagana.core.music.template import Pin, Template
 from bagana.core.problem.custom import Metric, Note, Rule
 from bagana.core.problem.objective import Objective
 from bagana.core.style import Style
@@ -20,7 +21,7 @@ class Constraints:
     """Hard constraints, beside the template's pins.
 
     `max_leap` is in semitones. `max_copy` is the longest passage that a piece may share with the
-    corpus or the template, unless every note of the passage is pinned.
+    corpus or the template, in any octave; pinned notes do not count toward it.
     """
 
     lowest: Pitch | None = None
@@ -89,11 +90,26 @@ class Specification:
         return key_of(self.style, self.template)
 
     @cached_property
+    def pinned(self) -> dict[int, Pin]:
+        """The free notes that are fixed, each with a pin that fixes it."""
+        return {self.template.form.sources[pin.note][0]: pin for pin in self.template.pins}
+
+    @cached_property
     def unpinned(self) -> tuple[int, ...]:
         """The free notes that no pin fixes."""
-        form = self.template.form
-        pinned = {form.sources[pin.note][0] for pin in self.template.pins}
-        return tuple(free for free in range(form.free_count) if free not in pinned)
+        return tuple(sorted(set(range(self.template.form.free_count)) - self.pinned.keys()))
+
+    @cached_property
+    def too_long_to_copy(self) -> tuple[Window, ...]:
+        """The shortest passages of played notes with more unpinned notes than may be copied."""
+        form, most = self.template.form, self.constraints.max_copy
+        if most is None:
+            return ()
+        open_ = [
+            i for i, note in enumerate(form.played) if form.sources[note][0] not in self.pinned
+        ]
+        ends = zip(open_, open_[most:], strict=False)
+        return tuple(dict.fromkeys(form.played[first : last + 1] for first, last in ends))
 
     @cached_property
     def notes(self) -> dict[Symbol, Note]:
@@ -112,5 +128,7 @@ class Specification:
         sources = [self.style.corpus] if self.style.corpus else []
         if melody := self.template.melody:
             played = [melody[note] for note in self.template.form.played]
-            sources.insert(0, Corpus.of(self.style.alphabet, [(self.template.title, played)]))
+            sources.insert(
+                0, Corpus.of(tuple(dict.fromkeys(melody)), [(self.template.title, played)])
+            )
         return tuple(sources)
