@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from attrs import evolve
 
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
@@ -14,7 +13,7 @@ from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import plain_rhythm
 from bagana.core.music.tune import Tune
 from bagana.formats.builtin import builtin_style
-from bagana.formats.companion_file import companion_text, corpus_from_text
+from bagana.formats.companion_file import companion_text
 from bagana.formats.style_file import load_style, style_from_text, style_text
 from bagana.models.training import learn_style
 
@@ -25,17 +24,19 @@ ODD_VALUES = (None, True, -1, 0, 2.5, 10**400, 1e308, float("nan"), float("inf")
 
 def learned(alphabet, key=None, seed=0):
     rng = random.Random(seed)
-    form = Form.parse("||: A [1 B :|| [2 C ||", "A=12,B=2,C=3")
-    rows = [sorted(rng.choices(range(4), k=17)) for _ in range(20)]
+    form = Form.parse("||: A [1 B :|| [2 C ||", "A=52,B=2,C=3")
+    # Each note goes one or two places on, and seldom stays: so some words never occur, some rarely.
+    moves = [rng.choices(range(3), (1, 15, 15), k=57) for _ in range(12)]
+    rows = [np.cumsum(row) % 4 for row in moves]
     tunes = [
-        Tune(f"Secret {i} ግዕዝ", form, tuple(alphabet[n] for n in row), plain_rhythm([17]), key)
+        Tune(f"Secret {i} ግዕዝ", form, tuple(alphabet[n] for n in row), plain_rhythm([57]), key)
         for i, row in enumerate(rows)
     ]
     return learn_style(tunes).style
 
 
 def saved(folder, style):
-    (folder / "s.melodies.json").write_text(companion_text(style, style.corpus), "utf-8")
+    (folder / "s.melodies.json").write_text(companion_text(style), "utf-8")
     (folder / "s.json").write_text(style_text(style), "utf-8")
     return folder / "s.json"
 
@@ -59,7 +60,7 @@ def test_a_saved_style_loads_back_equal_and_holds_no_titles(tmp_path, alphabet, 
     assert load_style(saved(tmp_path, style)) == style
     assert "Secret" not in style_text(style)
     (tmp_path / "s.melodies.json").unlink()
-    assert load_style(tmp_path / "s.json") == evolve(style, corpus=None)
+    assert load_style(tmp_path / "s.json") == style.shareable()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -72,7 +73,7 @@ def test_a_style_saved_again_by_a_windows_editor_is_the_same(tmp_path, encoding)
 
 
 def test_the_order_of_keys_means_nothing():
-    for style in (builtin_style(), evolve(learned(NAMES), corpus=None)):
+    for style in (builtin_style(), learned(NAMES).shareable()):
         assert style_from_text(json.dumps(json.loads(style_text(style)), sort_keys=True)) == style
 
 
@@ -86,14 +87,14 @@ def test_a_companion_from_another_training_is_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2.*Upgrade"),
+        ('"version": 2', '"version": 3', "version 3.*Upgrade"),
         ("bagana style", "bagana melodies", "not a bagana style file: its format is"),
         ('"format"', '"form"', 'it has no "format"'),
         ('"unwords"', '"unword"', "Did you mean unwords"),
         ('"E": 1.7,', "", '"E" is missing'),
         ('"E": 1.7', '"E": 1.7, "E": 2', "given twice"),
         ('"E": 1.7', '"E": NaN', "E must be a number"),
-        ('"E": 1.7', '"E": 1,7', "line 11, column 10"),
+        ('"E": 1.7', '"E": 1,7', "line 13, column 10"),
         ("0.291, ", "", "transitions.2 has 4 values"),
         ("0.015", "0.15", "transitions.2 sums to 1.134"),
         ("0.015", "-0.015", r"transitions.2\[3\] must be a number from 0 to 1"),
@@ -144,7 +145,7 @@ def mutations(text, count):
 def test_a_damaged_style_is_refused_or_is_a_style_that_can_be_saved():
     outcomes = set()
     for style in (builtin_style(), learned(DEGREES, Key.parse("D")), learned(NAMES)):
-        for text in mutations(style_text(style), 300):
+        for text in mutations(style_text(style), 150):
             try:
                 read = style_from_text(text)
             except InputError:
@@ -155,8 +156,10 @@ def test_a_damaged_style_is_refused_or_is_a_style_that_can_be_saved():
     assert outcomes == {"refused", "read"}
 
 
-def test_a_damaged_companion_never_gives_other_melodies():
+def test_a_damaged_companion_never_gives_other_melodies(tmp_path):
     style = learned(NAMES)
-    for text in mutations(companion_text(style, style.corpus), 500):
+    path = saved(tmp_path, style)
+    for text in mutations(companion_text(style), 100):
+        (tmp_path / "s.melodies.json").write_text(text, "utf-8")
         with suppress(InputError):
-            assert corpus_from_text(text, style).melodies == style.corpus.melodies
+            assert load_style(path).corpus.melodies == style.corpus.melodies

@@ -1,8 +1,10 @@
-"""A style: the first-order Markov model of a corpus, with its unwords."""
+"""A style: a corpus's first-order Markov chain and unwords in each mode, and its other models."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from attrs import converters, evolve, field, frozen
@@ -10,12 +12,20 @@ from attrs import converters, evolve, field, frozen
 from bagana.core import limits
 from bagana.core.arrays import Floats, Ints, content, floats, ints
 from bagana.core.corpus import Corpus
+from bagana.core.digest import digest
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
-from bagana.core.music.pitch import Key
+from bagana.core.music.pitch import Degree, Key
+from bagana.core.music.rhythm import Metre, plain_rhythm
 from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.music.template import Template
 from bagana.core.rich import RichModel
+
+# The fields that differ from mode to mode.
+_CHAIN = ("key", "alphabet", "transitions", "counts", "mean_xe", "unwords", "antipatterns", "rich")
+# The models that all modes share.
+_MODELS: tuple[str, ...] = ()
+_T = TypeVar("_T")
 
 
 @frozen
@@ -33,9 +43,15 @@ def smoothed(counts: Ints) -> Floats:
     return floats((counts + 1 / counts.shape[-1]) / (counts.sum(axis=-1, keepdims=True) + 1))
 
 
-def fingerprint(notes: Word) -> str:
-    """Recognises a written melody without holding it."""
-    return hashlib.blake2s(spelled(notes).encode(), digest_size=8).hexdigest()
+def fingerprint(notes: Word, key: Key | None) -> str:
+    """Recognises a written melody, in any key of its mode."""
+    notes_hash = hashlib.blake2s(spelled(notes).encode(), digest_size=8).hexdigest()
+    return f"{key.mode}:{notes_hash}" if key else notes_hash
+
+
+def commonest_first(counts: Mapping[_T, int]) -> tuple[tuple[_T, int], ...]:
+    """Counts in an order that says nothing of the order of the tunes."""
+    return tuple(sorted(counts.items(), key=lambda item: (-item[1], str(item[0]))))
 
 
 def _optional_content(array: Ints | None) -> object:
@@ -44,14 +60,21 @@ def _optional_content(array: Ints | None) -> object:
 
 @frozen(cache_hash=True)
 class Style:
-    """What was learned from a corpus, without its melodies.
+    """What was learned from a corpus.
 
     `alphabet` runs low to high and orders the rows and columns of `transitions`. `mean_xe` is the
     paper's E. A pitched style has a `key`, used when a template has none; any other has `tunings`,
-    the default first. A trained style keeps its raw `counts` and its tunes' `fingerprints`, to
-    leave a template out. `corpus` is the companion file's melodies, if at hand, and `max_copy` the
-    longest passage that a new piece may share with one of them. `rich` is the model that the
+    the default first. A trained style keeps its raw `counts`, and `max_copy` is the longest
+    passage that a new piece may share with one of its tunes. `rich` is the model that the
     objective TY composes from.
+
+    A degree is another note in another mode, so each mode has its own chain. The fields above
+    hold the commonest mode's, and `in_mode` gives any other. `modes` and `metres` count the tunes,
+    the commonest first.
+
+    Whatever could give a tune away is saved in the companion file: the `corpus` of melodies, their
+    `fingerprints`, a trained style's `template`, and any chain that is not among `shared_chains`.
+    If that is None every chain is shared, and if it is empty nothing that was learned is.
     """
 
     name: str
@@ -72,6 +95,12 @@ class Style:
     corpus: Corpus | None = field(default=None, repr=False)
     credit: str = field(default="", repr=False)
     rich: RichModel | None = field(default=None, repr=False)
+    modes: tuple[tuple[str, int], ...] = field(default=(), repr=False)
+    metres: tuple[tuple[Metre, int], ...] = field(default=(), repr=False)
+    other_chains: tuple["Style", ...] = field(default=(), repr=False)
+    shared_chains: tuple["Style", ...] | None = field(default=None, repr=False)
+    file: Path | None = field(default=None, eq=False, repr=False)
+    _digest: str = field(default="", eq=False, repr=False, alias="inherited_digest")
 
     def __attrs_post_init__(self) -> None:
         size = len(self.alphabet)
@@ -87,6 +116,9 @@ class Style:
             limits.WORD_NOTES.check(len(word.notes))
             if not word.notes or not self.places.keys() >= set(word.notes):
                 raise InputError(f"The word {spelled(word.notes)!r} is not in the alphabet.")
+        keys = [chain.key for chain in (self, *self.other_chains)]
+        if self.other_chains and len({key.mode for key in keys if key}) < len(keys):
+            raise InputError("Each of a style's chains needs a key, in a mode of its own.")
 
     @cached_property
     def places(self) -> dict[Symbol, int]:
@@ -107,6 +139,84 @@ class Style:
         with np.errstate(divide="ignore"):
             return floats(0.0 - np.log2(self.transitions))
 
+    @cached_property
+    def chains(self) -> tuple["Style", ...]:
+        """Each mode's chain with its E and rare words, and nothing else; this one's first."""
+        return (Style("", **self._chain()), *self.other_chains)
+
+    @cached_property
+    def digest(self) -> str:
+        """A short hash of what was learned, the same with or without the companion file.
+
+        A style that one of the methods below gives keeps it, to say where it came from.
+        """
+        if self._digest:
+            return self._digest
+        chains = [tuple(chain._chain().values()) for chain in self.shared_chains or self.chains]
+        models = [getattr(self, name) for name in _MODELS]
+        return digest(*chains, *models, self.tunings, self.objective, self.max_copy)
+
+    @property
+    def lacks_companion(self) -> bool:
+        """Whether the style was trained, and its melodies are not at hand."""
+        return self.counts is not None and self.corpus is None
+
+    @property
+    def plain_template(self) -> Template:
+        """Two repeated sections in even beats, for a trained style that has no template."""
+        metre = self.metres[0][0] if self.metres else Metre()
+        notes = metre.beats * (3 if metre.beats <= 6 else 1) + 1
+        form = Form.parse("||: A B :|| ||: C B :||", dict.fromkeys("ABC", notes))
+        stand_in = "The form and the rhythm are plain stand-ins, and not the style's own."
+        return Template("a plain form", form, plain_rhythm([notes] * 4, metre), stand_in=stand_in)
+
+    def with_chains(self, chains: Iterable["Style"]) -> "Style":
+        """This style with other chains, the first in front."""
+        first, *others = chains
+        return evolve(self, **first._chain(), other_chains=tuple(others))
+
+    @cached_property
+    def _in_modes(self) -> dict[str, "Style"]:
+        return {}
+
+    def in_mode(self, mode: str) -> "Style":
+        """This style with one mode's chain and key in front, or the nearest mode's that it has."""
+        if mode not in self._in_modes:
+            nearest = min(self.chains, key=lambda chain: _modes_apart(chain.key, mode))
+            if nearest is self.chains[0]:
+                return self
+            others = (chain for chain in self.chains if chain is not nearest)
+            self._in_modes[mode] = self._derived().with_chains((nearest, *others))
+        return self._in_modes[mode]
+
+    def shareable(self, models: bool = True) -> "Style":
+        """This style as its file alone holds it: with nothing that could give a tune away.
+
+        A style that shares nothing is left with even chances. Without `models` there is only the
+        chain in front, which is small.
+        """
+        if self.counts is None:
+            return evolve(self, file=None)
+        chains = self.chains if self.shared_chains is None else self.shared_chains
+        if not chains:
+            blank = np.zeros_like(self.counts)
+            chains = (Style("", self.alphabet, smoothed(blank), 0, key=self.key, counts=blank),)
+        template = self.template if isinstance(self.template, str) else self.plain_template
+        style = self._derived(
+            corpus=None, fingerprints=frozenset(), template=template, shared_chains=None, file=None
+        ).with_chains(chains)
+        if not models and self.key:
+            style = style.in_mode(self.key.mode)
+        if models and self.shared_chains != ():
+            return style
+        return style._derived(other_chains=(), rich=None, **dict.fromkeys(_MODELS))
+
+    def _chain(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _CHAIN}
+
+    def _derived(self, **changes: Any) -> "Style":
+        return evolve(self, inherited_digest=self.digest, **changes)
+
     def including(self, notes: Iterable[Symbol]) -> "Style":
         """This style, widened to symbols that training never saw.
 
@@ -122,14 +232,22 @@ class Style:
         if counts is not None:
             unseen = np.broadcast_to(1 / size / (counts.sum(axis=1) + 1)[:, None], counts.shape)
             transitions[size:], transitions[:, size:] = unseen[size:], unseen[:, size:]
-        return evolve(self, alphabet=self.alphabet + new, transitions=transitions, counts=counts)
+        return self._derived(alphabet=self.alphabet + new, transitions=transitions, counts=counts)
 
     def without(self, melody: Word, form: Form) -> "Style":
         """The model trained without this melody, if it was in the corpus (section 3.4)."""
-        if self.counts is None or fingerprint(melody) not in self.fingerprints:
+        if self.counts is None or fingerprint(melody, self.key) not in self.fingerprints:
             return self
         counts = self.counts.copy()
         for a, b in form.expansion(1):
             counts[self.places[melody[a]], self.places[melody[b]]] -= 1
         counts = np.maximum(counts, 0)
-        return evolve(self, counts=counts, transitions=smoothed(counts))
+        return self._derived(counts=counts, transitions=smoothed(counts))
+
+
+def _modes_apart(key: Key | None, mode: str) -> tuple[bool, int]:
+    """Whether the thirds differ, which matters most; then how many degrees do."""
+    if key is None:
+        return False, 0
+    other = Key(key.tonic, mode)
+    return key.pitch(Degree(2)) != other.pitch(Degree(2)), abs(key.fifths - other.fifths)

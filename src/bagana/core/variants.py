@@ -139,7 +139,7 @@ def _runs(melodies: Sequence[bytes]) -> tuple[Ints, Ints]:
     # A melody shorter than a run is padded to one, so that it can still meet its twin.
     padded = [melody.ljust(length + 1, melody[-1:]) for melody in melodies]
     owners = np.repeat(np.arange(len(padded)), [len(melody) for melody in padded])
-    intervals = np.diff(np.frombuffer(b"".join(padded), np.uint8)) % 32
+    intervals = ints(np.diff(np.frombuffer(b"".join(padded), np.uint8))) % 32
     starts = np.flatnonzero(owners[:-length] == owners[length:])
     runs = np.zeros(len(starts), np.int64)
     for offset in range(length):

@@ -1,15 +1,16 @@
 """Versioned JSON files that a person can read: laid out a row a line, and checked on reading."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from attrs import frozen
 
 from bagana.core.errors import InputError, pointing_at, unknown
 
 _LARGEST = 2**53
+_T = TypeVar("_T")
 
 
 def document_text(kind: str, version: int, content: Mapping[str, object]) -> str:
@@ -76,6 +77,12 @@ class Entry:
             self.refuse("text in quotes")
         return self.value
 
+    def parsed(self, parse: Callable[[str], _T]) -> _T:
+        """What a text spells."""
+        text = self.text()
+        with within(self.place):
+            return parse(text)
+
     def whole(self, least: int = 0) -> int:
         if type(self.value) is not int or not least <= self.value < _LARGEST:
             self.refuse(f"a whole number, {least} or more")
@@ -105,8 +112,8 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return table
 
 
-def read_document(text: str, kind: str, version: int) -> Entry:
-    """A document of this kind and version, less those two keys."""
+def read_document(text: str, kind: str, version: int) -> tuple[int, Entry]:
+    """The version, up to this one, of a document of this kind; and its other keys."""
     fix = "`bagana train` writes one."
     text = text.removeprefix("\ufeff")
     try:
@@ -139,4 +146,4 @@ def read_document(text: str, kind: str, version: int) -> Entry:
             f"This {kind} file is version {saved}, and this bagana reads up to version {version}. "
             "Upgrade bagana, or train again."
         )
-    return Entry(content)
+    return saved, Entry(content)

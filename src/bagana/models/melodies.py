@@ -46,11 +46,12 @@ class Melodies:
         """The number of tunes."""
         return int(self.tune[-1]) + 1
 
-    def by_tune(self, notes: Ints) -> list[bytes]:
-        """The symbols of these written notes, one byte each, cut where a tune ends."""
-        text = self.notes[notes].astype(np.uint8).tobytes()
-        edges = np.searchsorted(self.tune[notes], np.arange(self.count + 1)).tolist()
-        return [text[start:stop] for start, stop in pairwise(edges)]
+    @property
+    def as_played(self) -> tuple[bytes, ...]:
+        """Each tune's played notes, one byte each."""
+        text = self.notes[self.played].astype(np.uint8).tobytes()
+        edges = np.searchsorted(self.tune[self.played], np.arange(self.count + 1)).tolist()
+        return tuple(text[start:stop] for start, stop in pairwise(edges))
 
     def words(self, length: int) -> tuple[Ints, Ints]:
         """The word and the tune of each window in the expansions of order `length - 1`.

@@ -1,4 +1,4 @@
-"""Tunes to a style: the first-order chain, its leave-one-out E, and what goes with them."""
+"""Tunes to a style: each mode's first-order chain, its leave-one-out E, and what goes with them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,9 @@ from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.symbols import Symbol, Word, spelled
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
-from bagana.core.style import Style, fingerprint, smoothed
+from bagana.core.sharing import FEWEST_SHARED, without_trails
+from bagana.core.style import Style, commonest_first, fingerprint, smoothed
+from bagana.core.variants import variant_groups
 from bagana.models.melodies import Melodies
 from bagana.models.originality import copy_limit
 from bagana.models.rare_words import USUAL_TEST, WordTest, rare_words
@@ -27,51 +29,79 @@ from bagana.models.template import template_of
 
 @frozen
 class Learned:
-    """A style, and each tune's XE under the model of all the other tunes."""
+    """A style; each tune's XE under the chain of the others in its mode; and its group of takes."""
 
     style: Style
     held_out: tuple[float, ...]
+    groups: tuple[int, ...]
+    trials: Trials
+
+
+@frozen
+class _LearnedChain:
+    chain: Style
+    shared: Style | None
+    held_out: Floats
     trials: Trials
 
 
 def learn_style(
     tunes: Sequence[Tune], alphabet: Word | None = None, test: WordTest = USUAL_TEST
 ) -> Learned:
-    """The style of distinct tunes of one kind, such as `learn.choosing.choose` gives.
+    """The style of tunes that are all pitched or all not, such as `choosing.choose` gives.
 
     `alphabet` runs low to high. By default it is the symbols that the tunes use.
     """
-    keys = Counter(tune.key for tune in tunes)
-    key = keys.most_common(1)[0][0]
+    groups = variant_groups(tunes)
+    melodies = Melodies.of(tunes, _alphabet(tunes, _usual_key(tunes), alphabet))
+    modes = commonest_first(Counter(tune.key.mode for tune in tunes if tune.key))
+    members = [[i for i, t in enumerate(tunes) if t.key and t.key.mode == m] for m, _ in modes]
+    members = members or [list(range(len(tunes)))]
+    found = [_learn_chain([tunes[i] for i in own], groups[own], alphabet, test) for own in members]
+    held_out = np.concatenate([each.held_out for each in found])[np.concatenate(members).argsort()]
+    chains = tuple(each.chain for each in found)
+    shared = tuple(each.shared for each in found if each.shared)
+    if not shared and len(modes) > 1:
+        # No mode has enough tunes to hide one among, but all together may.
+        pooled = _learn_chain(tunes, groups, alphabet, test).shared
+        shared = (pooled,) if pooled else ()
+    within = f" in {modes[0][0] if len(modes) == 1 else f'{len(modes)} modes'}" if modes else ""
+    style = evolve(
+        chains[0],
+        name=f"learned from {len(tunes)} tune{'s' * (len(tunes) > 1)}{within}",
+        other_chains=chains[1:],
+        shared_chains=None if shared == chains else shared,
+        modes=modes,
+        metres=commonest_first(Counter(tune.rhythm[0].metre for tune in tunes)),
+        objective="TYu",
+        template=_typical_form([tunes[i] for i in members[0]]),
+        fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),
+        max_copy=copy_limit(melodies, smoothed(_counted(melodies)[0])),
+        corpus=Corpus(melodies.alphabet, tuple(t.title for t in tunes), melodies.as_played),
+    )
+    return Learned(style, tuple(held_out.tolist()), tuple(groups.tolist()), found[0].trials)
+
+
+def _learn_chain(
+    tunes: Sequence[Tune], groups: Ints, alphabet: Word | None, test: WordTest
+) -> _LearnedChain:
+    key = _usual_key(tunes)
     melodies = Melodies.of(tunes, _alphabet(tunes, key, alphabet))
     counts, held_out = _counted(melodies)
-    transitions = smoothed(counts)
     # The matrices are small, and on a busy machine threads only wait for each other.
     with threadpool_limits(1, "blas"):
-        rich, trials = learn_rich(tunes, melodies, -np.log2(transitions))
-    unwords, antipatterns = rare_words(melodies, test)
-    names = [str(symbol) for symbol in melodies.alphabet]
-    written = melodies.by_tune(np.arange(len(melodies.notes)))
-    titles = tuple(tune.title for tune in tunes)
-    modes = sorted({key.mode for key in keys if key})
-    within = f" in {modes[0] if len(modes) == 1 else f'{len(modes)} modes'}" if modes else ""
-    style = Style(
-        name=f"learned from {len(tunes)} tune{'s' * (len(tunes) > 1)}{within}",
-        alphabet=melodies.alphabet,
-        transitions=transitions,
-        mean_xe=float(held_out.mean()),
-        unwords=unwords,
-        antipatterns=antipatterns,
-        key=key,
-        objective="TYu",
-        template=_typical_form(tunes),
-        counts=counts,
-        fingerprints=frozenset(fingerprint(tuple(map(names.__getitem__, w))) for w in written),
-        max_copy=copy_limit(melodies, transitions),
-        corpus=Corpus(melodies.alphabet, titles, tuple(melodies.by_tune(melodies.played))),
-        rich=rich,
+        rich, trials = learn_rich(tunes, melodies, -np.log2(smoothed(counts)))
+    words, mean_xe = rare_words(melodies, test), float(held_out.mean())
+    chain = Style(
+        "", melodies.alphabet, smoothed(counts), mean_xe, *words, key, counts=counts, rich=rich
     )
-    return Learned(style, tuple(held_out.tolist()), trials)
+    is_shared = len(np.unique(groups)) >= FEWEST_SHARED
+    shared = without_trails(chain, melodies.as_played, groups) if is_shared else None
+    return _LearnedChain(chain, shared, held_out, trials)
+
+
+def _usual_key(tunes: Sequence[Tune]) -> Key | None:
+    return Counter(tune.key for tune in tunes).most_common(1)[0][0]
 
 
 def _alphabet(tunes: Sequence[Tune], key: Key | None, stated: Word | None) -> Word:
