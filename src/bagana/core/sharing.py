@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve
 
 from bagana.core.arrays import Bools, Ints
-from bagana.core.style import RareWord, Style, smoothed
+from bagana.core.style import RareWord, Style
 
 # A model of fewer distinct tunes is in effect those tunes.
 FEWEST_SHARED = 10
 # So many transitions in a row that no other tune has can be followed through the counts.
-_TELLING_RUN = 5
+_TELLING_RUN = 7
 
 
 def without_trails(chain: Style, melodies: Sequence[bytes], groups: Ints) -> Style:
@@ -30,10 +30,13 @@ def without_trails(chain: Style, melodies: Sequence[bytes], groups: Ints) -> Sty
         return tuple(word for word, telling in zip(words, tells, strict=True) if not telling)
 
     counts = chain.counts * ~hidden
+    # A hidden chance is spread over its row's uncounted cells, so that the others keep theirs.
+    uncounted = (counts == 0) & hidden.any(axis=1, keepdims=True)
+    spread = (chain.transitions * uncounted).sum(axis=1) / np.maximum(uncounted.sum(axis=1), 1)
     return evolve(
         chain,
         counts=counts,
-        transitions=smoothed(counts),
+        transitions=np.where(uncounted, spread[:, None], chain.transitions),
         unwords=shown(chain.unwords),
         antipatterns=shown(chain.antipatterns),
     )
