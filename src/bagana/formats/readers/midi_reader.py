@@ -14,7 +14,8 @@ from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import MODES, Key
 from bagana.core.music.rhythm import Metre
-from bagana.formats.readers.key_finding import estimate_key, spell
+from bagana.formats.readers.key_finding import estimate_key
+from bagana.formats.readers.key_spelling import spell
 from bagana.formats.readers.midi_notes import Played, as_written, skyline
 from bagana.formats.readers.staff import (
     QUARTER,
@@ -132,7 +133,7 @@ def _key(performance: _Performance, line: Sequence[Played]) -> tuple[Key, str]:
     if stated.mode == "minor":
         key = stated
     elif outside[fifths] <= min(outside) + len(tones) / (10 if fifths else 20):
-        key = estimate_key(tones, lengths, fifths, favours_major=bool(fifths))
+        key = estimate_key(tones, lengths, fifths)
     else:
         key = estimate_key(tones, lengths)
     return key, "" if key == stated else f"The signature says {stated}; estimated {key}."

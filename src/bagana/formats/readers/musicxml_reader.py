@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from bagana.core.errors import InputError
 from bagana.formats.decoding import decode
 from bagana.formats.readers import lytk_adapter
-from bagana.formats.readers.key_finding import key_of_signature
+from bagana.formats.readers.key_spelling import key_of_signature
 from bagana.formats.readers.safe_xml import root_text, tree_of, unpacked
 from bagana.formats.readers.staff import (
     Bar,

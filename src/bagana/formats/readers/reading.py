@@ -102,13 +102,15 @@ class _Gathering:
         found = _entries(path.suffix.lower(), data, self.options)
         entries = list(islice(found, limits.FILE_TUNES.most + 1))
         limits.FILE_TUNES.check(len(entries))
-        for count, (place, read, number) in enumerate(entries, 1):
+        entries.sort(key=lambda entry: not entry.is_tune)
+        has_several = bool(entries[1:2]) and entries[1].is_tune
+        for count, (place, read, number, _) in enumerate(entries, 1):
             if count % _TUNES_PER_REPORT == 0:
                 yield count / len(entries)
             where = f"{name}, {place}" if place else name
             try:
                 staff = read()
-                untitled = f"{stem} {count}" if entries[1:2] else stem
+                untitled = f"{stem} {count}" if has_several else stem
                 tune = tune_of(staff, untitled, self.options, Source(where, path, number))
             except InputError as error:
                 self.skip(where, error)

@@ -17,7 +17,7 @@ from bagana.core.errors import InputError
 from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre, Rhythm
-from bagana.core.music.symbols import Symbol
+from bagana.core.music.symbols import Symbol, Tuning
 from bagana.core.music.tune import Part
 
 QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
@@ -96,7 +96,7 @@ class Staff:
     `fifths` is the key signature, where the file gives one. The mode of `key` is not stated if it
     is a program's default, or if the file gives only a tonic. `order` names the sections as
     played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed` keeps
-    its labels as segments, and has its own `rhythm` or a plain one.
+    its labels as segments, and has its own `rhythm` or a plain one, and any `tuning` and `words`.
 
     Chord symbols, and the syllables of each verse, stand at their time in ticks from the start of
     the first bar, as written. `parts` are those that the staff was chosen from. `record` is the
@@ -114,6 +114,8 @@ class Staff:
     repeats_from_double_bar: bool = False
     is_typed: bool = False
     rhythm: Rhythm | None = None
+    tuning: Tuning | None = None
+    words: tuple[tuple[str, ...], ...] = ()
     chords: Sequence[tuple[int, Chord | None]] = ()
     verses: Sequence[dict[int, str]] = ()
     parts: tuple[Part, ...] = ()
@@ -125,11 +127,13 @@ class Entry(NamedTuple):
     """One tune of a file, not yet read, so that its faults stay its own.
 
     `place` tells a person where it stands, and may be empty. `number` is the file's own for it.
+    An entry that is no tune reports what was passed over: reading it raises the reason.
     """
 
     place: str
     read: Callable[[], Staff]
     number: int | None = None
+    is_tune: bool = True
 
 
 def ticks(quarters: Fraction) -> int:

@@ -14,7 +14,7 @@ from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.rhythm import Metre, Timing, plain_rhythm
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
-from bagana.formats.readers.key_finding import estimate_key
+from bagana.formats.readers.key_finding import heard_key
 from bagana.formats.readers.memo import memo
 from bagana.formats.readers.parts import only_part
 from bagana.formats.readers.staff import (
@@ -202,11 +202,11 @@ def _register(key: Key, mean: int) -> tuple[Key, Callable[[Tone], Degree]]:
 
 
 def _key(staff: Staff, tones: list[Tone], lengths: list[int]) -> Key:
-    if staff.key:
+    if staff.key and staff.record:
         return staff.key
-    key = estimate_key(tones, lengths, staff.fifths)
-    missing = "key" if staff.fifths is None else "mode"
-    staff.guesses.append(f"No {missing} is given; estimated {key}.")
+    key, doubt = heard_key(tones, lengths, staff.key, staff.fifths, staff.is_mode_stated)
+    if doubt:
+        staff.guesses.append(doubt)
     return key
 
 
@@ -244,9 +244,10 @@ def tune_of(
         notes,
         rhythm,
         key,
+        tuning=staff.tuning,
         tempo=staff.tempo if staff.tempo and 4 <= staff.tempo <= 2000 else None,
         chords=chord_changes(staff.chords, timings) if staff.chords else (),
-        words=syllables(staff.verses, timings) if staff.verses else (),
+        words=syllables(staff.verses, timings) if staff.verses else staff.words,
         origin=source.origin,
         file=source.file,
         number=source.number,

@@ -26,7 +26,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 
 def _is_words(text: str, alphabet: Alphabet) -> bool:
     """Whether text starts with a word, and has too few notes to be a tune with a slip in it."""
-    tokens = symbols_in(text[:1000])
+    tokens = symbols_in(re.sub(r"(?<=[^\W\d] )[0-9]+$", "0", text[:1000]))
     if not tokens or alphabet.has(tokens[0]) or all(map(Pitch.named, tokens)):
         return False
     if re.match(_LOST, text):
@@ -55,7 +55,7 @@ def _titled(line: str, alphabet: Alphabet) -> tuple[str, str]:
         is_label = re.fullmatch(r"[A-Z][0-9']*", title) and re.search(r"\w'*:(\s|$)", notes)
         if _is_words(notes, alphabet):
             return line, ""
-        if not is_label and (len(symbols_in(title)) < 3 or _is_words(title, alphabet)):
+        if not is_label and (len(title.split()) < 3 or _is_words(title, alphabet)):
             return title, notes
     cells = re.split(r"[,;\t]", line)
     count = next((i for i, cell in enumerate(cells) if not _is_words(cell, alphabet)), len(cells))
