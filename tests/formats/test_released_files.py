@@ -1,21 +1,60 @@
-"""Files that a release saved from the synthetic songs. Every later one must open them whole."""
+"""Files that release 0.1.0 saved from synthetic tunes. Every later one must open them whole.
+
+`figures.json` has what that release's `score` gave with each.
+"""
 
 import json
+import shutil
 from pathlib import Path
+
+import pytest
 
 import bagana
 
 RELEASED = Path(__file__).parent.parent / "released"
+FIGURES = json.loads((RELEASED / "figures.json").read_text())
 
 
-def test_a_version_1_style_opens_whole_and_composes(tmp_path):
-    saved = json.loads((RELEASED / "style-1.json").read_text())
-    style = bagana.load_style(RELEASED / "style-1.json")
+@pytest.fixture(scope="module")
+def tunes():
+    reading = bagana.read(RELEASED / "tunes.abc", RELEASED.parents[1] / "corpus" / "songs")
+    return {tune.title: tune for tune in reading.tunes}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_version_1_style_gives_the_same_figures_before_and_after_saving(name, tunes, tmp_path):
+    style = bagana.load_style(RELEASED / f"{name}.json")
+    for path in bagana.write(style, tmp_path / "again.json"):
+        assert json.loads(path.read_text())["version"] == 2
+    again = bagana.load_style(tmp_path / "again.json")
+    assert (again, again.digest) == (style, style.digest)
+    for title, figures in FIGURES[name].items():
+        piece = bagana.score(tunes[title], style=again).pieces[0]
+        found = piece.metrics.by_name() | {"copied": piece.copied.length}
+        assert {name: found[name] for name in figures} == pytest.approx(figures, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_version_1_style_opens_whole_and_composes(name):
+    saved = json.loads((RELEASED / f"{name}.json").read_text())
+    style = bagana.load_style(RELEASED / f"{name}.json")
     assert (style.mean_xe, style.max_copy) == (saved["E"], saved["max_copy"])
     assert style.counts.tolist() == list(saved["counts"].values())
-    assert [list(word.notes) for word in style.unwords] == [w["notes"] for w in saved["unwords"]]
-    assert len(style.corpus.melodies) == len(style.fingerprints) == 37
-    assert style.rich is not None
+    assert len(style.unwords) == len(saved["unwords"])
+    assert len(style.corpus.melodies) == len(saved["fingerprints"])
+    assert str(style.template.form) == saved["template"]["pattern"]
     assert bagana.generate(style=style, seed=1).piece.metrics.unwords == 0
+
+
+def test_a_version_1_style_without_its_companion_loses_nothing(tmp_path):
+    style = bagana.load_style(shutil.copy(RELEASED / "style-1.json", tmp_path))
+    assert style.lacks_companion
+    assert style.digest == bagana.load_style(RELEASED / "style-1.json").digest
     bagana.write(style, tmp_path / "again.json")
     assert bagana.load_style(tmp_path / "again.json") == style
+
+
+def test_a_version_1_companion_of_another_style_is_refused(tmp_path):
+    shutil.copy(RELEASED / "lone-1.melodies.json", tmp_path / "major-1.melodies.json")
+    with pytest.raises(bagana.InputError, match="another training"):
+        bagana.load_style(shutil.copy(RELEASED / "major-1.json", tmp_path))
