@@ -17,7 +17,7 @@ FIGURES = json.loads((RELEASED / "figures.json").read_text())
 
 @pytest.fixture(scope="module")
 def tunes():
-    reading = bagana.read(RELEASED / "tunes.abc", RELEASED.parents[1] / "corpus" / "songs")
+    reading = bagana.read(*RELEASED.glob("*.abc"), RELEASED.parents[1] / "corpus" / "songs")
     return {tune.title: tune for tune in reading.tunes}
 
 

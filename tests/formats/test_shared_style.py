@@ -44,13 +44,14 @@ def takes(tune, count):
 
 
 def test_the_attacks_work_on_version_1_and_not_once_it_is_saved_again(tunes, tmp_path):
-    for name, secret, least in (("lone-1", tunes[1], 0.3), ("major-1", tunes[-1], 0.9)):
+    lone = bagana.read(RELEASED / "lone.abc").tunes[0]
+    for name, secret in (("lone-1", lone), ("major-1", tunes[-1])):
         old = json.loads((RELEASED / f"{name}.json").read_text())
-        assert share_recovered(old, secret) > least
-        assert any(has_rhythm(old, tune) for tune in tunes)
+        assert share_recovered(old, secret) > 0.9
+        assert any(has_rhythm(old, tune) for tune in (lone, *tunes))
         new = shared(bagana.load_style(RELEASED / f"{name}.json"), tmp_path).read_text()
         assert share_recovered(json.loads(new), secret) < 0.3
-        assert not any(has_rhythm(json.loads(new), tune) for tune in tunes)
+        assert not any(has_rhythm(json.loads(new), tune) for tune in (lone, *tunes))
         assert not any(fingerprint in new for fingerprint in old["fingerprints"])
 
 
