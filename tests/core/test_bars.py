@@ -3,7 +3,7 @@ import pytest
 from bagana import InputError
 from bagana.core.music.bars import bar_numbers, bars_of, parse_bars
 from bagana.core.music.rhythm import parse_rhythm
-from bagana.formats.writers.bars import lay_out
+from bagana.formats.writers.measures import barring_of
 from tests.random_tunes import random_tune
 
 
@@ -30,10 +30,10 @@ def test_bars_of_rest_and_held_notes_are_counted():
 def test_the_numbers_are_those_of_the_bars_that_are_drawn():
     for tune in map(random_tune, range(150)):
         number, drawn = 0, {}
-        for blocks in lay_out(tune.form, tune.rhythm).sections:
+        for blocks in barring_of(tune).sections:
             for bar in (bar for block in blocks for bar in block):
-                number += not bar.start
-                drawn = {head.note: number for head in bar.heads} | drawn
+                number = bar.number
+                drawn = {head.note: number for head in bar.heads if head.is_onset} | drawn
         bars = bars_of(tune.rhythm)
         assert bar_numbers(bars) == tuple(drawn[note] for note in range(len(tune.notes)))
         assert bars[-1].number == number

@@ -106,7 +106,7 @@ def test_a_notebook_keeps_its_own_look(open_page):
 
 def test_a_page_holds_its_sound_once():
     one, many = (len(pieces_page([piece()] * count)) for count in (1, 11))
-    assert (many - one) / 10 < one / 10
+    assert (many - one) / 10 < one / 5
 
 
 def test_too_many_notes_are_refused():

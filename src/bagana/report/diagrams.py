@@ -10,7 +10,7 @@ from bagana.core.music.form import Form
 from bagana.core.music.pattern import Section
 from bagana.core.problem.metrics import contour_misses
 from bagana.core.problem.piece import Piece
-from bagana.formats.writers.sheet import labels
+from bagana.formats.writers.markings import labels
 
 _SIGNS = str.maketrans("#b", "♯♭")
 _FIRST_HUE, _GOLDEN_ANGLE = 35, 137.5

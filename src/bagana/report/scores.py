@@ -1,35 +1,56 @@
 """Playable scores for a page, and the glyphs and sounds that they share."""
 
-import base64
 import json
-from functools import cache
+import math
 
 import numpy as np
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 from markupsafe import Markup
 
+from bagana.core import limits
 from bagana.core.music.tune import Tune
-from bagana.formats.writers.bars import Head, lay_out
 from bagana.formats.writers.engraving import engrave
-from bagana.formats.writers.lyre import RATE, RING, pluck
-from bagana.formats.writers.sheet import FULL_LINE, sheet_of
-from bagana.formats.writers.sounding import midi_numbers, tempo_of
+from bagana.formats.writers.instruments import INSTRUMENTS, LEVEL, Floats, frequency, layers
+from bagana.formats.writers.sheet import FULL_LINE
+from bagana.formats.writers.sounding import (
+    CHORD_LEVEL,
+    CHORD_SOUND,
+    ChordNote,
+    MelodyNote,
+    sounding,
+)
 
 _PHONE_LINE = 20.0
-_REST, _TIED = -1, -2
 
 
-def _string_for(midi: int) -> int:
-    """The E whose recording, played faster or slower, serves this note."""
-    return 12 * ((midi + 2) // 12) + 4
+def _json(value: object) -> Markup:
+    return Markup(json.dumps(value, separators=(",", ":")))
 
 
-@cache
-def _recording(midi: int) -> str:
-    """A pluck at one byte a sample. The square root keeps the quiet end free of hiss."""
-    wave = pluck(midi)
-    packed = np.rint(128 + 127 * np.sign(wave) * np.sqrt(np.abs(wave))).astype(np.uint8)
-    return base64.b64encode(packed.tobytes()).decode()
+def _stroke(sound: str, midi: int, level: float, seconds: float) -> dict[str, object]:
+    fading, silent = INSTRUMENTS[sound].fade(seconds)
+    times = {"held": round(seconds, 4), "fading": round(fading, 4), "silent": round(silent, 4)}
+    return {"voice": f"{sound}{midi}", "level": round(level, 4), **times}
+
+
+def _voice(sound: str, midi: int) -> dict[str, object]:
+    """A note's layers, with the terms of each as Web Audio's `PeriodicWave` takes them."""
+
+    def terms(values: Floats) -> list[float]:
+        return [0, *np.round(values, 4).tolist()]
+
+    return {
+        "frequency": frequency(midi),
+        "layers": [
+            {
+                "real": terms(layer.harmonics.real),
+                "imag": terms(-layer.harmonics.imag),
+                "rise": layer.rise,
+                "decay": layer.decay if math.isfinite(layer.decay) else None,
+            }
+            for layer in layers(sound, midi)
+        ],
+    }
 
 
 @define
@@ -37,12 +58,13 @@ class Scores:
     """Collects what one page's scores need, so that the page holds each thing once."""
 
     glyphs: dict[str, None] = Factory(dict)
-    strings: set[int] = Factory(set)
-    _drawn: dict[object, Markup] = Factory(dict)
+    _strokes: dict[tuple[str, int, float, float], int] = Factory(dict)
+    _played: int = 0
+    _drawn: dict[Tune, Markup] = Factory(dict)
 
     def drawing(self, tune: Tune) -> Markup:
         """The score twice: in long lines, and in short ones for a narrow column."""
-        music = (tune.form, tune.rhythm, tune.notes, tune.pitches, tune.key, tune.tempo)
+        music = evolve(tune, title="", remarks=())
         if music not in self._drawn:
             pictures = []
             for name, room in (("wide", FULL_LINE), ("narrow", _PHONE_LINE)):
@@ -54,24 +76,31 @@ class Scores:
         return self._drawn[music]
 
     def music(self, tune: Tune) -> Markup:
-        """What the player reads: for each head its sound, its ticks and its written note."""
-        layout, numbers = lay_out(tune.form, tune.rhythm), midi_numbers(tune)
-        sheet = sheet_of(tune.form, layout)
-        self.strings.update(map(_string_for, set(numbers)))
+        """What the player reads: each note's start in seconds, and its stroke in `sounds`.
 
-        def row(head: Head) -> tuple[int, ...]:
-            if head.note is None:
-                return _REST, head.value.ticks
-            return _TIED if head.tied_back else numbers[head.note], head.value.ticks, head.note
+        A note of the melody also has its written note, its first head and its last.
+        """
+        self._played += len(tune.form.played)
+        limits.PAGE_PLAYED.check(self._played)
+        played = sounding(tune)
+        tick = played.tick_seconds
 
-        music = {
-            "tick": 60 / tempo_of(tune) / layout.divisions,
-            "passages": [[row(h) for bar in p.bars for h in bar.heads] for p in sheet.passages],
-            "played": sheet.played,
-        }
-        return Markup(json.dumps(music, separators=(",", ":")))
+        def struck(note: MelodyNote | ChordNote, sound: str, level: float) -> list[float]:
+            stroke = sound, note.midi, level, note.length * tick
+            return [
+                round(note.start * tick, 4),
+                self._strokes.setdefault(stroke, len(self._strokes)),
+            ]
 
-    def lyre(self) -> Markup:
-        """The recordings that the page's scores need, as JSON."""
-        strings = {midi: _recording(midi) for midi in sorted(self.strings)}
-        return Markup(json.dumps({"rate": RATE, "ring": RING, "strings": strings}))
+        melody = [
+            [*struck(note, played.sound, LEVEL), note.note, note.heads[0], note.heads[-1]]
+            for note in played.melody
+        ]
+        chords = [struck(note, CHORD_SOUND, LEVEL * CHORD_LEVEL) for note in played.accompaniment]
+        return _json({"length": played.length * tick, "melody": melody, "chords": chords})
+
+    def sounds(self) -> Markup:
+        """Each kind of stroke that the page's scores play, and the voice of each pitch."""
+        pitches = dict.fromkeys(stroke[:2] for stroke in self._strokes)
+        voices = {f"{sound}{midi}": _voice(sound, midi) for sound, midi in pitches}
+        return _json({"strokes": [_stroke(*stroke) for stroke in self._strokes], "voices": voices})

@@ -160,9 +160,10 @@ def test_a_reel_in_abc_reads_as_a_musician_would_write_it():
         tempo=112,
         remarks=("seed 5",),
     )
-    assert abc_text([tune, tune]).split("\n\n")[2].splitlines() == [
+    lines = abc_text([tune, tune]).split("\n\n")[2].splitlines()
+    assert [line for line in lines if not line.startswith("%")] == [
         *("X:2", "T:Test", "N:seed 5", "M:4/4", "L:1/8", "Q:1/4=112", "K:Edor"),
-        '|: "^A"D2 | EF=FF (3^F=fc ^G2- | ^G2 | [1 G2 A2 :| [2 "^B"E6 |]',
+        '|: "^[A]"D2 | EF=FF (3^F=fc ^G2- | ^G2 | [1 G2 A2 :| [2 "^[B]"E6 |]',
     ]
 
 
@@ -218,7 +219,7 @@ def test_hostile_text_stays_text(tmp_path):
     )
     assert [text.text for text in root.iter("text")] == [HOSTILE_SHOWN, *symbols[1:]]
     assert [message.name for _, message in timed(midi_bytes(tune), "track_name")] == [HOSTILE_SHOWN]
-    assert [message.text for _, message in timed(midi_bytes(tune), "text")] == [HOSTILE_SHOWN]
+    assert next(timed(midi_bytes(tune), "text"))[1].text == HOSTILE_SHOWN
     assert_close(abc2midi_notes(abc_text([tune]), tmp_path), heard(tune), within=0.02)
     (again,) = read_tunes([tmp_path / "t.abc"]).tunes
     assert again.title.split() == HOSTILE_SHOWN.split()

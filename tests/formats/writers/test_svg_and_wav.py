@@ -22,7 +22,7 @@ def test_the_score_shows_notes_at_their_heights_with_labels_fingers_and_remarks(
     tune = typed_tune("||: Verse _x :||x3", "Verse=3,_x=2", remarks=("seed 9",), tempo=72)
     root = ElementTree.fromstring(svg_text(tune))
     texts = [" ".join(text.text.split()) for text in root.iter(f"{SVG}text")]
-    assert sorted(texts) == sorted([*"12345", "Test", "Verse", "×3", "♩ = 72", "seed 9"])
+    assert sorted(texts) == sorted([*"12345", *"12", "Test", "Verse", "×3", "= 72", "seed 9"])
     heights = [-int(head.get("y")) for head in heads(root)]
     # F, C, C sharp, A and F sharp.
     assert heights[1] == heights[2] < heights[0] == heights[4] < heights[3]
@@ -32,7 +32,7 @@ def test_the_score_shows_notes_at_their_heights_with_labels_fingers_and_remarks(
 def test_any_tune_is_engraved_in_plain_elements(seed):
     tune = random_tune(seed, ["0.333"] * (seed % 2))
     root = ElementTree.fromstring(svg_text(tune))
-    plain = {"title", "defs", "g", "path", "use", "rect", "circle", "text"}
+    plain = {"title", "desc", "defs", "g", "path", "use", "rect", "circle", "text"}
     assert {element.tag.removeprefix(SVG) for element in root.iterfind(".//*")} <= plain
     glyphs = {f"#{glyph.get('id')}" for glyph in root.find(f"{SVG}defs")}
     assert {
@@ -75,7 +75,7 @@ def test_the_wav_plays_each_note_at_its_time_and_pitch():
 
 
 def test_the_buzz_is_harmonic_and_the_low_partials_outdo_the_fundamental():
-    samples, rate = sound(typed_tune("A", "A=1", "4", "A2", key="C", tempo=60))
+    samples, rate = sound(typed_tune("A", "A=1", "4", "A2", key="C", tempo=60, sound="lyre"))
     start = samples[rate // 10 : rate // 2]
     partials = strengths(start, rate, 110 * np.arange(1, 31))
     between = strengths(start, rate, 110 * np.arange(1.5, 31))
@@ -86,7 +86,7 @@ def test_the_buzz_is_harmonic_and_the_low_partials_outdo_the_fundamental():
 def test_the_wav_records_title_and_remarks():
     data = wav_bytes(typed_tune("A", "A=1", title="በገና", remarks=("seed 4", "stand-in")))
     assert b"INAM\x0a\0\0\0" + "በገና\0".encode() in data
-    assert b"ICMT\x12\0\0\0seed 4 | stand-in\0" in data
+    assert b"ICMT\x10\0\0\0seed 4\nstand-in\0" in data
     assert int.from_bytes(data[4:8], "little") == len(data) - 8
 
 

@@ -13,26 +13,29 @@ from string import ascii_uppercase
 
 from attrs import frozen
 
+from bagana.core.music.chord import NO_CHORD
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Pitch
 from bagana.core.music.tune import Tune
+from bagana.formats.record import record_line
 from bagana.formats.safe_text import one_line
-from bagana.formats.writers.bars import Bar, Layout, lay_out, played_bars
+from bagana.formats.writers.markings import LONGEST_FOOTNOTE, Markings, Syllable, tempo_mark
+from bagana.formats.writers.measures import Barring, Head, Measure, barring_of, played_measures
 from bagana.formats.writers.note_values import Value
 from bagana.formats.writers.printed_pitches import PrintedPitches
-from bagana.formats.writers.sheet import Passage, has_usual_signs, labels, line_starts, signed
+from bagana.formats.writers.sheet import Passage, has_usual_signs, line_starts, signed
 
 _ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}
 _MODES = {"major": "", "minor": "m"}
 
 
 @frozen
-class _Setting:
-    """What all of a tune's bars share. `unit` is 8 or 16, as in `L:1/8`."""
+class _Context:
+    """What all of a tune's measures share. `unit` is 8 or 16, as in `L:1/8`."""
 
     staff: PrintedPitches
-    labels: dict[int, str]
-    metre_changes: set[Bar]
+    marks: Markings
+    metre_changes: set[Measure]
     unit: int
 
 
@@ -40,21 +43,31 @@ def _escaped(text: str, special: str = r"[\\%]|&(?=#?\w+;)") -> str:
     return re.sub(special, lambda match: f"\\u{ord(match[0]):04x}", one_line(text))
 
 
-def _syllable(symbol: str) -> str:
-    return _escaped(symbol, r"[-\\%&_*~|\s]") or "*"
+@lru_cache(maxsize=4096)
+def _syllable(syllable: Syllable) -> str:
+    text = _escaped(syllable.text, r"[-\\%&_*~|]|[^\S ]").replace(" ", "~")
+    return text + "-" * syllable.joins_on or "*"
 
 
-def _parts(form: Form, layout: Layout) -> tuple[list[list[Passage]], list[int]]:
+def _remark(remark: str) -> str:
+    """A note on the tune, or a comment, in which a command can stand as it is typed."""
+    text = one_line(remark)
+    return f"N:{text}" if len(text) <= LONGEST_FOOTNOTE and text == _escaped(text) else f"% {text}"
+
+
+def _parts(form: Form, barring: Barring) -> tuple[list[list[Passage]], list[int]]:
     """The music in as few parts as give the played order, and that order."""
     pattern = form.pattern
     cut_short = {visit.section for visit in pattern.route if not visit.repeats}
     units: list[list[Passage]] = []
     firsts, whole = [], []
-    for i, (section, blocks) in enumerate(zip(pattern.sections, layout.sections, strict=True)):
+    for i, (section, blocks) in enumerate(zip(pattern.sections, barring.sections, strict=True)):
         has_signs = section.times <= 2 or bool(section.endings)
         whole.append(has_usual_signs(section) and has_signs and i not in cut_short)
         firsts.append(len(units))
-        units += [signed(section, blocks)] if whole[i] else [[Passage(bars)] for bars in blocks]
+        units += (
+            [signed(section, blocks)] if whole[i] else [[Passage(measures)] for measures in blocks]
+        )
     order = [
         firsts[i] + block
         for visit in pattern.route
@@ -102,21 +115,29 @@ def _tuplet(value: Value) -> str:
     return "(3" if notes == value.opens == 3 else f"({notes}:{time}:{value.opens}"
 
 
-def _bar_text(bar: Bar, setting: _Setting) -> str:
-    words = [f"[M:{bar.metre}] "] if bar in setting.metre_changes else []
-    for (note, value, tied_back, tied_on), pitch, accidental in setting.staff.spell(bar):
-        label = f'"^{setting.labels[note]}"' if note in setting.labels and not tied_back else ""
-        name = _note(pitch, accidental, value, setting.unit)
+def _above(head: Head, marks: Markings) -> str:
+    """A label is in brackets, so that it does not look like a chord."""
+    text = f'"^[{label}]"' if (label := marks.label(head)) else ""
+    if head[:2] in marks.chords:
+        name = _escaped(str(marks.chords[head[:2]] or NO_CHORD), r'["\\%]')
+        text += f'"{name}"'
+    return text
+
+
+def _measure_text(measure: Measure, context: _Context) -> str:
+    words = [f"[M:{measure.metre}] "] if measure in context.metre_changes else []
+    for head, pitch, accidental in context.staff.spell(measure):
+        value = head.value
+        name = _note(pitch, accidental, value, context.unit)
         space = "" if value.beams and value.beams[0] != "end" else " "
-        words += [_tuplet(value), label, name, "-" * tied_on, space]
+        words += [_tuplet(value), _above(head, context.marks), name, "-" * head.tied_on, space]
     return "".join(words) + "|"
 
 
-def _syllables(bars: Iterable[Bar], staff: PrintedPitches) -> Iterator[str]:
-    for bar in bars:
-        for head in bar.heads:
-            if head.note is not None:
-                yield "*" if head.tied_back else _syllable(staff.symbols[head.note])
+def _lyric_lines(measures: Sequence[Measure], marks: Markings) -> Iterator[str]:
+    heads = [head for measure in measures for head in measure.heads if not head.is_rest]
+    for line in marks.lyrics if heads else ():
+        yield "w:" + " ".join(_syllable(line[h.note]) if h.is_onset else "*" for h in heads)
 
 
 def _closing(passage: Passage, following: Passage | None, is_last: bool) -> str:
@@ -127,29 +148,26 @@ def _closing(passage: Passage, following: Passage | None, is_last: bool) -> str:
     return "|]" if is_last and following is None else "||"
 
 
-def _metre_changes(form: Form, layout: Layout, printed: Sequence[Bar]) -> set[Bar]:
-    """The bars that are reached from another metre, on the page or by a repeat or a jump."""
-    played = [printed[0], *played_bars(form, layout)]
+def _metre_changes(form: Form, barring: Barring, printed: Sequence[Measure]) -> set[Measure]:
+    """The measures that are reached from another metre, on the page or by a repeat or a jump."""
+    played = [printed[0], *played_measures(form, barring)]
     steps = chain(pairwise(printed), pairwise(played))
-    return {bar for before, bar in steps if before.metre != bar.metre}
+    return {measure for before, measure in steps if before.metre != measure.metre}
 
 
-def _music(passages: Sequence[Passage], setting: _Setting, last: bool) -> Iterator[str]:
-    """Lines of music, each with its symbols."""
-    bars = [bar for passage in passages for bar in passage.bars]
+def _music(passages: Sequence[Passage], context: _Context, last: bool) -> Iterator[str]:
+    """Lines of music, each with its fingers and words."""
+    measures = [measure for passage in passages for measure in passage.measures]
     texts: list[str] = []
     for passage, following in zip(passages, [*passages[1:], None], strict=True):
         first = len(texts)
-        texts += (_bar_text(bar, setting) for bar in passage.bars)
+        texts += (_measure_text(measure, context) for measure in passage.measures)
         ending = passage.passes and f"[{','.join(map(str, passage.passes))} "
         texts[first] = "|: " * passage.opens + (ending or "") + texts[first]
         texts[-1] = texts[-1][:-1] + _closing(passage, following, last)
-    for start, stop in pairwise([0, *sorted(line_starts(passages)), len(bars)]):
+    for start, stop in pairwise([0, *sorted(line_starts(passages, context.marks)), len(measures)]):
         yield " ".join(texts[start:stop]).replace(":| |:", "::").replace("|| |:", "|:")
-        if syllables := setting.staff.symbols and " ".join(
-            _syllables(bars[start:stop], setting.staff)
-        ):
-            yield f"w:{syllables}"
+        yield from _lyric_lines(measures[start:stop], context.marks)
 
 
 def _key_text(staff: PrintedPitches) -> str:
@@ -160,26 +178,27 @@ def _key_text(staff: PrintedPitches) -> str:
 
 def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
     staff = PrintedPitches.of(tune)
-    layout = lay_out(tune.form, tune.rhythm)
-    parts, order = _parts(tune.form, layout)
-    bars = [bar for part in parts for passage in part for bar in passage.bars]
-    unit = 16 if bars[0].metre.bar < 3 else 8
-    setting = _Setting(staff, labels(tune.form), _metre_changes(tune.form, layout, bars), unit)
-    yield from (f"X:{number}", f"T:{_escaped(tune.title)}")
-    yield from (f"N:{_escaped(remark)}" for remark in tune.remarks)
-    yield from (f"M:{bars[0].metre}", f"L:1/{unit}")
+    barring = barring_of(tune)
+    parts, order = _parts(tune.form, barring)
+    measures = [measure for part in parts for passage in part for measure in passage.measures]
+    unit = 16 if measures[0].metre.bar < 3 else 8
+    changes = _metre_changes(tune.form, barring, measures)
+    context = _Context(staff, Markings.of(tune, barring), changes, unit)
+    yield from (f"X:{number}", f"T:{_escaped(tune.title)}", *map(_remark, tune.remarks))
+    yield from (f"%{record_line(tune)}", f"M:{measures[0].metre}", f"L:1/{unit}")
     if tune.tempo:
-        yield f"Q:1/4={round(tune.tempo)}"
+        beat, rate = tempo_mark(tune.tempo, measures[0].metre)
+        yield f"Q:{beat / 4}={rate}"
     if order != [0]:
         yield f"P:{_order_text(order)}"
     yield f"K:{_key_text(staff)}"
     for name, part in zip(ascii_uppercase, parts, strict=False):
         if order != [0]:
             yield f"P:{name}"
-        yield from _music(part, setting, last=part is parts[-1])
+        yield from _music(part, context, last=part is parts[-1])
 
 
 def abc_text(tunes: Iterable[Tune]) -> str:
-    """A tunebook. Each tune's remarks are its `N:` fields."""
+    """A tunebook. It asks for measure numbers at the start of each line."""
     texts = ("\n".join(_tune_lines(tune, number)) for number, tune in enumerate(tunes, 1))
-    return "%abc-2.1\n%%abc-charset utf-8\n\n" + "\n\n".join(texts) + "\n"
+    return "%abc-2.1\n%%abc-charset utf-8\n%%measurenb 0\n\n" + "\n\n".join(texts) + "\n"

@@ -2,23 +2,40 @@
 
 import io
 import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import chain
+from operator import itemgetter
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack, bpm2tempo
 
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.tune import Tune
+from bagana.formats.record import CHORD_TRACK, record_line
 from bagana.formats.safe_text import one_line
-from bagana.formats.writers.bars import Bar, lay_out, played_bars
+from bagana.formats.writers.instruments import INSTRUMENTS
+from bagana.formats.writers.markings import Syllable, syllables
+from bagana.formats.writers.measures import Measure, barring_of, played_measures
 from bagana.formats.writers.printed_pitches import signature_key
-from bagana.formats.writers.sounding import midi_numbers, tempo_of
+from bagana.formats.writers.sounding import (
+    CHORD_LEVEL,
+    CHORD_SOUND,
+    ChordNote,
+    MelodyNote,
+    Performance,
+    sounding,
+)
 
 _USUAL_RESOLUTION, _FINEST_RESOLUTION = 480, 32767
-_HARP, _VELOCITY = 46, 90
+# General MIDI's loudness goes with the square of the velocity.
+_VELOCITIES = (90, round(90 * CHORD_LEVEL**0.5))
 _LONGEST_BEAT = 0xFFFFFF
+
+# A time signature, a syllable, or a note message's type, channel and number.
+_Event = Metre | str | tuple[str, int, int]
 
 
 def _resolution(divisions: int) -> int:
@@ -43,9 +60,9 @@ def _metre_of(length: Fraction, usual: Metre) -> Metre:
     return Metre(int(whole_notes * unit), unit)
 
 
-def _metres(bars: Iterable[Bar], divisions: int) -> Iterator[tuple[int, Metre]]:
+def _metres(bars: Iterable[Measure], divisions: int) -> Iterator[tuple[int, Metre]]:
     """When each time signature begins. A short bar gets its own, so later bars still line up."""
-    heard: list[tuple[Bar, int]] = []
+    heard: list[tuple[Measure, int]] = []
     previous = None
     for bar in bars:
         if previous and (previous.stop, previous.metre) == (bar.start, bar.metre):
@@ -62,44 +79,80 @@ def _metres(bars: Iterable[Bar], divisions: int) -> Iterator[tuple[int, Metre]]:
         now, current = now + ticks, None if is_short else metre
 
 
-def _header(tune: Tune) -> Iterator[MetaMessage]:
+def _header(tune: Tune, tempo: float) -> Iterator[MetaMessage]:
     yield MetaMessage("track_name", name=one_line(tune.title))
     yield from (MetaMessage("text", text=one_line(remark)) for remark in tune.remarks)
-    yield MetaMessage("set_tempo", tempo=min(_LONGEST_BEAT, bpm2tempo(tempo_of(tune))))
+    yield MetaMessage("text", text=record_line(tune, is_score=False))
+    yield MetaMessage("set_tempo", tempo=min(_LONGEST_BEAT, bpm2tempo(tempo)))
     if key := signature_key(tune):
         yield MetaMessage("key_signature", key=_key_name(key))
         yield MetaMessage("text", text=f"Key: {key}")
 
 
+def _lyrics(tune: Tune, played: Performance) -> Iterator[tuple[int, _Event]]:
+    """Each pass through a section takes the next verse that has words for it."""
+    verses = [tuple(syllables(verse)) for verse in tune.words]
+    sung: dict[int, list[tuple[Syllable, ...]]] = {}
+    for block in chain.from_iterable(tune.form.blocks):
+        worded = [verse for verse in verses if any(verse[note].text for note in block)]
+        sung |= dict.fromkeys(block if worded else (), worded)
+    passes: Counter[int] = Counter()
+    for start, _, _, note, _ in played.melody:
+        if note in sung:
+            text, _, joins_on = sung[note][passes[note] % len(sung[note])][note]
+            passes[note] += 1
+            if text:
+                yield start, text + ("-" if joins_on else " ")
+
+
+def _notes(notes: Sequence[MelodyNote | ChordNote], channel: int) -> list[tuple[int, _Event]]:
+    """Ends come first, so that a note stops before it is struck again."""
+    timed = [(note.start + note.length, ("note_off", channel, note.midi)) for note in notes]
+    return [*timed, *((note.start, ("note_on", channel, note.midi)) for note in notes)]
+
+
+def _message(event: _Event, wait: int) -> Message | MetaMessage:
+    if isinstance(event, str):
+        return MetaMessage("lyrics", text=event, time=wait)
+    if isinstance(event, Metre):
+        signature = {"numerator": event.beats, "denominator": event.unit}
+        return MetaMessage("time_signature", **signature, time=wait)
+    kind, channel, note = event
+    return Message(kind, channel=channel, note=note, velocity=_VELOCITIES[channel], time=wait)
+
+
+def _program(sound: str, channel: int) -> Message:
+    return Message("program_change", channel=channel, program=INSTRUMENTS[sound].program)
+
+
 def midi_bytes(tune: Tune) -> bytes:
-    """One track. Silence before a pickup puts the first full bar on a bar line."""
-    layout, numbers = lay_out(tune.form, tune.rhythm), midi_numbers(tune)
-    bars = list(played_bars(tune.form, layout))
-    resolution = _resolution(layout.divisions)
+    """The melody's track, and one for any chords.
 
-    @cache
-    def message(event: Metre | tuple[str, int], wait: int) -> Message | MetaMessage:
-        if isinstance(event, Metre):
-            signature = {"numerator": event.beats, "denominator": event.unit}
-            return MetaMessage("time_signature", **signature, time=wait)
-        return Message(event[0], note=event[1], velocity=_VELOCITY, time=wait)
+    Silence before a pickup puts the first full bar on a bar line.
+    """
+    played = sounding(tune)
+    measures = list(played_measures(tune.form, barring_of(tune)))
+    silence, resolution = measures[0].start, _resolution(played.divisions)
+    # Making a message is slow, and most of them come again.
+    message = cache(_message)
 
-    events: list[tuple[int, Metre | tuple[str, int]]] = [*_metres(bars, layout.divisions)]
-    now = bars[0].start
-    for bar in bars:
-        for note, value, tied_back, tied_on in bar.heads:
-            if note is not None and not tied_back:
-                events.append((now, ("note_on", numbers[note])))
-            now += value.ticks
-            if note is not None and not tied_on:
-                events.append((now, ("note_off", numbers[note])))
-    track = MidiTrack([*_header(tune), Message("program_change", program=_HARP)])
-    written = 0
-    for time, event in sorted(events, key=lambda timed: timed[0]):
-        tick = time * resolution // layout.divisions
-        track.append(message(event, tick - written))
-        written = tick
-    track.append(MetaMessage("end_of_track", time=now * resolution // layout.divisions - written))
+    def timed(events: Iterable[tuple[int, _Event]]) -> Iterator[Message | MetaMessage]:
+        written = 0
+        for time, event in sorted(events, key=itemgetter(0)):
+            tick = (time + silence) * resolution // played.divisions
+            yield message(event, tick - written)
+            written = tick
+        end = (played.length + silence) * resolution // played.divisions
+        yield MetaMessage("end_of_track", time=end - written)
+
+    metres = [(time - silence, metre) for time, metre in _metres(measures, played.divisions)]
+    melody = timed([*metres, *_lyrics(tune, played), *_notes(played.melody, 0)])
+    tracks = [MidiTrack([*_header(tune, played.tempo), _program(played.sound, 0), *melody])]
+    if played.accompaniment:
+        name, chords = MetaMessage("track_name", name=CHORD_TRACK), _notes(played.accompaniment, 1)
+        tracks.append(MidiTrack([name, _program(CHORD_SOUND, 1), *timed(chords)]))
     file = io.BytesIO()
-    MidiFile(type=0, ticks_per_beat=resolution, charset="utf-8", tracks=[track]).save(file=file)
+    MidiFile(type=len(tracks) - 1, ticks_per_beat=resolution, charset="utf-8", tracks=tracks).save(
+        file=file
+    )
     return file.getvalue()

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from html import escape
 
 from bagana.core.music.pitch import Pitch
+from bagana.core.music.rhythm import Metre
 from bagana.core.music.tune import Tune
-from bagana.formats.safe_text import one_line
-from bagana.formats.writers.bars import Bar, Head, lay_out
+from bagana.formats.record import PREFIX, record_line
+from bagana.formats.writers.markings import Markings
+from bagana.formats.writers.measures import Measure, barring_of
+from bagana.formats.writers.musicxml_marks import direction, harmony, lyric, metronome, text_element
 from bagana.formats.writers.note_values import PLAIN, Value
 from bagana.formats.writers.printed_pitches import PrintedPitches
-from bagana.formats.writers.sheet import FULL_LINE, Passage, labels, line_starts, sheet_of
+from bagana.formats.writers.sheet import FULL_LINE, Passage, line_starts, sheet_of
 
 _TYPE_NAMES = ("128th", "64th", "32nd", "16th", "eighth", "quarter", "half", "whole", "breve")
 _TYPES = dict(zip(PLAIN, _TYPE_NAMES, strict=True))
@@ -23,17 +25,6 @@ _JUMPS = {
     "D.C.": 'dacapo="yes"',
     "D.S.": 'dalsegno="segno"',
 }
-
-
-def _text(tag: str, text: str) -> str:
-    return f"<{tag}>{escape(one_line(text), quote=False)}</{tag}>"
-
-
-def _direction(shown: str, sound: str = "") -> str:
-    sound = sound and f"<sound {sound}/>"
-    return (
-        f'<direction placement="above"><direction-type>{shown}</direction-type>{sound}</direction>'
-    )
 
 
 @lru_cache(maxsize=4096)
@@ -64,36 +55,32 @@ def _note(pitch: Pitch | None, accidental: bool, value: Value, back: bool, on: b
     return "".join(parts)
 
 
-def _onset(head: Head) -> int | None:
-    return None if head.tied_back else head.note
-
-
-def _notes(bar: Bar, staff: PrintedPitches, names: dict[int, str]) -> Iterator[str]:
-    for head, pitch, accidental in staff.spell(bar):
-        note, lyric = _onset(head), ""
-        if note in names:
-            yield _direction(_text("rehearsal", names[note]))
-        if note is not None and staff.symbols:
-            lyric = f"<lyric>{_text('text', staff.symbols[note])}</lyric>"
+def _notes(measure: Measure, staff: PrintedPitches, marks: Markings) -> Iterator[str]:
+    for head, pitch, accidental in staff.spell(measure):
+        if label := marks.label(head):
+            yield direction(text_element("rehearsal", label))
+        if head[:2] in marks.chords:
+            yield harmony(marks.chords[head[:2]])
         inside = _note(pitch, accidental, head.value, head.tied_back, head.tied_on)
-        yield f"<note>{inside}{lyric}</note>"
+        for verse, line in enumerate(marks.lyrics if head.is_onset else (), 1):
+            inside += lyric(line[head.note], verse)
+        yield f"<note>{inside}</note>"
 
 
-def _time(bar: Bar) -> str:
-    return f"<time><beats>{bar.metre.beats}</beats><beat-type>{bar.metre.unit}</beat-type></time>"
+def _time(metre: Metre) -> str:
+    return f"<time><beats>{metre.beats}</beats><beat-type>{metre.unit}</beat-type></time>"
 
 
-def _setting(tune: Tune, staff: PrintedPitches, bar: Bar, divisions: int) -> Iterator[str]:
+def _attributes(tune: Tune, staff: PrintedPitches, metre: Metre, divisions: int) -> Iterator[str]:
     fifths, mode = (staff.key.fifths, staff.key.mode) if staff.key else (0, "none")
     sign, line = ("F", 4) if staff.is_bass else ("G", 2)
     yield (
         f"<attributes><divisions>{divisions}</divisions>"
-        f"<key><fifths>{fifths}</fifths><mode>{mode}</mode></key>{_time(bar)}"
+        f"<key><fifths>{fifths}</fifths><mode>{mode}</mode></key>{_time(metre)}"
         f"<clef><sign>{sign}</sign><line>{line}</line></clef></attributes>"
     )
     if tune.tempo:
-        mark = f"<beat-unit>quarter</beat-unit><per-minute>{tune.tempo:g}</per-minute>"
-        yield _direction(f"<metronome>{mark}</metronome>", f'tempo="{tune.tempo:g}"')
+        yield metronome(tune.tempo, metre)
 
 
 def _ending(passage: Passage, kind: str) -> str:
@@ -109,15 +96,15 @@ def _opening(passage: Passage) -> Iterator[str]:
     if passage.passes:
         yield f'<barline location="left">{_ending(passage, "start")}</barline>'
     if passage.sign:
-        yield _direction(f"<{passage.sign.lower()}/>", _JUMPS[passage.sign])
+        yield direction(f"<{passage.sign.lower()}/>", _JUMPS[passage.sign])
 
 
 def _closing(passage: Passage, following: Passage | None) -> Iterator[str]:
     if passage.times > 2 and not passage.passes:
-        yield _direction(f'<words halign="right">×{passage.times}</words>')
+        yield direction(f'<words halign="right">×{passage.times}</words>')
     if passage.instruction:
         words = f'<words halign="right">{passage.instruction}</words>'
-        yield _direction(words, _JUMPS[passage.instruction.split()[0]])
+        yield direction(words, _JUMPS[passage.instruction.split()[0]])
     if passage.times:
         times = f' times="{passage.times}"' if passage.times > 2 else ""
         signs = f'{_ending(passage, "stop")}<repeat direction="backward"{times}/>'
@@ -130,47 +117,50 @@ def _closing(passage: Passage, following: Passage | None) -> Iterator[str]:
 
 
 def _measures(tune: Tune, room: float) -> Iterator[str]:
-    layout, staff, names = (
-        lay_out(tune.form, tune.rhythm),
-        PrintedPitches.of(tune),
-        labels(tune.form),
-    )
-    passages = sheet_of(tune.form, layout).passages
-    new_lines = line_starts(passages, room)
-    previous: Bar | None = None
-    count = number = 0
+    barring, staff = barring_of(tune), PrintedPitches.of(tune)
+    passages, marks = sheet_of(tune.form, barring).passages, Markings.of(tune, barring)
+    new_lines = line_starts(passages, marks, room)
+    previous: Measure | None = None
+    count = 0
     for passage, following in zip(passages, [*passages[1:], None], strict=True):
-        for i, bar in enumerate(passage.bars):
-            if bar.start:
+        for i, measure in enumerate(passage.measures):
+            if measure.start:
                 yield f'<measure number="{f"X{count}" if count else 0}" implicit="yes">'
             else:
-                number += 1
-                yield f'<measure number="{number}">'
+                yield f'<measure number="{measure.number}">'
             if count in new_lines:
                 yield '<print new-system="yes"/>'
             if previous is None:
-                yield from _setting(tune, staff, bar, layout.divisions)
-            elif bar.metre != previous.metre:
-                yield f"<attributes>{_time(bar)}</attributes>"
+                yield from _attributes(tune, staff, measure.metre, barring.divisions)
+            elif measure.metre != previous.metre:
+                yield f"<attributes>{_time(measure.metre)}</attributes>"
             if i == 0:
                 yield from _opening(passage)
-            yield from _notes(bar, staff, names)
-            if i == len(passage.bars) - 1:
+            yield from _notes(measure, staff, marks)
+            if i == len(passage.measures) - 1:
                 yield from _closing(passage, following)
             yield "</measure>"
-            previous, count = bar, count + 1
+            previous, count = measure, count + 1
 
 
-def musicxml_text(tune: Tune, room: float = FULL_LINE) -> str:
-    """The score, with about `room` short notes to a line. Remarks go in its identification."""
-    remarks = (_text("encoding-description", remark) for remark in tune.remarks)
+def _heading(tune: Tune) -> Iterator[str]:
+    yield f"<work>{text_element('work-title', tune.title)}</work>"
+    yield "<identification><encoding><software>bagana</software>"
+    yield from (text_element("encoding-description", remark) for remark in tune.remarks)
+    yield "</encoding><miscellaneous>"
+    yield f'<miscellaneous-field name="{PREFIX.strip()}">{record_line(tune)}</miscellaneous-field>'
+    yield "</miscellaneous></identification>"
+
+
+def musicxml_text(tune: Tune, room: float = FULL_LINE, *, has_heading: bool = True) -> str:
+    """The score, with about `room` short notes to a line.
+
+    The heading is the title, the remarks and the record.
+    """
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<score-partwise version="4.0">',
-        f"<work>{_text('work-title', tune.title)}</work>",
-        "<identification><encoding><software>bagana</software>",
-        *remarks,
-        "</encoding></identification>",
+        *(_heading(tune) if has_heading else ()),
         '<part-list><score-part id="P1"><part-name print-object="no"/></score-part></part-list>',
         '<part id="P1">',
         *_measures(tune, room),

@@ -7,8 +7,7 @@ from attrs import frozen
 
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.tune import Tune
-from bagana.formats.safe_text import one_line
-from bagana.formats.writers.bars import Bar, Head
+from bagana.formats.writers.measures import Head, Measure
 from bagana.formats.writers.sounding import midi_numbers
 
 _SHARPS = "FCGDAEB"
@@ -30,10 +29,9 @@ def signature_key(tune: Tune) -> Key | None:
 
 @frozen
 class PrintedPitches:
-    """`symbols` go under the notes of a tune that has no key; `signature` alters letters."""
+    """Each written note's pitch as printed. `signature` gives the alteration of each letter."""
 
     pitches: tuple[Pitch, ...]
-    symbols: tuple[str, ...]
     key: Key | None
     signature: dict[str, int]
     is_bass: bool
@@ -46,21 +44,20 @@ class PrintedPitches:
         fifths = key.fifths if key else 0
         return cls(
             pitches=pitches,
-            symbols=() if tune.key else tuple(map(one_line, tune.notes)),
             key=key,
             signature={letter: (fifths - i + 6) // 7 for i, letter in enumerate(_SHARPS)},
             is_bass=sum(pitch.step for pitch in pitches) < _MIDDLE_C * len(pitches),
         )
 
-    def spell(self, bar: Bar) -> Iterator[tuple[Head, Pitch | None, bool]]:
+    def spell(self, measure: Measure) -> Iterator[tuple[Head, Pitch | None, bool]]:
         """Each head with its pitch, and whether that needs an accidental.
 
         Readers differ on whether an accidental reaches other octaves, or outlasts a tie into the
         bar, so a note gets one wherever any of them would need it.
         """
         in_force: dict[int | str, int | None] = {}
-        for head in bar.heads:
-            if head.note is None:
+        for head in measure.heads:
+            if head.is_rest:
                 yield head, None, False
                 continue
             pitch = self.pitches[head.note]

@@ -1,18 +1,21 @@
-"""A form as it stands on the page: repeat signs, endings, returns, labels and line breaks."""
+"""A form as it stands on the page: repeat signs, endings, returns and line breaks."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from attrs import evolve, frozen
 
 from bagana.core.music.form import Form
 from bagana.core.music.pattern import Return, Section
-from bagana.formats.writers.bars import Bar, Block, Layout
+from bagana.formats.writers.markings import Markings
+from bagana.formats.writers.measures import Barring, Block, Measure
 
 # The width of a printed line, where a short note takes 1.
 FULL_LINE = 44.0
 _BARS_TO_A_LINE = (8, 4, 3, 2)
 _EMPTIEST, _FULLEST = 0.35, 1.2
+
+Widths = dict[Measure, float]
 
 
 @frozen
@@ -23,7 +26,7 @@ class Passage:
     stands at its start, and `instruction` (Fine, To Coda, D.C. ...) at its end.
     """
 
-    bars: Block
+    measures: Block
     opens: bool = False
     times: int = 0
     passes: tuple[int, ...] = ()
@@ -74,12 +77,12 @@ def _mark(sections: list[list[Passage]], jump: Return) -> None:
     sections[jump.after][-1] = evolve(sections[jump.after][-1], instruction=words)
 
 
-def sheet_of(form: Form, layout: Layout) -> Sheet:
+def sheet_of(form: Form, barring: Barring) -> Sheet:
     """Each section once, if the usual signs give the played order; otherwise written out."""
     pattern = form.pattern
     jump = pattern.jump
     if jump and all(map(has_usual_signs, pattern.sections)):
-        sections = list(map(signed, pattern.sections, layout.sections))
+        sections = list(map(signed, pattern.sections, barring.sections))
         _mark(sections, jump)
         firsts = list(accumulate(map(len, sections), initial=0))
         return Sheet(
@@ -93,7 +96,7 @@ def sheet_of(form: Form, layout: Layout) -> Sheet:
     passages: list[Passage] = []
     played: list[int] = []
     for visit in pattern.route:
-        section, blocks = pattern.sections[visit.section], layout.sections[visit.section]
+        section, blocks = pattern.sections[visit.section], barring.sections[visit.section]
         order = list(section.played_blocks(visit.repeats))
         if visit.repeats and has_usual_signs(section):
             played += [len(passages) + block for block in order]
@@ -104,58 +107,56 @@ def sheet_of(form: Form, layout: Layout) -> Sheet:
     return Sheet(tuple(passages), tuple(played))
 
 
-def labels(form: Form) -> dict[int, str]:
-    """The name to print over the first note of each segment."""
-    return {notes[0]: str(use) for use, notes in form.spans if not use.name.startswith("_")}
-
-
-def _width(bar: Bar) -> float:
-    return 1 + sum(max(1.0, 1.4 * float(head.value.plain) ** 0.5) for head in bar.heads)
-
-
-def _strains(passages: Sequence[Passage], room: float) -> list[list[Bar]]:
-    """Each section's bars. One that would leave a line nearly empty joins its neighbour."""
-    sections: list[list[Bar]] = []
+def _strains(passages: Sequence[Passage], widths: Widths, room: float) -> list[list[Measure]]:
+    """Each section's measures. One that would leave a line nearly empty joins its neighbour."""
+    sections: list[list[Measure]] = []
     for passage in passages:
         if not passage.passes:
             sections.append([])
-        sections[-1] += passage.bars
-    strains: list[list[Bar]] = [[]]
+        sections[-1] += passage.measures
+    strains: list[list[Measure]] = [[]]
     filled = 0.0
-    for bars in sections:
-        width = sum(map(_width, bars))
+    for measures in sections:
+        width = sum(widths[measure] for measure in measures)
         if min(filled, width) >= _EMPTIEST * room:
             strains.append([])
             filled = 0.0
-        strains[-1] += bars
+        strains[-1] += measures
         filled += width
     return strains
 
 
-def _lines(bars: Sequence[Bar], room: float) -> Iterator[int]:
+def _lines(measures: Sequence[Measure], widths: Widths, room: float) -> Iterator[int]:
     """Where each line starts. A pickup, or the rest of a cut bar, does not count as a bar."""
-    whole = [i for i, bar in enumerate(bars) if not bar.start]
-    starts = [0, *whole[1:], len(bars)]
-    widths = list(accumulate(map(_width, bars), initial=0.0))
-    edges = [widths[start] for start in starts]
+    whole = [i for i, measure in enumerate(measures) if not measure.start]
+    starts = [0, *whole[1:], len(measures)]
+    ends = list(accumulate((widths[measure] for measure in measures), initial=0.0))
+    edges = [ends[start] for start in starts]
     first, last = 0, len(starts) - 1
+
+    def fits(count: int) -> bool:
+        return all(b - a <= room for a, b in pairwise([*edges[:-1:count], edges[-1]]))
+
+    # Lines of eight bars look cramped beside lines of four, so a strain has them all or none.
+    counts = _BARS_TO_A_LINE if fits(_BARS_TO_A_LINE[0]) else _BARS_TO_A_LINE[1:]
     while first < last:
         yield starts[first]
-        stops = (min(last, first + count) for count in _BARS_TO_A_LINE)
+        stops = (min(last, first + count) for count in counts)
         stop = next((i for i in stops if edges[i] - edges[first] <= room), first + 1)
-        if edges[last] - edges[first] <= _FULLEST * room:
+        if edges[last] - edges[first] <= _FULLEST * room and last - first < 2 * counts[0]:
             stop = last
         elif edges[last] - edges[stop] < _EMPTIEST * room:
             stop = (first + last + 1) // 2
         first = stop
 
 
-def line_starts(passages: Sequence[Passage], room: float = FULL_LINE) -> set[int]:
-    """The bars, counted from 0, that begin a line after the first."""
-    strains = _strains(passages, room)
+def line_starts(passages: Sequence[Passage], marks: Markings, room: float = FULL_LINE) -> set[int]:
+    """The measures, counted from 0, that begin a line after the first."""
+    widths = {m: 1 + sum(map(marks.width, m.heads)) for p in passages for m in p.measures}
+    strains = _strains(passages, widths, room)
     firsts = accumulate(map(len, strains), initial=0)
     return {
         first + start
-        for bars, first in zip(strains, firsts, strict=False)
-        for start in _lines(bars, room)
+        for measures, first in zip(strains, firsts, strict=False)
+        for start in _lines(measures, widths, room)
     } - {0}

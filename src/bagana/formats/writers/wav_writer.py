@@ -1,8 +1,9 @@
-"""A tune as a WAV file, played on the synthesised lyre."""
+"""A tune as a WAV file."""
 
 import struct
-from functools import lru_cache
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,21 @@ from numpy.typing import NDArray
 from bagana.core import limits
 from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
-from bagana.formats.writers.lyre import RATE, RING, pluck
-from bagana.formats.writers.sounding import midi_numbers, tempo_of
+from bagana.formats.writers.instruments import INSTRUMENTS, LEVEL, RATE, samples
+from bagana.formats.writers.sounding import (
+    CHORD_LEVEL,
+    CHORD_SOUND,
+    ChordNote,
+    MelodyNote,
+    sounding,
+)
 
 _LOUDEST = 32767
-# Leaves room for a note to ring under the next one.
-_LEVEL = 0.5 * _LOUDEST
+
+
+class _Stroke(NamedTuple):
+    start: int
+    wave: NDArray[np.int16]
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
@@ -23,42 +33,44 @@ def _chunk(name: bytes, data: bytes) -> bytes:
 
 
 def _info(tune: Tune) -> bytes:
-    texts = {b"INAM": tune.title, b"ICMT": " | ".join(tune.remarks), b"ISFT": "bagana"}
-    fields = (_chunk(name, one_line(text).encode() + b"\0") for name, text in texts.items() if text)
+    remarks = "\n".join(map(one_line, tune.remarks))
+    texts = {b"INAM": one_line(tune.title), b"ICMT": remarks, b"ISFT": "bagana"}
+    fields = (_chunk(name, text.encode() + b"\0") for name, text in texts.items() if text)
     return _chunk(b"LIST", b"INFO" + b"".join(fields))
 
 
-@lru_cache(maxsize=256)
-def _note(midi: int, held: int) -> NDArray[np.int32]:
-    ring = max(1, min(held, int(RING * RATE)))
-    wave = pluck(midi)[: held + ring]
-    fade = np.minimum(1, (held + ring - np.arange(len(wave))) / ring)
-    return np.asarray(_LEVEL * wave * fade, np.int32)
-
-
-def _samples(tune: Tune) -> NDArray[np.int16]:
-    numbers, played = midi_numbers(tune), tune.form.played
-    quarter = 60 / tempo_of(tune) * RATE
-    lengths = [
-        [float(length) * quarter for length in (t.rest_before, t.duration, t.rest_after)]
-        for t in tune.rhythm
-    ]
-    starts = list(accumulate((sum(lengths[note]) for note in played), initial=0.0))
-    limits.WAV_SECONDS.check(starts[-1] / RATE)
-    samples = np.zeros(round(starts[-1] + RING * RATE) + 2, "<i2")
-    for note, start in zip(played, starts, strict=False):
-        before, held, _ = lengths[note]
-        wave = _note(numbers[note], int(held))
-        under = samples[round(start + before) :][: len(wave)]
-        under[:] = np.minimum(np.maximum(under + wave, -_LOUDEST), _LOUDEST)
-    return samples
+def _strokes(
+    notes: Iterable[MelodyNote | ChordNote], sound: str, level: float, tick: float
+) -> Iterator[_Stroke]:
+    """Each note's first sample and its wave. Like notes are synthesised once."""
+    starts: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for note in notes:
+        starts[note.midi][note.length].append(round(note.start * tick * RATE))
+    for midi, by_length in starts.items():
+        fades = {length: INSTRUMENTS[sound].fade(length * tick) for length in by_length}
+        held = samples(sound, midi, int(RATE * fades[max(fades)][1])) * (level * _LOUDEST)
+        for length, (fading, silent) in fades.items():
+            wave = held[: int(RATE * silent)].copy()
+            end = wave[int(RATE * fading) :]
+            end *= np.linspace(1, 0, len(end), dtype=np.float32)
+            rounded = wave.astype(np.int16)
+            yield from (_Stroke(start, rounded) for start in by_length[length])
 
 
 def wav_bytes(tune: Tune) -> bytes:
     """16-bit mono sound, with the title and the remarks in its INFO chunk."""
-    samples = _samples(tune)
-    layout = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
-    header = b"WAVE" + layout + _info(tune) + b"data" + struct.pack("<I", samples.nbytes)
-    return b"".join(
-        [b"RIFF", struct.pack("<I", len(header) + samples.nbytes), header, samples.data]
-    )
+    played = sounding(tune)
+    tick = played.tick_seconds
+    limits.WAV_SECONDS.check(played.length * tick)
+    ring = max(INSTRUMENTS[sound].ring for sound in (played.sound, CHORD_SOUND))
+    mix = np.zeros(round((played.length * tick + ring) * RATE) + 2, "<i2")
+    for notes, sound, level in (
+        (played.melody, played.sound, LEVEL),
+        (played.accompaniment, CHORD_SOUND, LEVEL * CHORD_LEVEL),
+    ):
+        for start, wave in _strokes(notes, sound, level, tick):
+            under = mix[start : start + len(wave)]
+            under[:] = np.clip(under.astype(np.int32) + wave, -_LOUDEST, _LOUDEST)
+    encoding = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
+    header = b"WAVE" + encoding + _info(tune) + b"data" + struct.pack("<I", mix.nbytes)
+    return b"".join([b"RIFF", struct.pack("<I", len(header) + mix.nbytes), header, mix.data])

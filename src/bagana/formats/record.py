@@ -1,0 +1,101 @@
+"""The line in each music file that holds what its format cannot, such as the tonic's octave.
+
+It is `bagana-record`, a version, and a JSON object, compressed with zlib and written in base 64.
+"""
+
+import base64
+import json
+import zlib
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from bagana.core.music.chord import Chord, ChordChange
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.rhythm import Metre, Rhythm, parse_rhythm, rhythm_text
+from bagana.core.music.sound import sound_named
+from bagana.core.music.symbols import Tuning, degree_in, to_json
+from bagana.core.music.tune import Tune
+from bagana.formats.restoring import Record, restore
+
+PREFIX = "bagana-record "
+CHORD_TRACK = "Chords"
+
+_START = f"{PREFIX}1 "
+_MOST_BYTES = 5_000_000
+_WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+@lru_cache(maxsize=4)
+def _frame(form: Form, rhythm: Rhythm) -> dict[str, Any]:
+    """The pieces of one run often share these, hence the cache."""
+    return {
+        "pattern": str(form),
+        "lengths": dict(form.lengths),
+        "metre": str(rhythm[0].metre),
+        "rhythm": rhythm_text(rhythm),
+    }
+
+
+def record_line(tune: Tune, *, is_score: bool = True) -> str:
+    """The line for a tune. A file that is no score shows no chord symbols, so they go in it too."""
+    names = {note: to_json(note) for note in set(tune.notes)}
+    tuning = None if tune.key else tune.tuning
+    fields = _frame(tune.form, tune.rhythm) | {
+        "notes": [names[note] for note in tune.notes],
+        "key": tune.key and f"{tune.key.tonic} {tune.key.mode}",
+        "tuning": tuning and [tuning.name, [[to_json(s), str(p)] for s, p in tuning.strings]],
+        "tempo": tune.tempo,
+        "sound": tune.sound,
+        "rhythm_is_ours": tune.rhythm_is_ours,
+        "is_score": is_score,
+        "chords": [
+            [change.note, str(change.chord or ""), str(change.delay)]
+            for change in (() if is_score else tune.chords)
+        ],
+    }
+    text = json.dumps(
+        {name: field for name, field in fields.items() if field}, separators=(",", ":")
+    )
+    return _START + base64.b64encode(zlib.compress(text.encode())).decode()
+
+
+def _record(fields: dict[str, Any]) -> Record:
+    key = Key.parse(fields["key"]) if "key" in fields else None
+    symbols = {name: degree_in(key, name) if key else name for name in set(fields["notes"])}
+    name, strings = fields.get("tuning", ("", ()))
+    tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
+    tune = Tune(
+        title="",
+        form=Form.parse(fields["pattern"], fields["lengths"]),
+        notes=tuple(symbols[name] for name in fields["notes"]),
+        rhythm=parse_rhythm(fields["rhythm"], Metre.parse(fields["metre"])),
+        key=key,
+        tuning=tuning if strings else None,
+        tempo=fields.get("tempo"),
+        chords=tuple(
+            ChordChange(int(note), Chord.named(chord), Fraction(delay))
+            for note, chord, delay in fields.get("chords", ())
+        ),
+        sound=sound_named(fields["sound"]) if "sound" in fields else None,
+        rhythm_is_ours="rhythm_is_ours" in fields,
+    )
+    return Record(tune, is_score="is_score" in fields)
+
+
+def restored(tune: Tune, line: str, key_is_given: bool = False) -> Tune:
+    """A tune as read, with as much of its record as the notes still bear out.
+
+    A line that is damaged, or from a later version, changes nothing. If `key_is_given`, the tune
+    keeps its tonic and mode.
+    """
+    if not line.lstrip().startswith(_START) or tune.key is None:
+        return tune
+    try:
+        packed = base64.b64decode(line.lstrip().removeprefix(_START))
+        unpacker = zlib.decompressobj()
+        fields = json.loads(unpacker.decompress(packed, _MOST_BYTES))
+        return restore(tune, _record(fields), key_is_given) if unpacker.eof else tune
+    except (zlib.error, *_WRONG_SHAPE):
+        return tune

@@ -1,0 +1,144 @@
+"""The synthesised sounds. A note is a few layers of harmonics, each swelling and dying away.
+
+A browser plays a layer with one oscillator, so the page and the WAV file sound the same.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+RATE = 44_100
+# Of the melody, which leaves room for chords and for a note to ring under the next.
+LEVEL = 0.45
+
+_HIGHEST_HERTZ = 8_000
+# Small loudspeakers play little below this.
+_SMALL_SPEAKER_HERTZ = 400
+_PERIOD = 4096
+
+Floats = NDArray[np.float64]
+
+
+@frozen(eq=False)
+class Layer:
+    """Harmonics that swell evenly for `rise` seconds, and then fall by 1/e every `decay` seconds.
+
+    Harmonic k, from 1, is the real part of `harmonics[k - 1] * exp(2πi k f t)`.
+    """
+
+    harmonics: NDArray[np.complex128]
+    rise: float
+    decay: float = math.inf
+
+
+@frozen
+class Instrument:
+    """`program` is the nearest in General MIDI, from 0.
+
+    After its time a note fades for `ring` seconds, or for its own length if that is less. One that
+    `is_detached` fades within its time, so that repeated notes are heard apart.
+    """
+
+    program: int
+    ring: float
+    is_detached: bool
+    layers: Callable[[float, Floats], list[Layer]]
+
+    def fade(self, seconds: float) -> tuple[float, float]:
+        """When a note of this length starts to fade, and when it is silent."""
+        if self.is_detached:
+            return seconds - min(seconds / 2, self.ring), seconds
+        return seconds, seconds + min(seconds, self.ring)
+
+
+def _layer(strengths: Floats, rise: float, decay: float = math.inf) -> Layer:
+    # Phases that spread each period's energy in time keep the peaks low.
+    phases = np.exp(0.04j * np.arange(1, len(strengths) + 1) ** 2)
+    return Layer(np.asarray(strengths * phases, np.complex128), rise, decay)
+
+
+def _band(hertz: Floats, centre: float, octaves: float) -> Floats:
+    return np.asarray(np.exp(-((np.log2(hertz / centre) / octaves) ** 2)), np.float64)
+
+
+def _lyre(hertz: float, k: Floats) -> list[Layer]:
+    """Gut strings that slap against leather on the bridge.
+
+    Harmonics 2 to 4 outdo the first. The buzz swells after the pluck, and sinks as it dies.
+    """
+    life = float(np.clip(1.3 * (65 / hertz) ** 0.35, 0.35, 1.3))
+    string = 2.2 / k**1.1
+    string[:4] = (0.55, 1.0, 0.9, 0.7)[: len(k)]
+    lasting = np.exp(-k * hertz / 1500)
+    buzz = 0.5 * min(1.0, hertz / 130) ** 0.5 * (k > 4)
+    return [
+        _layer(string * lasting, 0.004, life),
+        _layer(string * (1 - lasting), 0.004, life / 3),
+        _layer(buzz * _band(k * hertz, 2400, 0.6), 0.05, life / 3),
+        _layer(buzz * _band(k * hertz, 1000, 0.9), 0.08, life),
+    ]
+
+
+def _harp(hertz: float, k: Floats) -> list[Layer]:
+    """A round pluck whose brightness soon goes. Low strings are richer, as real ones are."""
+    life = float(np.clip(0.9 * (440 / hertz) ** 0.5, 0.3, 1.8))
+    string = 1 / np.maximum(1, k * min(1.0, hertz / _SMALL_SPEAKER_HERTZ)) ** 1.7 / k**0.3
+    lasting = np.exp(-(k - 1) * hertz / 1200)
+    return [_layer(string * lasting, 0.005, life), _layer(string * (1 - lasting), 0.003, life / 5)]
+
+
+def _flute(hertz: float, k: Floats) -> list[Layer]:
+    """A steady, soft tone with a brighter start."""
+    pipe = np.exp(-(k - 1) * min(1.2, hertz / _SMALL_SPEAKER_HERTZ)) * np.where(k % 2, 1, 0.7)
+    return [_layer(pipe, 0.035), _layer(0.25 * np.sqrt(pipe) * (k > 1), 0.015, 0.04)]
+
+
+def _tone(_: float, k: Floats) -> list[Layer]:
+    """A sine wave."""
+    return [_layer(np.ones_like(k[:1]), 0.01)]
+
+
+INSTRUMENTS = {
+    "harp": Instrument(46, 0.25, False, _harp),
+    # The sitar, whose bridge also buzzes.
+    "lyre": Instrument(104, 0.6, False, _lyre),
+    "flute": Instrument(73, 0.03, True, _flute),
+    # The ocarina, which is nearly a sine wave.
+    "tone": Instrument(79, 0.01, True, _tone),
+}
+
+
+def frequency(midi: int) -> float:
+    return float(440 * 2 ** ((midi - 69) / 12))
+
+
+def _period(harmonics: NDArray[np.complex128]) -> Floats:
+    return np.asarray(np.fft.irfft(np.pad(harmonics, (1, 0)), _PERIOD) * _PERIOD / 2, np.float64)
+
+
+@lru_cache(maxsize=512)
+def layers(sound: str, midi: int) -> tuple[Layer, ...]:
+    """A note's layers, scaled so that together they stay between -1 and 1."""
+    hertz, instrument = frequency(midi), INSTRUMENTS[sound]
+    count = int(np.clip(_HIGHEST_HERTZ // hertz, 1, 256))
+    found = instrument.layers(hertz, np.arange(1.0, count + 1))
+    peak = np.abs(_period(np.sum([layer.harmonics for layer in found], axis=0))).max()
+    # A steady note seems louder than a plucked one with the same peak.
+    scale = (0.6 if instrument.is_detached else 1) / peak
+    return tuple(evolve(layer, harmonics=layer.harmonics * scale) for layer in found)
+
+
+def samples(sound: str, midi: int, count: int) -> NDArray[np.float32]:
+    """The start of a note that is held for ever."""
+    time = np.arange(count) / RATE
+    phase = np.rint(time * frequency(midi) * _PERIOD).astype(np.intp) % _PERIOD
+    wave, seconds = np.zeros(count, np.float32), time.astype(np.float32)
+    for layer in layers(sound, midi):
+        dying = np.exp(np.minimum(0, layer.rise - seconds) / layer.decay)
+        level = np.minimum(seconds / layer.rise, dying)
+        wave += level * _period(layer.harmonics).astype(np.float32)[phase]
+    return wave
