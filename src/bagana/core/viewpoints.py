@@ -1,0 +1,168 @@
+"""The viewpoints: each a small whole number that describes a note or what surrounds it.
+
+A *predicted* viewpoint describes a candidate for the next note. A *given* one describes the
+context, and is the same for all candidates. Style files name them, so a viewpoint that has been
+released keeps its meaning and its size. docs/learned-styles.md defines each one.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from bagana.core import limits
+
+# How far back a tune is compared with itself. The source is the passage that a form says this
+# one varies, so only the composer knows it.
+LAGS = ("beat", "half bar", "bar", "2 bars", "4 bars", "8 bars", "source")
+# The last value of a note, a degree or an interval means that there is no such note.
+NOTES = limits.ALPHABET.most + 2
+DEGREES = 22  # Seven steps, each plain, sharp or flat.
+WIDEST_STEPS, WIDEST_SEMITONES = 9, 20
+INTERVALS = 2 * WIDEST_STEPS + 2
+
+# One table of weights is given at most so many viewpoints.
+MOST_GIVEN = 5
+
+# Time is counted in ticks. These are the gaps between onsets that have weights of their own.
+TICKS = 48
+GAPS = (
+    *(3, 4, 6, 8, 9, 12, 16, 18, 24, 32, 36, 42, 48, 60, 64, 72, 84, 96, 108, 120, 144, 168),
+    *(192, 216, 240, 264, 288, 336, 384, 432, 480, 576),
+)
+METRES = ("2/4", "3/4", "4/4", "2/2", "3/2", "4/2", "6/4", "3/8", "6/8", "9/8", "12/8")
+
+
+@frozen(eq=False)
+class Viewpoints:
+    """How many values each viewpoint takes. One that is `lagged` comes once for each of `LAGS`."""
+
+    plain: Mapping[str, int]
+    lagged: Mapping[str, int]
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        lagged = {f"{name}: {lag}": size for name, size in self.lagged.items() for lag in LAGS}
+        return {**self.plain, **lagged}
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.sizes)}
+
+    @cached_property
+    def record(self) -> np.dtype[Any]:
+        """One byte for each viewpoint, in the order of `sizes`."""
+        plain = [(name, np.uint8) for name in self.plain]
+        return np.dtype([*plain, *((name, np.uint8, len(LAGS)) for name in self.lagged)])
+
+
+@frozen(eq=False)
+class Attribute:
+    """Pitch or rhythm: what is predicted, and from what."""
+
+    predicted: Viewpoints
+    given: Viewpoints
+
+    def shape(self, names: tuple[str, ...]) -> tuple[int, ...]:
+        """The shape of a table of weights: an axis for each thing given, then the prediction."""
+        return (*(self.given.sizes[name] for name in names[1:]), self.predicted.sizes[names[0]])
+
+
+_PLACE = {"metre": len(METRES) + 1, "beat": 5, "place in bar": 24, "bar of tune": 9}
+
+PITCH = Attribute(
+    Viewpoints(
+        {
+            "note": NOTES,
+            "degree": DEGREES,
+            "interval": INTERVALS,
+            "semitones": 2 * WIDEST_SEMITONES + 2,
+            "from strong beat": INTERVALS,
+            "from highest": INTERVALS,
+            "from lowest": INTERVALS,
+            "from mean": INTERVALS,
+            "heard": 8,
+            "degree heard": 8,
+            "recency": 8,
+            "passage": 9,
+            "passage in place": 9,
+            "moved passage": 9,
+            "vote": 9,
+            "moved vote": 9,
+        },
+        {"match": 15},
+    ),
+    Viewpoints(
+        {
+            **_PLACE,
+            "mode": 8,
+            "duration": 8,
+            "gap before": 9,
+            "opening": 2,
+            "notes heard": 7,
+            "last note": NOTES,
+            "note before last": NOTES,
+            "last degree": DEGREES,
+            "degree before last": DEGREES,
+            "third degree back": DEGREES,
+            "strong degree": DEGREES,
+            "last interval": INTERVALS,
+            "interval before last": INTERVALS,
+            "third direction back": 6,
+            "this half bar": 128,
+            "last half bar": 128,
+            "compass": 12,
+            "longest passage": 9,
+            "votes": 8,
+            "moved votes": 8,
+            # From here on they look ahead, so only the composer has them.
+            "length": 4,
+            "length before": 4,
+            "length after": 4,
+            "bar of phrase": 4,
+            "notes from start": 4,
+            "notes to end": 5,
+            "bars to end": 3,
+            "quarter of tune": 4,
+        },
+        {"echo": 6, "likeness": 4, "rhythm": 3},
+    ),
+)
+
+_GAP = len(GAPS) + 2  # The last two values are any other gap, and none.
+
+RHYTHM = Attribute(
+    Viewpoints(
+        {
+            "gap": _GAP,
+            "landing": 26,
+            "landing beat": 18,
+            "ratio": 10,
+            "heard": 8,
+            "heard here": 8,
+            "passage": 9,
+            "passage in place": 9,
+            "vote": 9,
+        },
+        {"match": 5},
+    ),
+    Viewpoints(
+        {
+            **_PLACE,
+            "upbeat": 24,
+            "notes heard": 7,
+            "last gap": _GAP,
+            "gap before last": _GAP,
+            "third gap back": _GAP,
+            "since long note": 13,
+            "bars since long note": 9,
+            "last degree": DEGREES,
+            "last interval": INTERVALS,
+            "longest passage": 9,
+            "votes": 8,
+        },
+        {"echo": 6, "same note": 3},
+    ),
+)

@@ -1,0 +1,119 @@
+"""Tunes as the choices that a listener hears made: each pitch, and each gap between onsets."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from attrs import frozen
+
+from bagana.core.arrays import Ints
+from bagana.core.music.symbols import Word
+from bagana.core.music.tune import Tune
+from bagana.core.viewpoints import (
+    INTERVALS,
+    PITCH,
+    RHYTHM,
+    WIDEST_SEMITONES,
+    WIDEST_STEPS,
+    Attribute,
+)
+from bagana.jit import kernel
+from bagana.models.gamut import MIDI_PITCHES, alphabet_gamut, midi_gamut, mode_number
+from bagana.models.loglinear import Bytes, Choices
+from bagana.models.pitch_viewpoints import NO_STEP, Melody, describe_pitch
+from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gap
+from bagana.models.timeline import Records, timeline
+
+# Fitting weighs only the pitches this near the last one. The rest have next to no chance.
+NEAR = 2 * WIDEST_SEMITONES + 1
+_OPENING_PITCH = 67
+# Stands for every symbol that a model has not met. No typed symbol is empty.
+_ANY_OTHER = ""
+
+
+def melody_of(
+    gamut: Records, moments: Records, notes: Ints, mode: str | None, floating: bool
+) -> Melody:
+    steps = gamut["step"][notes]
+    last = moments["before"][:, 0]
+    moves = np.where(last < 0, NO_STEP, steps - steps[last])
+    durations = moments["duration"].copy()
+    return Melody(gamut, moments, durations, notes, moves, mode_number(mode), floating)
+
+
+def onsets_of(melody: Melody) -> Onsets:
+    gaps = GAP_TICKS.searchsorted(melody.moments["gap"]) % OTHER_GAP
+    gaps[GAP_TICKS[gaps] != melody.moments["gap"]] = OTHER_GAP
+    intervals = melody.moves.clip(-WIDEST_STEPS, WIDEST_STEPS) + WIDEST_STEPS
+    gaps[0], intervals[0] = NO_GAP, INTERVALS - 1
+    return Onsets(melody.moments, gaps, melody.gamut["degree"][melody.notes], intervals)
+
+
+def heard(tune: Tune, symbols: Word) -> Melody:
+    """A tune as a listener has it, who knows its key and these symbols."""
+    if tune.key:
+        gamut = midi_gamut(tune.key.tonic.midi % 12, tune.key.mode)
+        places = {note: tune.key.pitch(note).midi for note in set(tune.notes)}  # type: ignore[arg-type]
+    else:
+        gamut = alphabet_gamut((*symbols, _ANY_OTHER), None, symbols)
+        places = dict.fromkeys(tune.notes, len(symbols)) | {s: i for i, s in enumerate(symbols)}
+    notes = np.array(list(map(places.__getitem__, tune.notes))).clip(0, MIDI_PITCHES - 1)
+    mode = tune.key.mode if tune.key else None
+    return melody_of(gamut, timeline(tune.rhythm), notes, mode, floating=bool(tune.key))
+
+
+@frozen(eq=False)
+class Sheet:
+    """Room for the viewpoints of some choices, which kernels fill in by name."""
+
+    given: Records
+    options: Records
+
+    @classmethod
+    def blank(cls, attribute: Attribute, choices: int, candidates: int) -> Self:
+        given, predicted = attribute.given.record, attribute.predicted.record
+        return cls(np.zeros(choices, given), np.zeros((choices, candidates), predicted))
+
+    def choices(self, chosen: Ints) -> Choices:
+        return Choices(_as_bytes(self.given), _as_bytes(self.options), chosen)
+
+
+def _as_bytes(records: Records) -> Bytes:
+    return records.view(np.uint8).reshape(*records.shape, records.itemsize)
+
+
+@kernel
+def _pitches(melody: Melody, firsts: Ints, given: Records, options: Any) -> None:
+    for i, first in enumerate(firsts):
+        describe_pitch(melody, i, first, given[i], options[i])
+
+
+@kernel
+def _gaps(onsets: Onsets, given: Records, options: Any) -> None:
+    for i in range(len(onsets.gaps) - 1):
+        describe_gap(onsets, i, given[i], options[i])
+
+
+def pitch_choices(melodies: Sequence[Melody], most: int = MIDI_PITCHES) -> Choices:
+    """Each note, among at most so many candidates. One that is out of reach is chosen as -1."""
+    size = len(melodies[0].gamut)
+    width = min(most, size) if melodies[0].floating else size
+    sheet, chosen, start = Sheet.blank(PITCH, sum(len(m.notes) for m in melodies), width), [], 0
+    for melody in melodies:
+        firsts = (np.append(_OPENING_PITCH, melody.notes[:-1]) - width // 2).clip(0, size - width)
+        _pitches(melody, firsts, sheet.given[start:], sheet.options[start:])
+        chosen.append(melody.notes - firsts)
+        start += len(firsts)
+    places = np.concatenate(chosen)
+    return sheet.choices(np.where((places >= 0) & (places < width), places, -1))
+
+
+def gap_choices(melodies: Sequence[Melody]) -> Choices:
+    """The gap before each note but a tune's first."""
+    sheet = Sheet.blank(RHYTHM, sum(len(m.notes) - 1 for m in melodies), OTHER_GAP + 1)
+    chosen, start = [], 0
+    for onsets in map(onsets_of, melodies):
+        _gaps(onsets, sheet.given[start:], sheet.options[start:])
+        chosen.append(onsets.gaps[1:])
+        start += len(chosen[-1])
+    return sheet.choices(np.concatenate(chosen))

@@ -1,0 +1,90 @@
+"""What a listener who knows a style expects of each note of a tune, before hearing it."""
+
+from fractions import Fraction
+from functools import lru_cache
+from math import log2
+
+import numpy as np
+from attrs import field, frozen
+
+from bagana.core.arrays import Floats, content, floats
+from bagana.core.errors import InputError
+from bagana.core.model import Memory, Model, Tables
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.tune import Tune
+from bagana.core.viewpoints import GAPS, PITCH, RHYTHM, TICKS, Attribute
+from bagana.models.describing import gap_choices, heard, pitch_choices
+from bagana.models.gamut import MIDI_PITCHES
+from bagana.models.loglinear import Choices, Weights, chances, laid_out
+from bagana.models.rhythm_viewpoints import OTHER_GAP
+
+_GAPS = (*(Fraction(gap, TICKS) for gap in GAPS), None)
+
+
+@frozen
+class Expectation:
+    """For each event, every outcome's chance, and the bits of the outcome that came.
+
+    The outcome None stands for all that are not listed.
+    """
+
+    outcomes: tuple[Symbol | Fraction | None, ...]
+    chances: Floats = field(converter=floats, eq=content, repr=False)
+    information: Floats = field(converter=floats, eq=content, repr=False)
+
+    @property
+    def probability(self) -> Floats:
+        return floats(np.exp2(-self.information))
+
+    @property
+    def entropy(self) -> Floats:
+        """The uncertainty before each event, in bits."""
+        return floats(-(self.chances * np.log2(self.chances)).sum(axis=1))
+
+
+@frozen
+class Prediction:
+    """A row for each written note's pitch, and for the gap before each note but the first.
+
+    Pitches are MIDI numbers or the model's symbols, and gaps are in quarter notes.
+    """
+
+    pitch: Expectation
+    rhythm: Expectation
+
+
+@lru_cache(maxsize=32)
+def weights_of(attribute: Attribute, tables: Tables) -> Weights:
+    """Tables as kernels read them. Many tunes in a row use the same."""
+    return laid_out(attribute, tables)
+
+
+def judged(attribute: Attribute, tables: Tables, data: Choices) -> tuple[Floats, Floats]:
+    """Every candidate's chance, and the bits of each choice."""
+    found = chances(weights_of(attribute, tables), data.given, data.predicted)
+    return found, 0.0 - np.log2(found[np.arange(len(found)), data.chosen])
+
+
+def _among_other_gaps(gap: Fraction) -> float:
+    """The bits that name one fraction p/q among all: each of p and q has the chance 1/n(n+1)."""
+    return sum(log2(n * (n + 1)) for n in (max(gap.numerator, 1), gap.denominator))
+
+
+def predict(model: Model, tune: Tune, memory: Memory = "both") -> Prediction:
+    """Each note's chances, given the key, the metre and the written notes before it.
+
+    A pitch also knows its own place and length.
+    """
+    if model.pitched != bool(tune.key):
+        kinds = ("pitches", "fingers or other symbols")
+        ours, its = kinds if model.pitched else kinds[::-1]
+        raise InputError(f"{tune.title!r} has {its}, and the style is of {ours}.")
+    melody = heard(tune, model.symbols)
+    outcomes = tuple(range(MIDI_PITCHES)) if model.pitched else (*model.symbols, None)
+    pitch = Expectation(outcomes, *judged(PITCH, model.pitch.of(memory), pitch_choices([melody])))
+    gaps = gap_choices([melody])
+    found, bits = judged(RHYTHM, model.rhythm.of(memory), gaps)
+    for i in np.flatnonzero(gaps.chosen == OTHER_GAP):
+        last, note = tune.rhythm[i : i + 2]
+        bits[i] += _among_other_gaps(last.duration + last.rest_after + note.rest_before)
+    return Prediction(pitch, Expectation(_GAPS, found, bits))
