@@ -1,5 +1,3 @@
-import contextlib
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,8 +73,11 @@ def test_a_pattern_reads_back_from_its_spelling(pattern):
     )
 )
 def test_any_text_is_a_pattern_or_gets_a_message(parts):
-    with contextlib.suppress(InputError):
+    try:
         pattern = parse_pattern(" ".join(parts))
+    except InputError as error:
+        assert "Malformed pattern at character" in str(error)
+    else:
         assert parse_pattern(pattern_text(pattern)) == pattern
 
 

@@ -12,6 +12,7 @@ from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import barred
 from bagana.core.music.tune import Tune
 from bagana.core.problem.checks import form_breaks
+from bagana.formats.template_file import template_from_text, template_text
 from bagana.models.template import template_of
 from tests.random_tunes import random_tune, typed_tune
 
@@ -30,26 +31,21 @@ def restating(seed):
     form = Form(pattern, {use.name: draw.randint(1, 24) for use in pattern.uses})
     steps = []
     while len(steps) < form.written_count:
-        start, shift = draw.randrange(0, len(steps) + 1, 2), draw.choice([0, 0, 1, -2])
-        steps += [step + shift for step in steps[start : start + draw.choice([4, 6, 18])]]
-        steps += draw.choices(range(4), k=draw.choice([0, 2]))
+        start, shift = draw.randrange(0, len(steps) + 1, 4), draw.choice([0, 0, 1, -2])
+        steps += [step + shift for step in steps[start : start + draw.choice([4, 8, 18])]]
+        steps += draw.choices(range(4), k=draw.choice([0, 0, 2, 4]))
     return evolve(quavers(steps[: form.written_count]), form=form)
 
 
-def test_a_repeated_phrase_is_tied_and_labelled():
+def test_a_repeated_phrase_is_tied():
     phrase = [0, 2, 4, 7, 6, 4, 5, 1, 3, 3, 8, 2, 5, 9, 1, 0]
     form = template_of(quavers([*phrase, 9, 4, 4, 0, 8, 1, 6, 6, *phrase])).form
-    assert (str(form), dict(form.lengths)) == ("A _1 A", {"A": 16, "_1": 8})
+    assert [free for free, _ in form.sources] == [*range(24), *range(16)]
 
 
 def test_a_motif_moved_along_the_scale_is_tied_with_its_shift():
     form = template_of(quavers([0, 2, 1, 5, 1, 3, 2, 6, -2, 0, -1, 3])).form
-    assert str(form) == "A A+1 A-2"
-
-
-def test_a_motif_across_a_bar_line_is_tied_and_not_labelled():
-    steps = [9, 0, 7, 7, 1, 8, 2, 4, 3, 6, 0, 0, 9, 5, 2, 4, 3, 6, 8, 1]
-    assert str(template_of(quavers(steps)).form) == "A _1 _2 _1 _3"
+    assert form.sources == tuple((free, shift) for shift in (0, 1, -2) for free in range(4))
 
 
 def test_the_same_notes_in_another_rhythm_are_no_repeat():
@@ -80,7 +76,7 @@ def test_the_melody_fits_the_form_and_everything_else_is_kept(seed):
     assert not list(form_breaks(template.form, tune.notes, WIDE))
     assert (template.form.played, template.form.blocks) == (tune.form.played, tune.form.blocks)
     assert (template.melody, template.rhythm, template.key) == (tune.notes, tune.rhythm, tune.key)
-    assert Form.parse(str(template.form), dict(template.form.lengths)) == template.form
+    assert template_from_text(template_text(template)) == template
 
 
 def test_a_long_tune_of_one_phrase_comes_down_to_that_phrase():
@@ -89,5 +85,5 @@ def test_a_long_tune_of_one_phrase_comes_down_to_that_phrase():
 
 def test_five_strings_can_fill_a_tune_whose_motif_moves_by_an_octave():
     tune = quavers([0, 2, 1, 5, 7, 9, 8, 12])
-    assert str(template_of(tune).form) == "A A+7"
+    assert template_of(tune).form.sources[4] == (0, 7)
     assert len(bagana.generate(template=tune, seed=1).pieces[0].notes) == 8

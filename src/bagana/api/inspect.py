@@ -65,7 +65,7 @@ def _tune_json(tune: Tune, template: Template) -> dict[str, Any]:
         "metre": str(tune.rhythm[0].metre),
         "tempo": tune.tempo,
         "pattern": str(template.form),
-        "lengths": dict(template.form.lengths),
+        "lengths": dict(template.form.outline.lengths),
         "notes": list(map(to_json, tune.notes)),
         "names": list(map(str, tune.pitches)),
         "written": written,

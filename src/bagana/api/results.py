@@ -123,7 +123,7 @@ def origin_of(command: str, seed: int | None, spec: Specification, **settings: o
         "objective": None if command in ("sample", "score") else spec.objective,
         # A tune that lent its form is not named on the new one.
         "template": None if spec.key else spec.template.title,
-        "lengths": None if form.has_motifs else ",".join(f"{n}={k}" for n, k in form.lengths),
+        "lengths": None if form.is_found else ",".join(f"{n}={k}" for n, k in form.lengths),
         "tuning": None if spec.key else spec.tuning.name,
         "pins": _pins_text(spec.template.pins) or None,
         "lowest": wanted.lowest,

@@ -11,6 +11,7 @@ from bagana.api.files import check_outputs
 from bagana.cli.common import print_json, save, say, showing_progress
 from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
 from bagana.core.errors import InputError
+from bagana.core.music.form_text import form_lines
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
@@ -92,10 +93,12 @@ def _in_full(tune: Tune, template: Template) -> Iterator[str]:
     yield from _wrapped("Setting", ", ".join(facts))
     counts = f"{form.written_count} written, {len(form.played)} played, {form.free_count} free"
     yield from _wrapped("Notes", counts)
-    yield from _wrapped("Form", str(form))
+    lines = form_lines(form, tune.rhythm, tune.notes) if form.is_found else [str(form)]
+    for i, line in enumerate(lines):
+        yield from _wrapped("" if i else "Form", line)
     names = [one_line(note) for note in (tune.pitches if tune.key else tune.notes)]
     shown = set()
-    for use, notes in form.spans:
+    for use, notes in form.outline.spans:
         if use not in shown:
             shown.add(use)
             bars = ("| " * _starts_bar(tune, i) + names[i] for i in notes)

@@ -30,7 +30,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
     template = piece.spec.template
     yield one_line(piece.title)
-    if not template.form.has_motifs:
+    if not template.form.is_found:
         yield one_line(template.form)
     rows = [piece.notes, piece.pitches]
     if not piece.is_generated:
@@ -55,7 +55,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
 def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
     """Each segment; but if the form was found in small motifs, each section and ending."""
     form = piece.spec.template.form
-    if not form.has_motifs:
+    if not form.is_found:
         yield from ((str(use), notes) for use, notes in form.spans)
         return
     for number, (section, blocks) in enumerate(

@@ -17,6 +17,7 @@ from bagana.core.music.rhythm import Metre, Rhythm, parse_rhythm, rhythm_text
 from bagana.core.music.sound import sound_named
 from bagana.core.music.symbols import Tuning, degree_in, to_json
 from bagana.core.music.tune import Tune
+from bagana.formats.form_table import form_from_table, form_to_table
 from bagana.formats.restoring import Record, restore
 
 PREFIX = "bagana-record "
@@ -31,8 +32,7 @@ _WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticEr
 def _frame(form: Form, rhythm: Rhythm) -> dict[str, Any]:
     """The pieces of one run often share these, hence the cache."""
     return {
-        "pattern": str(form),
-        "lengths": dict(form.lengths),
+        "form": form_to_table(form, rhythm),
         "metre": str(rhythm[0].metre),
         "rhythm": rhythm_text(rhythm),
     }
@@ -66,11 +66,12 @@ def _record(fields: dict[str, Any]) -> Record:
     symbols = {name: degree_in(key, name) if key else name for name in set(fields["notes"])}
     name, strings = fields.get("tuning", ("", ()))
     tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
+    rhythm = parse_rhythm(fields["rhythm"], Metre.parse(fields["metre"]))
     tune = Tune(
         title="",
-        form=Form.parse(fields["pattern"], fields["lengths"]),
+        form=form_from_table(fields["form"], rhythm),
         notes=tuple(symbols[name] for name in fields["notes"]),
-        rhythm=parse_rhythm(fields["rhythm"], Metre.parse(fields["metre"])),
+        rhythm=rhythm,
         key=key,
         tuning=tuning if strings else None,
         tempo=fields.get("tempo"),

@@ -10,7 +10,6 @@ from bagana.core.music.form import Form
 from bagana.core.music.pattern import Section
 from bagana.core.problem.metrics import contour_misses
 from bagana.core.problem.piece import Piece
-from bagana.formats.writers.markings import labels
 
 _SIGNS = str.maketrans("#b", "♯♭")
 _FIRST_HUE, _GOLDEN_ANGLE = 35, 137.5
@@ -52,15 +51,16 @@ class Column:
 
 def form_rows(form: Form) -> list[Row]:
     """The sections, with one colour for each segment."""
-    lengths, counts = dict(form.lengths), Counter(use.name for use in form.pattern.uses)
-    coloured = [name for name, count in counts.items() if count > 1 or not name.startswith("_")]
+    form = form.outline
+    lengths, counts = dict(form.lengths), Counter(form.pattern.uses)
+    coloured = dict.fromkeys(use.name for use, n in counts.items() if n > 1 or use.is_printed)
     hues = {name: round(_FIRST_HUE + _GOLDEN_ANGLE * i) % 360 for i, name in enumerate(coloured)}
 
     def boxes(section: Section) -> Iterator[Box]:
         endings = ["", *(", ".join(map(str, ending.passes)) for ending in section.endings)]
         for ending, block in zip(endings, section.blocks, strict=True):
             for use in block:
-                label = "" if use.name.startswith("_") else str(use)
+                label = str(use) if use.is_printed else ""
                 yield Box(label, lengths[use.name], hues.get(use.name), ending)
 
     return [Row(tuple(boxes(section)), section.times) for section in form.pattern.sections]
@@ -72,7 +72,7 @@ def surprise_columns(piece: Piece) -> list[Column]:
     misses = {window[-1] for window in contour_misses(piece.spec, piece.notes) or ()}
     finite = (bits for bits in piece.surprises if bits and math.isfinite(bits))
     tallest = max(4.0, max(finite, default=0.0))
-    segments = labels(piece.spec.template.form)
+    segments = piece.spec.template.form.labels
     names = (
         [str(pitch).translate(_SIGNS) for pitch in piece.pitches] if piece.spec.key else piece.notes
     )

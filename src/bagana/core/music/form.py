@@ -33,6 +33,15 @@ def parse_lengths(text: str) -> dict[str, int]:
     return lengths
 
 
+@frozen
+class PartNotes:
+    """A part's letter, its written notes with any pickup, and the first note after the pickup."""
+
+    letter: str
+    notes: range
+    downbeat: int
+
+
 @frozen(cache_hash=True)
 class Form:
     """A pattern and the number of notes in each of its segments. Notes count from 0."""
@@ -123,9 +132,30 @@ class Form:
         return sum(length for _, length in self.lengths)
 
     @property
-    def has_motifs(self) -> bool:
-        """Whether some segments are unlabelled, as in a form that was found in a tune."""
-        return any(name.startswith("_") for name, _ in self.lengths)
+    def is_found(self) -> bool:
+        """Whether it was found in a tune or drawn for one, and not typed with named segments."""
+        return False
+
+    @property
+    def sections(self) -> tuple[range, ...]:
+        """The written notes of each section as a person counts them, endings included."""
+        return tuple(range(blocks[0].start, blocks[-1].stop) for blocks in self.blocks)
+
+    @property
+    def parts(self) -> tuple[PartNotes, ...]:
+        """In a typed form, the sections, each called by its first segment's name."""
+        names = (section.uses[0].name for section in self.pattern.sections)
+        return tuple(PartNotes(n, s, s.start) for n, s in zip(names, self.sections, strict=True))
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """What a score prints over written notes: segments' names, or a found form's letters."""
+        return {notes.start: use.name for use, notes in self.spans if use.is_printed}
+
+    @property
+    def outline(self) -> "Form":
+        """The form to show as a pattern: of a found one, just its parts, pickups and endings."""
+        return self
 
     @cached_property
     def _expansions(self) -> dict[int, tuple[Window, ...]]:
@@ -154,9 +184,14 @@ class Form:
         raise unknown("segment", name, dict(self.lengths))
 
     def kept(self, name: str) -> Iterable[int]:
-        """The written notes meant by a segment's name, or by `1` for the first section."""
-        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self.blocks):
-            return chain.from_iterable(self.blocks[int(name) - 1])
+        """The written notes meant by a segment's or a part's name, or by `1` for a section."""
+        if not re.fullmatch("[0-9]{1,9}", name):
+            return self._all_of(name)
+        if not 1 <= int(name) <= len(self.sections):
+            raise InputError(f"There is no section {name}. Count from 1 to {len(self.sections)}.")
+        return self.sections[int(name) - 1]
+
+    def _all_of(self, name: str) -> Iterable[int]:
         return self.segment(name)
 
     def locate(self, place: str | int) -> int:
@@ -167,7 +202,7 @@ class Form:
         name, _, number = text.rpartition(".")
         notes = self.segment(name) if name else range(self.written_count)
         if not re.fullmatch("[0-9]{1,9}", number) or not 1 <= int(number) <= len(notes):
-            example = f"{name or self.spans[0][0].name}.1"
+            example = f"{name or self.parts[0].letter}.1"
             raise InputError(
                 f"There is no note {text!r}. Count from 1 to {len(notes)}, "
                 f"or name a note of a segment, such as {example}."

@@ -10,13 +10,15 @@ from bagana.core.errors import InputError
 
 @frozen
 class Use:
-    """One written use of a segment, moved `shift` steps up the scale.
-
-    A name that starts with an underscore is not printed on a score.
-    """
+    """One written use of a segment, moved `shift` steps up the scale."""
 
     name: str
     shift: int = 0
+
+    @property
+    def is_printed(self) -> bool:
+        """Whoever types a pattern keeps a name off the score by starting it with an underscore."""
+        return not self.name.startswith("_")
 
     def __str__(self) -> str:
         return f"{self.name}{self.shift:+d}" if self.shift else self.name

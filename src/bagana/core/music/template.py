@@ -3,10 +3,13 @@
 from attrs import Factory, field, frozen
 
 from bagana.core.errors import InputError
+from bagana.core.music.chord import ChordChange
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Rhythm, plain_rhythm
 from bagana.core.music.symbols import Symbol, Word
+
+USUAL_TEMPO = 100
 
 
 @frozen
@@ -27,21 +30,25 @@ class Template:
 
     `melody` is the template's own written notes, if known; it gives the contour, the similarity
     and the register. With a `key`, the melody and pins are degrees of it. `tempo` is in quarter
-    notes a minute. `stand_in` says which parts are not the real song's, if any.
+    notes a minute. `stand_in` says which parts are not the real song's, if any. `chords` and
+    `words` are as in a `Tune`.
     """
 
     title: str
     form: Form
     rhythm: Rhythm = field(default=Factory(_even_beats, takes_self=True), repr=False)
-    tempo: float = 100
+    tempo: float = USUAL_TEMPO
     key: Key | None = None
     pins: tuple[Pin, ...] = ()
     melody: Word | None = None
     stand_in: str = ""
+    chords: tuple[ChordChange, ...] = field(default=(), repr=False)
+    words: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
 
     def __attrs_post_init__(self) -> None:
         written = self.form.written_count
-        for name, row in (("rhythm", self.rhythm), ("melody", self.melody)):
+        verses = (("verse", verse) for verse in self.words)
+        for name, row in (("rhythm", self.rhythm), ("melody", self.melody), *verses):
             if row is not None and len(row) != written:
                 raise InputError(
                     f"The {name} has {len(row)} notes, but the pattern {self.form} has {written} "

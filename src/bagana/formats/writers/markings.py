@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 from attrs import frozen
 
 from bagana.core.music.chord import Chord
-from bagana.core.music.form import Form
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
@@ -43,11 +42,6 @@ def tempo_mark(tempo: float, metre: Metre) -> tuple[Fraction, int]:
     return beat, max(1, round(tempo / beat))
 
 
-def labels(form: Form) -> dict[int, str]:
-    """The name to print over the first note of each segment."""
-    return {notes[0]: use.name for use, notes in form.spans if not use.name.startswith("_")}
-
-
 def chords_by_time(tune: Tune, barring: Barring) -> dict[tuple[int, int], Chord | None]:
     """Each change of chord under the `note` and `delay` of its head."""
     return {(c.note, int(c.delay * barring.divisions)): c.chord for c in tune.chords}
@@ -67,7 +61,7 @@ class Markings:
         if tune.key is None:
             shown = {symbol: Syllable(one_line(symbol)) for symbol in set(tune.notes)}
             lyrics.insert(0, tuple(shown[symbol] for symbol in tune.notes))
-        return cls(labels(tune.form), chords_by_time(tune, barring), tuple(lyrics))
+        return cls(tune.form.labels, chords_by_time(tune, barring), tuple(lyrics))
 
     def label(self, head: Head) -> str:
         return self.labels.get(head.note, "") if head.is_onset else ""
