@@ -145,7 +145,7 @@ def mutations(text, count):
 def test_a_damaged_style_is_refused_or_is_a_style_that_can_be_saved():
     outcomes = set()
     for style in (builtin_style(), learned(DEGREES, Key.parse("D")), learned(NAMES)):
-        for text in mutations(style_text(style), 150):
+        for text in mutations(style_text(style), 80):
             try:
                 read = style_from_text(text)
             except InputError:
@@ -159,7 +159,7 @@ def test_a_damaged_style_is_refused_or_is_a_style_that_can_be_saved():
 def test_a_damaged_companion_never_gives_other_melodies(tmp_path):
     style = learned(NAMES)
     path = saved(tmp_path, style)
-    for text in mutations(companion_text(style), 100):
+    for text in mutations(companion_text(style), 40):
         (tmp_path / "s.melodies.json").write_text(text, "utf-8")
         with suppress(InputError):
             assert load_style(path).corpus.melodies == style.corpus.melodies

@@ -16,7 +16,7 @@ from bagana.core.music.tune import Tune
 from bagana.core.problem.metrics import cross_entropy
 from bagana.models.melodies import Melodies
 from bagana.models.rare_words import WordTest, log_at_most, rare_words
-from bagana.models.training import learn_style
+from bagana.models.training import learn_chain, learn_style
 
 PATTERNS = ("A", "||: A :||", "||: A :||x3 B A", "||: A [1 B :|| [2 C ||", "A Fine ||: B :|| D.C.")
 PLANTED = {(1, 3), (2, 2, 4), (4, 0, 1), (3, 1, 0)}
@@ -76,7 +76,8 @@ def planted():
     for _ in range(98):
         edges = chain[columns[-2], columns[-1]].cumsum(axis=1)
         columns.append((rng.random((2000, 1)) > edges).sum(axis=1))
-    return learn_style([tune(row) for row in np.array(columns).T.tolist()]).style, pairs
+    tunes = [tune(row) for row in np.array(columns).T.tolist()]
+    return learn_chain(tunes, np.arange(len(tunes))).chain, pairs
 
 
 def test_a_known_chain_and_its_entropy_are_recovered(planted):
@@ -157,7 +158,9 @@ def test_leaving_one_out_equals_retraining_without_it(seed):
     tunes, alphabet = random_corpus(seed, 8)
     learned = learn_style(tunes, alphabet)
     for left, bits in zip(tunes, learned.held_out, strict=True):
-        others = learn_style([t for t in tunes if t is not left], alphabet).style
+        others = learn_chain(
+            [t for t in tunes if t is not left], np.arange(len(tunes) - 1), alphabet
+        ).chain
         assert bits == pytest.approx(cross_entropy(others, left.form, left.notes), abs=1e-12)
         assert (learned.style.without(left.notes, left.form).counts == others.counts).all()
     assert learned.style.mean_xe == pytest.approx(np.mean(learned.held_out))

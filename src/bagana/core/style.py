@@ -14,6 +14,7 @@ from bagana.core.arrays import Floats, Ints, content, floats, ints
 from bagana.core.corpus import Corpus
 from bagana.core.digest import digest
 from bagana.core.errors import InputError
+from bagana.core.model import Model
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import Metre, plain_rhythm
@@ -24,7 +25,7 @@ from bagana.core.rich import RichModel
 # The fields that differ from mode to mode.
 _CHAIN = ("key", "alphabet", "transitions", "counts", "mean_xe", "unwords", "antipatterns", "rich")
 # The models that all modes share.
-_MODELS: tuple[str, ...] = ()
+_MODELS = ("model",)
 _T = TypeVar("_T")
 
 
@@ -65,8 +66,8 @@ class Style:
     `alphabet` runs low to high and orders the rows and columns of `transitions`. `mean_xe` is the
     paper's E. A pitched style has a `key`, used when a template has none; any other has `tunings`,
     the default first. A trained style keeps its raw `counts`, and `max_copy` is the longest
-    passage that a new piece may share with one of its tunes. `rich` is the model that the
-    objective TY composes from.
+    passage that a new piece may share with one of its tunes. `model` is the model of melody,
+    which predicts notes and composes them.
 
     A degree is another note in another mode, so each mode has its own chain. The fields above
     hold the commonest mode's, and `in_mode` gives any other. `modes` and `metres` count the tunes,
@@ -95,6 +96,7 @@ class Style:
     corpus: Corpus | None = field(default=None, repr=False)
     credit: str = field(default="", repr=False)
     rich: RichModel | None = field(default=None, repr=False)
+    model: Model | None = field(default=None, repr=False)
     modes: tuple[tuple[str, int], ...] = field(default=(), repr=False)
     metres: tuple[tuple[Metre, int], ...] = field(default=(), repr=False)
     other_chains: tuple["Style", ...] = field(default=(), repr=False)

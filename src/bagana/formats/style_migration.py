@@ -21,6 +21,7 @@ from bagana.formats.companion_file import (
     fingerprints_from,
 )
 from bagana.formats.json_document import Entry
+from bagana.formats.model_migration import model_from_version_1
 from bagana.formats.style_table import OPTIONAL, REQUIRED, style_from_fields
 
 # Version 1 kept a context that any three tunes had, even three takes of one. Among this many
@@ -34,18 +35,19 @@ def from_version_1(document: Entry, companion: Path | None) -> Style:
     """The style of a version 1 file, whole and with the same figures."""
     fields = document.fields(REQUIRED, (*OPTIONAL, "fingerprints"))
     style, fingerprints = style_from_fields(fields), fingerprints_from(fields)
+    if "rich" in fields:
+        model = model_from_version_1(fields["rich"], style.alphabet, bool(style.key))
+        style = evolve(style, model=model)
     if style.counts is None:
         return style
     if companion and fingerprints:
         style = evolve(style, corpus=_corpus(companion, style, fingerprints))
-    shared = _shared_chain(style)
     chains = _in_its_modes(style.chains[0], style.name)
-    shared_chains = _in_its_modes(shared, style.name) if shared else ()
     prefixes = [f"{chain.key.mode}:" if chain.key else "" for chain in chains]
     return evolve(
         style.with_chains(chains),
         fingerprints=frozenset(prefix + notes for prefix in prefixes for notes in fingerprints),
-        shared_chains=None if shared_chains == chains else shared_chains,
+        shared_chains=None if _can_be_shared(style) else (),
     )
 
 
@@ -68,10 +70,10 @@ def _in_its_modes(chain: Style, name: str) -> tuple[Style, ...]:
     return (chain, *(evolve(chain, key=key) for key in others))
 
 
-def _shared_chain(style: Style) -> Style | None:
-    """None if the model could give a tune away, or if there are no melodies to tell by."""
+def _can_be_shared(style: Style) -> bool:
+    """Not if the model could give a tune away, nor if there are no melodies to tell by."""
     if style.corpus is None:
-        return None
+        return False
     melodies = style.corpus.melodies
     table = bytes(heights(style.alphabet)).ljust(256)
     stride = -(-len(melodies) // _GROUPED)
@@ -79,6 +81,7 @@ def _shared_chain(style: Style) -> Style | None:
     groups = group_lines([Line(line, line) for line in lines])
     takes = np.bincount(groups)
     if len(takes) < (_CROWD if takes.max() >= _TAKES else FEWEST_SHARED):
-        return None
+        return False
     every = groups if stride == 1 else np.arange(len(melodies))
-    return without_trails(style.chains[0], melodies, every)
+    # Its model counted every transition, so hiding a trail in the chain alone would hide nothing.
+    return without_trails(style.chains[0], melodies, every) == style.chains[0]

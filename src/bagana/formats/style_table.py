@@ -20,12 +20,14 @@ from bagana.formats.chain_table import (
     one_per_symbol,
 )
 from bagana.formats.json_document import Entry, within
+from bagana.formats.model_table import model_from_table, model_to_table
 from bagana.formats.template_file import template_from_table, template_to_table
 
 REQUIRED = ("name", *chain_table.REQUIRED)
 OPTIONAL = (
     *chain_table.OPTIONAL,
-    *("credit", "modes", "metres", "tunings", "objective", "max_copy", "template", "other_chains"),
+    *("credit", "modes", "metres", "tunings", "objective", "max_copy", "template"),
+    *("other_chains", "model"),
 )
 _T = TypeVar("_T")
 
@@ -47,6 +49,7 @@ def style_to_table(style: Style) -> dict[str, object]:
         "template": template_to_entry(style),
         **chain_to_table(style),
         "other_chains": [chain_to_table(chain) for chain in style.other_chains] or None,
+        "model": style.model and model_to_table(style.model),
     }
 
 
@@ -71,7 +74,10 @@ def style_from_fields(fields: Mapping[str, Entry]) -> Style:
         template=optional("template", template_from_entry),
         max_copy=optional("max_copy", lambda entry: entry.whole(1)),
         other_chains=optional("other_chains", chains_from_list) or (),
+        model=optional("model", model_from_table),
     )
+    if style.model and style.model.pitched != bool(style.key):
+        raise InputError('A style has a "key" only if its model is of pitches. Train again.')
     if style.template is None and style.counts is not None:
         return evolve(style, template=style.plain_template)
     return style

@@ -20,6 +20,7 @@ from bagana.core.music.tune import Tune
 from bagana.core.sharing import FEWEST_SHARED, without_trails
 from bagana.core.style import Style, commonest_first, fingerprint, smoothed
 from bagana.core.variants import variant_groups
+from bagana.models.fitting import SHARED_BY, fit
 from bagana.models.melodies import Melodies
 from bagana.models.originality import copy_limit
 from bagana.models.rare_words import USUAL_TEST, WordTest, rare_words
@@ -38,7 +39,9 @@ class Learned:
 
 
 @frozen
-class _LearnedChain:
+class LearnedChain:
+    """A chain, what may be shared of it, and each tune's XE under the chain of the others."""
+
     chain: Style
     shared: Style | None
     held_out: Floats
@@ -57,13 +60,13 @@ def learn_style(
     modes = commonest_first(Counter(tune.key.mode for tune in tunes if tune.key))
     members = [[i for i, t in enumerate(tunes) if t.key and t.key.mode == m] for m, _ in modes]
     members = members or [list(range(len(tunes)))]
-    found = [_learn_chain([tunes[i] for i in own], groups[own], alphabet, test) for own in members]
+    found = [learn_chain([tunes[i] for i in own], groups[own], alphabet, test) for own in members]
     held_out = np.concatenate([each.held_out for each in found])[np.concatenate(members).argsort()]
     chains = tuple(each.chain for each in found)
     shared = tuple(each.shared for each in found if each.shared)
     if not shared and len(modes) > 1:
         # No mode has enough tunes to hide one among, but all together may.
-        pooled = _learn_chain(tunes, groups, alphabet, test).shared
+        pooled = learn_chain(tunes, groups, alphabet, test).shared
         shared = (pooled,) if pooled else ()
     within = f" in {modes[0][0] if len(modes) == 1 else f'{len(modes)} modes'}" if modes else ""
     style = evolve(
@@ -74,6 +77,7 @@ def learn_style(
         modes=modes,
         metres=commonest_first(Counter(tune.rhythm[0].metre for tune in tunes)),
         objective="TYu",
+        model=fit(tunes, groups, alphabet=melodies.alphabet, shared_by=SHARED_BY if shared else 1),
         template=_typical_form([tunes[i] for i in members[0]]),
         fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),
         max_copy=copy_limit(melodies, smoothed(_counted(melodies)[0])),
@@ -82,9 +86,10 @@ def learn_style(
     return Learned(style, tuple(held_out.tolist()), tuple(groups.tolist()), found[0].trials)
 
 
-def _learn_chain(
-    tunes: Sequence[Tune], groups: Ints, alphabet: Word | None, test: WordTest
-) -> _LearnedChain:
+def learn_chain(
+    tunes: Sequence[Tune], groups: Ints, alphabet: Word | None = None, test: WordTest = USUAL_TEST
+) -> LearnedChain:
+    """The paper's model of these tunes. Those with one number in `groups` are one tune."""
     key = _usual_key(tunes)
     melodies = Melodies.of(tunes, _alphabet(tunes, key, alphabet))
     counts, held_out = _counted(melodies)
@@ -97,7 +102,7 @@ def _learn_chain(
     )
     is_shared = len(np.unique(groups)) >= FEWEST_SHARED
     shared = without_trails(chain, melodies.as_played, groups) if is_shared else None
-    return _LearnedChain(chain, shared, held_out, trials)
+    return LearnedChain(chain, shared, held_out, trials)
 
 
 def _usual_key(tunes: Sequence[Tune]) -> Key | None:
