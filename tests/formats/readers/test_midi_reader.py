@@ -1,6 +1,6 @@
 import random
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import pytest
 from mido import MetaMessage
@@ -14,6 +14,7 @@ from tests.formats.readers.read_helpers import (
     refusal,
     tune_in,
 )
+from verification.correctness import played_midi
 
 RHYTHM = "1 1/2 1/2 1/3 1/3 1/3 1 3/4 1/4 1/4 1/4 1/4 1/4 2 3/2 1/2 2"
 PITCHES = [60, 62, 64, 65, 67, 69, 67, 72, 71, 69, 67, 67, 65, 64, 62, 59, 60]
@@ -95,3 +96,38 @@ def test_keys_and_spelling(signature, pitches, key, spelled):
     assert (str(found.tunes[0].key), names(found.tunes[0])) == (key, spelled)
     is_reported = any(f"estimated {key}" in notice.why for notice in found.guessed)
     assert is_reported == (signature in (None, "C"))
+
+
+@pytest.mark.parametrize("way", list(played_midi.PLAYERS)[:5])
+def test_syncopated_lines_with_rests_keep_every_pitch(way):
+    for seed in range(25):
+        meant = played_midi.random_line(seed, 24)
+        got = played_midi.read(played_midi.performed(meant, played_midi.PLAYERS[way], seed))
+        assert played_midi.pitches(got) == played_midi.pitches(meant)
+        if way == "exact":
+            assert [note[1:] for note in got] == [note[1:] for note in meant]
+        if way in ("exact", "10 ticks of jitter"):
+            assert played_midi.gaps(got) == played_midi.gaps(meant)
+
+
+@pytest.mark.parametrize("beat", [0.83, 1.2])
+def test_a_file_in_another_tempo_is_aligned_and_says_so(beat):
+    durations = [1, 0.5, 0.5, 1, 1, 2, 1.5, 0.5] * 4
+    spans = pairwise(beat * time for time in accumulate(durations, initial=0))
+    found = reading("a.mid", midi([(a, b, 60 + i % 5) for i, (a, b) in enumerate(spans)]))
+    (tune,) = found.tunes
+    assert [timing.duration for timing in tune.rhythm] == durations
+    assert tune.tempo == pytest.approx(120 / beat, abs=0.5)
+    assert any("aligned" in notice.why for notice in found.guessed)
+
+
+def test_exact_tuplets_are_kept():
+    durations = ["1/5"] * 5 + ["1/7"] * 7 + ["2/3"] * 3 + ["1/16"] * 16
+    spans = pairwise(accumulate(map(Fraction, durations), initial=0))
+    tune = read([(a, b, 60 + i % 5) for i, (a, b) in enumerate(spans)])
+    assert lengths(tune).split() == durations
+
+
+def test_a_key_that_is_let_go_late_hides_no_note():
+    notes = line([67, 65, 64, 62, 60, 62, 64, 65, 67])
+    assert len(read([(0, 2.5, 67), *notes[1:]]).notes) == 9

@@ -13,9 +13,8 @@ import lytk
 
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import LETTERS
-from bagana.formats.readers.staff import QUARTER, Bar, Sound, Tone, height, ticks, top_line
+from bagana.formats.readers.staff import Bar, Sound, Tone, height, ticks, top_line
 
-_MIDI_GRID = 5040
 _MOST_STAVES = 8
 
 
@@ -112,10 +111,3 @@ def musicxml_lines(text: str) -> dict[tuple[str, int], list[Bar]]:
                         staves[staff][i][voice.number] = _bar(voice)
             lines |= {(part.part_id, n): _top_voice(staves[n]) for n in sorted(staves)}
     return lines
-
-
-def midi_onsets(data: bytes) -> list[tuple[int, int]]:
-    """The start in ticks and the number of each note of a performance, put on a grid."""
-    with _blaming("MIDI"):
-        notes = lytk.from_midi_bytes(data).notes(_MIDI_GRID)
-    return sorted((start * QUARTER // _MIDI_GRID, midi) for start, _, midi, _ in notes)

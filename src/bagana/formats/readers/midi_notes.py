@@ -1,104 +1,55 @@
-"""From notes as played to one line of notes as written. Times are in staff ticks."""
+"""How long each played note is written: which gaps are rests, and which only articulation."""
 
-import io
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
-from typing import NamedTuple
 
-from mido import Message, MetaMessage, MidiFile, MidiTrack
-
-from bagana.core.music.rhythm import Metre
-from bagana.formats.readers import lytk_adapter
-from bagana.formats.readers.staff import QUARTER, quarters
-
-_TOGETHER = QUARTER // 20
-_RESOLUTION = 960
+from bagana.formats.readers.midi_grid import Onsets, division, nearby
+from bagana.formats.readers.midi_parts import Played
+from bagana.formats.readers.staff import QUARTER
 
 
-class Played(NamedTuple):
-    start: int
-    stop: int
-    midi: int
+def _are_literal(line: Sequence[Played], shares: Sequence[float]) -> bool:
+    """Whether exact notes stop where a score's would, and not at one share of every length."""
+    starts = {division(note.start) for note in line}
+    stops = {division(note.stop) for note in line}
+    if stops <= starts | {1, 2, 4}:
+        return True
+    is_gated = bool(shares) and 0.55 < shares[-1] < 1 and shares[len(shares) // 2] == shares[-1]
+    return not is_gated and stops <= starts | {1, 2, 3, 4, 6, 8, 12, 16}
 
 
-def _is_under(note: Played, held: Played) -> bool:
-    """Whether a note is accompaniment to a higher one, rather than overlapped by its legato."""
-    overlap = held.stop - note.start
-    is_tail = 4 * overlap <= held.stop - held.start and held.midi - note.midi < 10
-    return note.midi < held.midi and 2 * overlap > note.stop - note.start and not is_tail
+def _rounded(start: int, length: float, room: float) -> int:
+    """The simplest length near a played one that ends on the grid, and leaves a rest."""
+    reach = max(QUARTER / 8, min(0.2 * length, QUARTER / 2))
+    stop = nearby(start + length, reach, start, start + room + 1)
+    return stop - start if stop else int(min(room, QUARTER // 4))
 
 
-def skyline(notes: Sequence[Played]) -> list[Played]:
-    """The highest note at each onset, unless it lies mostly under a higher one that is held."""
-    line: list[Played] = []
-    for note in sorted(notes):
-        last = line[-1] if line else None
-        if last and note.start - last.start < _TOGETHER and note.start < last.stop:
-            line[-1] = max(last, note, key=lambda note: note.midi)
-        elif not last or not _is_under(note, last):
-            line.append(note)
-    if len(line) < 0.75 * len(notes):
-        # With an accompaniment, what shows far below the melody in its rests is not part of it.
-        floor = median(note.midi for note in line) - 12
-        line = [note for note in line if note.midi >= floor]
-    return line
-
-
-def _is_plain(ticks: int) -> bool:
-    """Whether a length is one that a score would have."""
-    parts = quarters(ticks).denominator
-    return parts <= 9 or parts in (10, 12, 14, 16, 24, 32)
-
-
-def _quantised(line: Sequence[Played], metre: Metre) -> list[Played]:
-    """The line with its onsets on lytk's grid. Notes that fall together there become one."""
-    track = MidiTrack(
-        [MetaMessage("time_signature", numerator=metre.beats, denominator=metre.unit)]
-    )
-    times = [t * _RESOLUTION // QUARTER for t in (*(note.start for note in line), line[-1].stop)]
-    for i, (note, (start, stop)) in enumerate(zip(line, pairwise(times), strict=True)):
-        track.append(Message("note_on", note=note.midi, time=0 if i else start))
-        track.append(Message("note_off", note=note.midi, time=stop - start))
-    file = io.BytesIO()
-    MidiFile(type=0, ticks_per_beat=_RESOLUTION, tracks=[track]).save(file=file)
-    placed: dict[int, Played] = {}
-    at = 0
-    for start, midi in lytk_adapter.midi_onsets(file.getvalue()):
-        near = (i for i in range(at, min(at + 8, len(line))) if line[i].midi == midi)
-        if (found := next(near, None)) is not None:
-            note, at = line[found], found + 1
-            placed[start] = Played(start, start + note.stop - note.start, midi)
-    return sorted(placed.values()) or list(line)
-
-
-def _rounded(length: float) -> int:
-    """The simplest written length near a played one."""
-    for unit in (QUARTER, QUARTER // 2, QUARTER // 4, QUARTER // 3):
-        if abs(round(length / unit) * unit - length) < min(0.2 * length, 0.3 * unit):
-            return round(length / unit) * unit
-    return max(1, round(4 * length / QUARTER)) * QUARTER // 4
-
-
-def as_written(line: Sequence[Played], metre: Metre) -> list[Played]:
-    """The notes on a grid, without overlaps, and with gaps only where there are rests."""
-    is_exact = _is_plain(line[0].start) and all(
-        _is_plain(b.start - a.start)
-        or (_is_plain(a.stop - a.start) and _is_plain(b.start - a.stop))
-        for a, b in pairwise(line)
-    )
-    line = line if is_exact else _quantised(line, metre)
-    # The share of its time for which a note is usually held; under about half, the gaps are rests.
-    held = median([(a.stop - a.start) / (b.start - a.start) for a, b in pairwise(line)] or [1])
-    is_literal = is_exact and (held == 1 or held <= 0.55)
-    written = []
-    for note, following in zip(line, [*line[1:], None], strict=True):
-        length = note.stop - note.start
-        room = following.start - note.start if following else None
-        if not (is_literal and _is_plain(length)):
-            meant = length / min(held, 1)
-            length = (
-                room if room and meant > (0.8 if is_exact else 0.62) * room else _rounded(meant)
-            )
-        written.append(note._replace(stop=note.start + min(length, room or length)))
-    return written
+def written_lengths(line: Sequence[Played], onsets: Onsets, is_ours: bool) -> list[int]:
+    """Each note's length, up to the next onset at most. In a file of ours, every gap is a rest."""
+    rooms = [b - a for a, b in pairwise(onsets.starts)]
+    played = [b.start - a.start for a, b in pairwise(line)]
+    held = [note.stop - note.start for note in line]
+    shares = sorted(min(1, n / room) for n, room in zip(held, played, strict=False) if n)
+    is_literal = is_ours or (onsets.is_exact and _are_literal(line, shares))
+    # The share of its time for which a note with no rest after it is held.
+    gate = shares[len(shares) * (19 if onsets.is_exact else 15) // 20] if shares else 1
+    gate = 1 if onsets.is_exact and gate < 0.55 else max(gate, 0.4)
+    lengths = []
+    for at, (note, start) in enumerate(zip(line, onsets.starts, strict=True)):
+        is_last = at == len(rooms)
+        room = float("inf") if is_last else rooms[at]
+        scale = 1 / onsets.beat if is_last or onsets.is_exact else room / played[at]
+        sounding = max(held[at], note.rings - note.start)
+        meant = scale * (held[at] / gate if sounding == held[at] else sounding)
+        is_written = is_literal or (onsets.is_exact and gate == 1 and division(note.stop) <= 4)
+        if not sounding:
+            length = QUARTER if is_last else rooms[at]
+        elif is_written and sounding == held[at] and start == note.start:
+            length = int(min(room, sounding))
+        elif meant > max((0.85 if onsets.is_exact else 0.62) * room, room - 0.9 * QUARTER):
+            length = rooms[at]
+        else:
+            length = _rounded(start, meant, room)
+        lengths.append(length)
+    return lengths

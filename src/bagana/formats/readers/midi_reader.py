@@ -1,25 +1,24 @@
-"""MIDI files: the melody's track, its key and its bars."""
+"""MIDI files: the melody's part, with its key, bars and words."""
 
-import io
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
-
-from attrs import Factory, define
-from mido import MetaMessage, MidiFile, MidiTrack
 
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import MODES, Key
 from bagana.core.music.rhythm import Metre
-from bagana.formats.readers.key_finding import estimate_key
-from bagana.formats.readers.key_spelling import spell
-from bagana.formats.readers.midi_notes import Played, as_written, skyline
+from bagana.formats import record
+from bagana.formats.readers.key_finding import heard_key
+from bagana.formats.readers.key_spelling import key_of_signature, spell
+from bagana.formats.readers.midi_file import Meta, MidiFile, midi_file
+from bagana.formats.readers.midi_grid import clock, is_plain, on_grid
+from bagana.formats.readers.midi_notes import written_lengths
+from bagana.formats.readers.midi_parts import MidiPart, parts_of
+from bagana.formats.readers.midi_words import Syllable, karaoke_title, lyrics_of, sung, texts
+from bagana.formats.readers.parts import Candidate, choose_part
 from bagana.formats.readers.staff import (
     QUARTER,
-    Bar,
     Entry,
     Item,
     ReadOptions,
@@ -28,115 +27,43 @@ from bagana.formats.readers.staff import (
     Tone,
     metre_of,
     ticks,
-    top_line,
 )
 
-_DRUMS = 9
-_GRID = QUARTER // 24
-# mido refuses a whole file for one of these, so each becomes an event that nobody reads.
-_BAD_KEY = re.compile(rb"\xff\x59\x02(?![\x00-\x07\xf9-\xff][\x00\x01])")
-# mido takes quadratic time over a number that never ends.
-_ENDLESS_NUMBER = re.compile(rb"[\x00-\x7f][\x80-\xff]{5000}")
-_OUR_KEY = re.compile(rf"Key: ([A-G][#b]? (?:{'|'.join(MODES)}))")
+_OUR_KEY = re.compile(rf"Key: ([A-G][#b]{{0,2}} (?:{'|'.join(MODES)}))".encode())
+_USUAL_TEMPO = 120
 
 
-@define
-class _Performance:
-    """Notes by track and channel, and the first event of each other kind."""
-
-    resolution: int
-    notes: dict[tuple[int, int], list[Played]] = Factory(lambda: defaultdict(list))
-    metres: dict[int, Metre] = Factory(dict)
-    firsts: dict[str, MetaMessage] = Factory(dict)
-    names: dict[int, str] = Factory(dict)
-    key: Key | None = None
-
-    def time(self, tick: int) -> int:
-        """Some programs set every event one tick off the beat."""
-        exact = tick * QUARTER // self.resolution
-        near = (exact + _GRID // 2) // _GRID * _GRID
-        is_off = self.resolution >= 192 and abs(near - exact) * self.resolution < 1.5 * QUARTER
-        return near if is_off else exact
-
-    def add(self, number: int, track: MidiTrack) -> None:
-        sounding: dict[tuple[int, int], list[int]] = defaultdict(list)
-        tick = 0
-        for event in track:
-            tick += event.time
-            if event.type == "note_on" and event.velocity:
-                sounding[event.channel, event.note].append(tick)
-            elif event.type in ("note_on", "note_off"):
-                if starts := sounding[event.channel, event.note]:
-                    self.add_note((number, event.channel), starts.pop(0), tick, event.note)
-            elif event.is_meta:
-                self.add_meta(number, tick, event)
-        for (channel, midi), starts in sounding.items():
-            for start in starts:
-                self.add_note((number, channel), start, min(tick, start + self.resolution), midi)
-
-    def add_note(self, line: tuple[int, int], start: int, stop: int, midi: int) -> None:
-        note = Played(self.time(start), self.time(stop), midi)
-        if line[1] != _DRUMS and note.start < note.stop:
-            self.notes[line].append(note)
-
-    def add_meta(self, number: int, tick: int, event: MetaMessage) -> None:
-        self.firsts.setdefault(event.type, event)
-        if event.type == "time_signature" and event.denominator <= 64:
-            if metre := metre_of(str(event.numerator), event.denominator):
-                self.metres[self.time(tick)] = metre
-        elif event.type == "track_name":
-            self.names.setdefault(number, _text(event.name))
-        elif event.type == "text" and (key := _OUR_KEY.fullmatch(event.text)):
-            self.key = Key.parse(key[1])
+def _in_force(file: MidiFile, kind: Meta, time: int) -> bytes:
+    """The event that holds at a time, or else the first; empty if there is none."""
+    events = file.events(kind)
+    earlier = [data for tick, data in events if clock(file.resolution)(tick) <= time]
+    return earlier[-1] if earlier else events[0][1] if events else b""
 
 
-def _text(latin: str) -> str:
-    try:
-        return latin.encode("latin-1").decode().strip(" \0")
-    except UnicodeDecodeError:
-        return latin.strip(" \0")
+def _key(
+    file: MidiFile, start: int, midi: Sequence[int], lengths: Sequence[int]
+) -> tuple[Key, str]:
+    """MIDI knows only major and minor, and many programs write C major unasked."""
+    for _, text in file.events(Meta.TEXT):
+        if ours := _OUR_KEY.fullmatch(text):
+            return Key.parse(ours[1].decode()), ""
+    tones = [Tone(number, 0) for number in midi]
+    signature = _in_force(file, Meta.KEY, start)
+    fifths = int.from_bytes(signature[:1], signed=True)
+    if abs(fifths) > 7 or signature[1:] not in (b"\0", b"\1"):
+        return heard_key(tones, lengths, None, None, False)
+    is_minor = bool(signature[1])
+    stated = key_of_signature(fifths, "minor" if is_minor else "major")
+    return heard_key(tones, lengths, stated, fifths, is_minor)
 
 
-def _performance(data: bytes) -> _Performance:
-    limits.MIDI_BYTES.check(len(data))
-    if not data.startswith(b"MThd"):
-        raise InputError("This is not a MIDI file: it does not start with MThd.")
-    try:
-        if _ENDLESS_NUMBER.search(data):
-            raise EOFError
-        file = MidiFile(file=io.BytesIO(_BAD_KEY.sub(b"\xff\x7f\x02", data)), clip=True)
-    except Exception:  # mido raises half a dozen kinds, and Exception itself.
-        raise InputError("This MIDI file is damaged or cut short. Export it again.") from None
-    if file.ticks_per_beat <= 0:
-        raise InputError("This MIDI file is timed in seconds. Export it with bars and beats.")
-    performance = _Performance(file.ticks_per_beat)
-    for number, track in enumerate(file.tracks):
-        performance.add(number, track)
-    return performance
-
-
-def _key(performance: _Performance, line: Sequence[Played]) -> tuple[Key, str]:
-    """The key, and what to say if it is not the file's own.
-
-    MIDI has no modes, and many programs write C major unasked; so a major key must suit the notes.
-    """
-    tones, lengths = [Tone(note.midi, 0) for note in line], [n.stop - n.start for n in line]
-    signature = performance.firsts.get("key_signature")
-    if performance.key:
-        return performance.key, ""
-    if signature is None:
-        key = estimate_key(tones, lengths)
-        return key, f"No valid key is given; estimated {key}."
-    stated = Key.parse(signature.key.replace("m", " minor"))
-    fifths = stated.fifths
-    outside = [sum((7 * t.midi - n + 1) % 12 > 6 for t in tones) for n in range(12)]
-    if stated.mode == "minor":
-        key = stated
-    elif outside[fifths] <= min(outside) + len(tones) / (10 if fifths else 20):
-        key = estimate_key(tones, lengths, fifths)
-    else:
-        key = estimate_key(tones, lengths)
-    return key, "" if key == stated else f"The signature says {stated}; estimated {key}."
+def _metres(file: MidiFile) -> dict[int, Metre]:
+    found = (
+        (clock(file.resolution)(tick), metre_of(str(data[0]), 2 ** data[1]))
+        for tick, data in file.events(Meta.METRE)
+        if len(data) > 1 and data[1] < 7
+    )
+    return {time: metre for time, metre in found if metre}
 
 
 def _bar_lines(metres: dict[int, Metre]) -> Iterator[tuple[int, int, Metre | None]]:
@@ -156,51 +83,109 @@ def _bar_lines(metres: dict[int, Metre]) -> Iterator[tuple[int, int, Metre | Non
         yield start, now, metre
 
 
-def _items(line: Sequence[Played], key: Key, metres: dict[int, Metre]) -> Iterator[Item]:
+def _items(
+    tones: Sequence[Tone], starts: Sequence[int], lengths: Sequence[int], metres: dict[int, Metre]
+) -> Iterator[Item]:
     """The line in bars, cut and tied at the bar lines, from its first note to its last."""
-    tones = spell([note.midi for note in line], key)
-    at, now = 0, line[0].start
-    for _, stop, metre in _bar_lines(metres):
+    at, now = 0, starts[0]
+    for _, bar_line, metre in _bar_lines(metres):
         bar = []
-        while at < len(line) and now < stop:
-            is_rest = now < line[at].start
-            end = line[at].start if is_rest else line[at].stop
-            bar.append(Sound(None if is_rest else tones[at], min(end, stop) - now, end > stop))
-            now = min(end, stop)
-            at += now == line[at].stop
+        while at < len(tones) and now < bar_line:
+            is_rest = now < starts[at]
+            end = starts[at] if is_rest else starts[at] + lengths[at]
+            stop = min(end, bar_line)
+            bar.append(Sound(None if is_rest else tones[at], stop - now, end > stop))
+            at += not is_rest and stop == end
+            now = stop
         yield from filter(None, [metre, tuple(bar)])
-        if at == len(line):
+        if at == len(tones):
             return
 
 
-def _roughly_barred(line: Sequence[Played]) -> list[Bar]:
-    spans = groupby(line, key=lambda note: note.start // (4 * QUARTER))
-    return [tuple(Sound(Tone(n.midi, 0), n.stop - n.start) for n in notes) for _, notes in spans]
+def _words(
+    parts: Sequence[MidiPart], lyrics: dict[int, list[Syllable]]
+) -> list[list[tuple[int, Syllable]]]:
+    """Each part's syllables. A track's words go to the part whose onsets they match best."""
+    words: list[list[tuple[int, Syllable]]] = [[] for _ in parts]
+    for track, syllables in lyrics.items():
+        own = [i for i, part in enumerate(parts) if part.track == track] or range(len(parts))
+        matches = {i: sung(syllables, [note.start for note in parts[i].line]) for i in own}
+
+        def fit(i: int, matches: dict[int, list[tuple[int, Syllable]]] = matches) -> float:
+            return len({note for note, _ in matches[i]}) ** 3 / len(parts[i].line)
+
+        singer = max(own, key=fit)
+        words[singer] = max(words[singer], matches[singer], key=len)
+    return words
 
 
-def _staff(data: bytes) -> Staff:
-    performance = _performance(data)
-    if not performance.notes:
+def _candidate(part: MidiPart, syllables: int) -> Candidate:
+    bars = len({note.start // (4 * QUARTER) for note in part.line})
+    times = [note.stop - note.start + 1 for note in part.line]
+    height = sum(note.midi * time for note, time in zip(part.line, times, strict=True)) / sum(times)
+    return Candidate(part.name, len(part.line), bars, height, syllables)
+
+
+def _verses(words: Sequence[tuple[int, Syllable]], starts: Sequence[int]) -> list[dict[int, str]]:
+    verses: dict[int, dict[int, str]] = {}
+    for note, syllable in words:
+        verse, time = verses.setdefault(syllable.verse, {}), starts[note] - starts[0]
+        # Several syllables on one note keep their order, a tick apart.
+        while time in verse:
+            time += 1
+        verse[time] = syllable.text
+    return list(verses.values())
+
+
+def _title(file: MidiFile) -> str:
+    names = [name for _, name in file.tracks[0].meta.get(Meta.TRACK_NAME, [])[:1]]
+    return karaoke_title(file) or "".join(texts(names)).strip()
+
+
+def _staff(data: bytes, options: ReadOptions) -> Staff:
+    file = midi_file(data)
+    ours = [text for _, text in file.events(Meta.TEXT) if text.startswith(record.PREFIX.encode())]
+    parts = parts_of(file)
+    if ours and options.part is None:
+        parts = [part for part in parts if not part.track or part.name != record.CHORD_TRACK]
+    if not parts:
         raise InputError("There are no notes, apart from any drums.")
-    lines = {name: skyline(notes) for name, notes in performance.notes.items()}
-    rough = {name: _roughly_barred(line) for name, line in lines.items()}
-    top = top_line(rough, lambda name: performance.names.get(name[0], ""))
-    limits.WRITTEN_NOTES.check(len(lines[top]))
-    limits.PLAYED_BARS.check(lines[top][-1].stop / (4 * QUARTER))
-    line = as_written(lines[top], next(iter(performance.metres.values()), Metre()))
-    key, doubt = _key(performance, line)
-    staff = Staff(list(_items(line, key, performance.metres)), performance.names.get(0, ""), key)
-    if (tempo := performance.firsts.get("set_tempo")) and tempo.tempo:
-        staff.tempo = round(60e6 / tempo.tempo, 2)
-    staff.guesses += filter(None, [doubt])
-    if len(lines) > 1:
-        place = f"track {top[0] + 1}, channel {top[1] + 1}"
-        staff.guesses.append(f"Of {len(lines)} parts, the melody is taken from {place}.")
-    if hidden := len(performance.notes[top]) - len(line):
-        staff.guesses.append(f"Notes under the top line, or too short, are left out: {hidden}.")
-    return staff
+    limits.VOICES.check(len(parts))
+    words = _words(parts, lyrics_of(file))
+    choice = choose_part(list(map(_candidate, parts, map(len, words))), options.part)
+    part = parts[choice.place]
+    line, metres = part.line, _metres(file)
+    limits.WRITTEN_NOTES.check(len(line))
+    limits.PLAYED_BARS.check(line[-1].stop / (4 * QUARTER))
+    metre = next(iter(metres.values()), None)
+    microseconds = int.from_bytes(_in_force(file, Meta.TEMPO, line[0].start)[:3])
+    tempo = 60e6 / microseconds if microseconds else _USUAL_TEMPO
+    # A file of ours may have been played over since.
+    is_ours = bool(ours) and 2 * sum(is_plain(n.stop - n.start) for n in line) >= len(line)
+    onsets = on_grid(
+        [note.start for note in line],
+        [note.stop - note.start for note in line],
+        ticks((metre or Metre()).bar),
+        tempo,
+        is_ours,
+    )
+    if onsets.beat != 1:
+        metres = {0: metre} if metre else {}
+    midi, lengths = [note.midi for note in line], written_lengths(line, onsets, is_ours)
+    key, doubt = (options.key, "") if options.key else _key(file, line[0].start, midi, lengths)
+    hidden = f"Notes under the top line are left out: {part.hidden}." if part.hidden else ""
+    return Staff(
+        list(_items(spell(midi, key), onsets.starts, lengths, metres)),
+        _title(file),
+        key,
+        tempo=round(tempo / onsets.beat, 2) if microseconds or onsets.beat != 1 else None,
+        verses=_verses(words[choice.place], onsets.starts),
+        parts=choice.parts,
+        record="".join(texts(ours[:1])),
+        guesses=list(filter(None, [doubt, *choice.guesses, hidden, onsets.doubt])),
+    )
 
 
 def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     """The one tune of a file."""
-    yield Entry("", partial(_staff, data))
+    yield Entry("", partial(_staff, data, options))

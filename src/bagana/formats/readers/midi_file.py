@@ -1,0 +1,146 @@
+"""The bytes of a Standard MIDI File, as tracks of key presses, pedalling and meta events."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import IntEnum
+
+from attrs import Factory, define, frozen
+
+from bagana.core import limits
+from bagana.core.errors import InputError
+
+_DAMAGED = "This MIDI file is damaged or cut short. Export it again."
+_END_OF_TRACK = b"\xff\x2f\x00"
+_PEDAL, _PARAMETER, _MPE = 64, 100, 6
+# The data bytes of the system messages that have any.
+_SYSTEM_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+
+
+class Meta(IntEnum):
+    """The meta events that are read. Any other is passed over, as the standard says."""
+
+    TEXT = 0x01
+    TRACK_NAME = 0x03
+    INSTRUMENT = 0x04
+    LYRIC = 0x05
+    TEMPO = 0x51
+    METRE = 0x58
+    KEY = 0x59
+
+
+@define
+class Track:
+    """Events at their ticks. `presses` and `releases` are listed by channel and note number.
+
+    `pedal` says for each channel when the sustain pedal goes down or up. A track that `is_mpe`
+    has declared that each note takes a channel of its own.
+    """
+
+    presses: defaultdict[tuple[int, int], list[int]] = Factory(lambda: defaultdict(list))
+    releases: defaultdict[tuple[int, int], list[int]] = Factory(lambda: defaultdict(list))
+    pedal: defaultdict[int, list[tuple[int, bool]]] = Factory(lambda: defaultdict(list))
+    meta: defaultdict[int, list[tuple[int, bytes]]] = Factory(lambda: defaultdict(list))
+    programs: dict[int, int] = Factory(dict)
+    is_mpe: bool = False
+    end: int = 0
+
+
+@frozen
+class MidiFile:
+    """`resolution` is the ticks in a quarter note."""
+
+    resolution: int
+    tracks: list[Track]
+
+    def events(self, kind: Meta) -> list[tuple[int, bytes]]:
+        """The meta events of one kind, from all tracks, in order of time."""
+        found = [event for track in self.tracks for event in track.meta.get(kind, ())]
+        return sorted(found, key=lambda event: event[0])
+
+
+def _number(data: bytes, at: int) -> tuple[int, int]:
+    """A variable-length number, and where it ends."""
+    number = 0
+    for place in range(at, at + 4):
+        number = number << 7 | data[place] & 0x7F
+        if data[place] < 0x80:
+            return number, place + 1
+    raise InputError(_DAMAGED)
+
+
+def _track(data: bytes) -> Track:
+    track = Track()
+    at = tick = status = 0
+    while at < len(data):
+        wait, at = (data[at], at + 1) if data[at] < 0x80 else _number(data, at)
+        tick += wait
+        byte = data[at]
+        if byte in (0xFF, 0xF0, 0xF7):
+            if data.startswith(_END_OF_TRACK, at):
+                break
+            length, start = _number(data, at + 1 + (byte == 0xFF))
+            if byte == 0xFF:
+                track.meta[data[at + 1]].append((tick, data[start : start + length]))
+            at = start + length
+            continue
+        if byte > 0xF0:
+            at += 1 + _SYSTEM_BYTES.get(byte, 0)
+            continue
+        if byte >= 0x80:
+            status, at = byte, at + 1
+        kind, channel, first = status & 0xF0, status & 0x0F, min(data[at], 127)
+        if kind == 0x90 and data[at + 1]:
+            track.presses[channel, first].append(tick)
+        elif kind in (0x80, 0x90):
+            track.releases[channel, first].append(tick)
+        elif kind == 0xB0 and first == _PEDAL:
+            track.pedal[channel].append((tick, data[at + 1] >= 64))
+        elif kind == 0xB0 and first == _PARAMETER:
+            track.is_mpe |= data[at + 1] == _MPE
+        elif kind == 0xC0:
+            track.programs.setdefault(channel, first)
+        elif not kind:
+            raise InputError(_DAMAGED)
+        at += 1 if kind in (0xC0, 0xD0) else 2
+    if at > len(data):
+        raise InputError(_DAMAGED)
+    track.end = tick
+    return track
+
+
+def _track_chunks(data: bytes, at: int) -> Iterator[bytes]:
+    """Each track's bytes. A maker's own chunks, and padding, are passed over."""
+    while (start := data.find(b"MTrk", at)) >= 0:
+        own_end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
+        if start > at and data[at : at + 4].isalnum() and own_end <= len(data):
+            at = own_end
+            continue
+        at = start + 8 + int.from_bytes(data[start + 4 : start + 8])
+        if not data.endswith(_END_OF_TRACK, start, at) or at > len(data):
+            # Some programs get the length wrong; the track then runs to the next one.
+            following = data.find(b"MTrk", start + 8)
+            stop = len(data) if following < 0 else following
+            if data.endswith(_END_OF_TRACK, start, stop):
+                at = stop
+            elif at > len(data):
+                raise InputError(_DAMAGED)
+        yield data[start + 8 : at]
+
+
+def midi_file(data: bytes) -> MidiFile:
+    """Read a file, which may be wrapped in a RIFF or another short header."""
+    limits.MIDI_BYTES.check(len(data))
+    start = data.find(b"MThd", 0, 4096)
+    if start < 0:
+        raise InputError("This is not a MIDI file: it does not start with MThd.")
+    try:
+        count, division = (int.from_bytes(data[at : at + 2]) for at in (start + 10, start + 12))
+        tracks = list(map(_track, _track_chunks(data, start + 14)))
+    except IndexError:
+        raise InputError(_DAMAGED) from None
+    if division >= 0x8000:
+        # Timed in frames a second, and ticks a frame: half a second stands for a quarter note.
+        division = (256 - (division >> 8)) * (division & 0xFF) // 2
+    if not division or not tracks or (len(tracks) < count and not data.endswith(_END_OF_TRACK)):
+        raise InputError(_DAMAGED)
+    return MidiFile(division, tracks)
