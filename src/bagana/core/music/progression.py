@@ -58,13 +58,13 @@ def changes_at(
     return tuple(changes)
 
 
-def _offsets(count: int, metre: Metre) -> list[Fraction]:
+def chord_offsets(count: int, metre: Metre) -> list[Fraction]:
     """Where so many chords start in a bar: on beats if they can, with the longer ones first."""
     beats = next((n for n in (metre.bar // metre.pulse, metre.beats) if n >= count), count)
     return [metre.bar * -(-i * beats // count) / beats for i in range(count)]
 
 
-def _places(bars: Sequence[NumberedBar], form: Form) -> Iterator[int]:
+def bar_places(bars: Sequence[NumberedBar], form: Form) -> Iterator[int]:
     """A count of the bars in which each later ending starts where the first one did."""
     endings = sorted((b.start, n) for blocks in form.blocks for n, b in enumerate(blocks) if n)
     place = first_ending = met = 0
@@ -121,12 +121,12 @@ class Progression:
                 "as written, with each repeated section counted once."
             )
         is_whole = len(self.bars) == len(spans)
-        places = range(len(spans)) if is_whole else _places([span[0] for span in spans], form)
+        places = range(len(spans)) if is_whole else bar_places([span[0] for span in spans], form)
         timed = [
             (start + offset, chord)
             for (bar, start, stop), place in zip(spans, places, strict=True)
             for chords in [self.bars[place % len(self.bars)]]
-            for offset, chord in zip(_offsets(len(chords), bar.metre), chords, strict=True)
+            for offset, chord in zip(chord_offsets(len(chords), bar.metre), chords, strict=True)
             if start + offset < stop
         ]
         return changes_at(timed, form, rhythm)

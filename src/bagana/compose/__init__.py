@@ -1,0 +1,1 @@
+"""Whole tunes in a learned style: form, rhythm, notes and chords."""
