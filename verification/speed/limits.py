@@ -84,9 +84,6 @@ CASES = {
     ],
     limits.FILE_BYTES: lambda n: [["inspect", written("s.musicxml", padded(n))]],
     limits.UNPACKED_BYTES: lambda n: [["inspect", archive(n)]],
-    limits.XML_DEPTH: lambda n: [
-        ["inspect", written("s.musicxml", score_xml("<a>" * (n - 3) + "</a>" * (n - 3)))]
-    ],
 }
 
 

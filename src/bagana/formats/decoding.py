@@ -19,12 +19,20 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or Windows-1252, with any line ends made `\\n`."""
+    """Text in UTF-8, UTF-16, Windows-1252 or Latin-1, with any line ends made `\\n`."""
     from charset_normalizer import from_bytes
 
-    # Music notation looks like noise to the library's ranking, which then garbles valid UTF-8.
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
-    best = min(found, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    # Music notation looks like noise to the library's ranking, which would garble valid UTF-8.
+    # With one character to judge by, it takes the first encoding that fits all of the bytes.
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    best = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=encodings,
+        preemptive_behaviour=False,
+    ).best()
     if best is None or "\0" in str(best):
         raise InputError("This is not a text file. If it is meant to be, save it as UTF-8.")
     return str(best).replace("\r\n", "\n").replace("\r", "\n")

@@ -50,6 +50,10 @@ def positions(tune):
     return " ".join(str(timing.position) for timing in tune.rhythm)
 
 
+def chords(tune):
+    return [(change.note, str(change.chord), str(change.delay)) for change in tune.chords]
+
+
 def abc(music, key="C", header="M:2/4\nL:1/4\n"):
     return f"X:1\nT:Test\n{header}K:{key}\n{music}\n"
 

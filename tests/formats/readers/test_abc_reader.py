@@ -4,6 +4,7 @@ import pytest
 
 from tests.formats.readers.read_helpers import (
     abc,
+    chords,
     lengths,
     names,
     played,
@@ -38,7 +39,16 @@ def read(music, *arguments, **options):
         ("gm % flat", "B E", "Bb4 Eb4"),
         ("G clef=treble-8", "G [K:octave=1] F", "G3 F#5"),
         ("C", "[CEG] [cE] | [G2B2]- | [GB] +CE+", "G4 C5 B4 E4"),
-        ("C", "E F & c d | e f", "C5 D5 E5 F5"),
+        ("C", "E F & c d | x2 & e f", "E4 F4 E5 F5"),
+        ("C", "+ce+ +^F2A2+ +ff+ +trill+G +D, B,+", "E5 A4 G4 B3"),
+        ("H", "F A | B", "F#4 A#4 B4"),
+        ("Es", "E A | F", "Eb4 Ab4 F4"),
+        ("fis-moll", "F G | D", "F#4 G#4 D4"),
+        ("Gm=B", "B E", "B4 Eb4"),
+        ("G m=B", "B F", "B4 F#4"),
+        ("G clef=bass middle=d stafflines=4 t=-2", "B F", "B4 F#4"),
+        ("G dor -8va", "B E", "Bb4 E4"),
+        ("D (or Bm)", "F [K:bass] C", "F#4 C#4"),
         ("C", "C D |\nw:a bad cab\nE F |\nW:face", "C4 D4 E4 F4"),
         ("C", "kC uD | .E HF \\\n| y G", "C4 D4 E4 F4 G4"),
         ("C", "C D |\n\nE F |\n\nSome words | after it", "C4 D4 E4 F4"),
@@ -114,6 +124,9 @@ def test_a_tie_into_an_ending_keeps_every_pass_in_time():
         ("|: C2 !fine!| D2 :| E2 !D.C.!|]", "CDCDEC"),
         ("C2 !fine!|| D2 !D.C.!|| E2 !D.C.!|]", "CDCEC"),
         ("C2 | D2 !D.C.!|]", "CDCD"),
+        ('|: C2 !fine!:| D2 "D.C. con rep."|]', "CCDCC"),
+        ('SC2 O| D2 !fine!| E2 "D.S. al Coda"|| OF2 "D.S. al Fine"|]', "CDECFCD"),
+        ('SC2 O| D2 O| E2 "D.S."|| OF2 "D.S."|| OG2 |]', "CDECFCDG"),
         ('C2 | "D.C."D2 |]', "CD"),
     ],
 )
@@ -180,8 +193,8 @@ def test_guesses_are_reported(text, said):
         (abc("C ^/D"), "quarter tone"),
         (abc("C _3/2D"), "quarter tone"),
         (abc("C D", "C ^/f"), "quarter tone"),
-        (abc("C D", "Es"), "K:Es"),
-        (abc("C D |\nplay this one slowly\nE F"), "not ABC music"),
+        (abc("C D", "A mxolydian"), "K:A mxolydian"),
+        (abc("C D | play this one slowly |\nE F"), "not ABC music"),
         (abc("C0 D"), "length"),
         (abc("C,,,,,,, D"), "outside"),
         (abc("C D", header="L:0\n"), "L:0"),
@@ -197,3 +210,79 @@ def test_a_bad_tune_spoils_no_other():
     found = reading("book.abc", abc("(3C D>") + "\n" + abc("^/C") + "\n" + abc("E F"))
     assert lengths(found.tunes[-1]) == "1 1"
     assert (len(found.tunes), len(found.skipped)) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Added by Ed",
+        "play this one slowly",
+        "Source: O'Neill's Music of Ireland, 1903",
+        "http://example.org/tunes",
+        "Från Småland",
+        "LEARNED FROM MY FATHER",
+    ],
+)
+def test_a_line_of_prose_is_passed_over_and_reported(prose):
+    found = reading("a.abc", abc(f"C D |\n{prose}\nE F |]\n{prose}"))
+    assert names(found.tunes[0]) == "C4 D4 E4 F4"
+    assert [notice for notice in found.guessed if prose[:20] in notice.why]
+
+
+@pytest.mark.parametrize("line", ["ga fe", "ug vf Te ~d", '"Am"(3ABc yd', "{g}A>B !trill!c+ff+d"])
+def test_a_line_of_music_needs_no_bar_line(line):
+    assert len(read(f"C D |\n{line}").notes) == 6
+
+
+@pytest.mark.parametrize(
+    ("music", "tempo"),
+    [("Q:1/4=88\nC D", 88), ('C [Q:"Slow" 3/8=40] D [Q:1/4=99]', 60), ("Q:C2=50\nC", 100)],
+)
+def test_the_first_tempo_may_follow_the_key(music, tempo):
+    assert read(music).tempo == tempo
+
+
+def test_a_metre_may_be_a_sum():
+    assert str(read("C D E3/2", header="M:2/4+3/8\nL:1/4\n").rhythm[0].metre) == "7/8"
+
+
+def test_a_field_that_runs_on_does_not_end_the_header():
+    assert names(read("F G |", "G", header="M:2/4\nH:Learned from\na bad cafe\n")) == "F#4 G4"
+
+
+def test_chords_stay_with_their_notes_through_ties_rests_and_repeats():
+    tune = read('"C"C "^soft"D- | "G7"D "Am"z |: "F(Dm)"z E | (3F"D/F#"G{a}A :| "N.C."B "Fine"c')
+    assert chords(tune) == [
+        (0, "C", "0"),
+        (1, "G7", "1"),
+        (1, "Am", "2"),
+        (2, "F", "-1"),
+        (4, "D/F#", "0"),
+        (6, "None", "0"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("music", "verses"),
+    [
+        ("C D | z E | F G |\nw:1.~Hel-lo you_ a~b", ["Hel-|lo|you||a b"]),
+        ("C D- | D E |\nw:one two * three\nw:un | deux trois", ["one|two|three", "un|deux|trois"]),
+        ("C D |\nE F |\nw:la li", ["||la|li"]),
+        ("C D |\nE F |\nw:do re\n+:mi fa", ["do|re|mi|fa"]),
+        ("{g}C [DF] |\nw:a--\nw:b\nE F |\nw:c d", ["a-||c|d", "b|||"]),
+    ],
+)
+def test_words(music, verses):
+    assert ["|".join(verse) for verse in read(music).words] == verses
+
+
+def test_the_voice_with_the_words_is_the_melody_unless_another_is_asked_for():
+    text = abc('V:1 name="Flute"\n"C"c\' d\' |\nV:T clef=treble-8\nC D |\nw:la la')
+    tune = tune_in("a.abc", text)
+    assert (names(tune), chords(tune)) == ("C3 D3", [(0, "C", "0")])
+    assert [(p.number, p.name, p.notes, p.is_melody) for p in tune.parts] == [
+        (1, "Flute", 2, False),
+        (2, "T", 2, True),
+    ]
+    assert {names(tune_in("a.abc", text, part=part)) for part in ("flute", 1, "1")} == {"C6 D6"}
+    assert "1 Flute (2 notes), 2 T (2 notes)" in refusal("a.abc", text, part="oboe")

@@ -80,7 +80,7 @@ def test_truncated_files(name):
 @pytest.mark.parametrize(
     ("name", "make"),
     [
-        ("nested.xml", lambda: "<a>" * 100_000 + "</a>" * 100_000),
+        ("elements.xml", lambda: "<a>" + "<b/>" * 1_000_000 + "</a>"),
         ("unpacked.mxl", lambda: zipped(" " * 50_000_001)),
         ("parts.abc", lambda: abc("P:A\nC", header="P:" + "(" * 9 + "A" + ")99" * 9 + "\n")),
         ("notes.abc", lambda: abc("P:A\n" + "CDEF|" * 100, header="P:A999\n")),
@@ -106,6 +106,11 @@ def test_truncated_files(name):
 )
 def test_past_a_limit(name, make):
     assert "the limit is" in refusal(name, make())
+
+
+def test_deep_nesting_does_no_harm():
+    nested = "<direction>" * 50_000 + "</direction>" * 50_000
+    assert tune_in("a.xml", musicxml([nested + xml_note("C4", 2)]))
 
 
 def test_a_file_too_large_is_not_read(tmp_path):

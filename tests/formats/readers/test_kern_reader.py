@@ -1,6 +1,7 @@
 import pytest
 
 from tests.formats.readers.read_helpers import (
+    chords,
     lengths,
     names,
     played,
@@ -49,17 +50,17 @@ def test_form(tokens, expected, pattern):
 
 def test_the_top_of_several_spines_that_split_and_join():
     rows = [
-        "**kern **text **kern",
+        "**kern **dynam **kern",
         "*M2/4 * *M2/4",
-        "2C la 4c",
+        "2C p 4c",
         ". . 4d",
         "= = =",
         "*^ * *^",
-        "2D 2DD li 2g 2e",
+        "2D 2DD f 2g 2e",
         "*v *v * * *",
         "* * *v *v",
         "= = =",
-        "2E lo 2a",
+        "2E . 2a",
         "*- *- *-",
     ]
     assert names(tune_in("a.krn", "\n".join(rows).replace(" ", "\t"))) == "C4 D4 G4 A4"
@@ -74,3 +75,61 @@ def test_faults_are_reported():
     assert "Line 4: '4x'" in refusal("a.krn", kern("4c 4x"))
     assert "'B'" in refusal("a.krn", kern("*>[A,B] *>A 4c"))
     assert "cut short" in reading("a.krn", "**kern\n*C:\n4c\n").guessed[0].why
+
+
+def table(*rows):
+    return "\n".join(rows).replace(" ", "\t").replace("~", " ")
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["*^", "2c 4g", ". 4a", "*v *v"], "G4 A4"),
+        (["*^", "2g 2c", "= =", "2ryy 2d", "*v *v"], "G4 D4"),
+        (["*^", "2g 2c", "*- *", "=", "2d"], "G4 D4"),
+        (["*^", "2c 2e", "= =", "* *^", "2d 2f 2a", "*v *v *v"], "E4 A4"),
+        (["*+", "* **dynam", "2g p", "*x *x", "f 2a", "*- *"], "G4 A4"),
+    ],
+)
+def test_a_split_spine_gives_its_top_line(rows, expected):
+    text = table("**kern", "*M2/4", "2b", "=", *rows, "=", "2b", "*-")
+    assert names(tune_in("a.krn", text)) == f"B4 {expected} B4"
+
+
+def test_longs_maximas_and_a_chord_with_a_grace_note():
+    assert lengths(read("00c 00.d 000e 1%4f 4g+8qa")) == "16 24 32 16 1"
+
+
+SONG = table(
+    "**kern **silbe **text **kern **mxhm",
+    "*Ivox * * *Iflt *",
+    "*M2/4 * * *M2/4 *",
+    "4C Gru\\3- one 4ee C~major",
+    "[4D -ne two 4ff .",
+    "= = = = =",
+    "2D] | . 4gg B-~dominant/D",
+    ". . . 4aa A~minor-seventh",
+    "= = = = =",
+    "2E Au . 2gg .",
+    ". . . . F#~diminished",
+    "*- *- *- *- *-",
+)
+
+
+def test_the_spine_with_the_words_is_the_melody_and_keeps_them_and_the_chords():
+    tune = tune_in("a.krn", SONG)
+    assert (names(tune), tune.words) == ("C3 D3 E3", (("Grü-", "ne", "Au"), ("one", "two", "")))
+    assert chords(tune) == [(0, "C", "0"), (1, "Bb7/D", "1"), (1, "Am7", "2"), (2, "F#dim", "1")]
+
+
+def test_parts_count_from_the_top_of_the_score():
+    tune = tune_in("a.krn", SONG, part="flute")
+    assert [(part.name, part.is_melody) for part in tune.parts] == [
+        ("flute", True),
+        ("voice", False),
+    ]
+    assert (names(tune), tune.words) == ("E5 F5 G5 A5 G5", ())
+
+
+def test_stray_spaces_and_tabs_between_columns_change_nothing():
+    assert tune_in("a.krn", SONG.replace("\t", " \t\t")) == tune_in("a.krn", SONG)

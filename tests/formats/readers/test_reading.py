@@ -114,3 +114,36 @@ def test_selection(options, places):
 def test_an_empty_selection_says_what_there_is(options, said):
     with pytest.raises(bagana.InputError, match=said):
         select(reading("book.abc", BOOK).tunes, **options)
+
+
+def test_each_tune_of_a_file_has_a_number_that_selects_it():
+    book = "".join(
+        f"X:{number}\nT:{title}\nK:C\nC|\n\n"
+        for title, number in zip("abcde", "112 9", strict=True)
+    )
+    tunes = reading("book.abc", book).tunes
+    assert [tune.number for tune in tunes] == [1, 10, 2, 4, 9]
+    assert [select(tunes, tune=tune.number)[0].title for tune in tunes] == list("abcde")
+
+
+def test_a_given_key_changes_the_degrees_and_not_the_pitches():
+    found = reading("a.abc", abc("E G B F", "G"), read_key=bagana.Key.parse("E minor"))
+    (tune,) = found.tunes
+    assert (str(tune.key), " ".join(map(str, tune.notes))) == ("E minor", "1 3 5 2")
+    assert ([pitch.midi for pitch in tune.pitches], found.guessed) == ([64, 67, 71, 66], ())
+
+
+def test_a_tune_with_one_line_has_no_second_part():
+    assert "no part '2'" in refusal("a.abc", abc("C"), part=2)
+
+
+def test_progress_is_told_inside_one_tunebook():
+    told = []
+    reading("book.abc", (abc("C") + "\n") * 250, progress=told.append)
+    assert [step.fraction for step in told] == [0, 0.4, 0.8]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_in_any_usual_encoding(encoding):
+    text = abc("C").replace("Test", "Æ’s café €").replace("\n", "\r\n")
+    assert tune_in("a.abc", text.encode(encoding)).title == "Æ’s café €"

@@ -1,4 +1,4 @@
-"""ABC tunebooks: the tunes, their voices, bar lines and fields."""
+"""ABC tunes: their voices, bar lines and fields."""
 
 import re
 from collections.abc import Iterator
@@ -6,96 +6,109 @@ from functools import lru_cache, partial
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.formats.decoding import decode
-from bagana.formats.readers import abc_fields
-from bagana.formats.readers.abc_notes import Setting
-from bagana.formats.readers.abc_voice import Voice
-from bagana.formats.readers.staff import (
-    Entry,
-    Item,
-    Mark,
-    ReadOptions,
-    Sign,
-    Staff,
-    bars_of,
-    top_line,
-)
+from bagana.formats.readers import abc_book, abc_fields, abc_keys
+from bagana.formats.readers.abc_notes import NOTE, Context
+from bagana.formats.readers.abc_voice import IN_WORDS, Voice
+from bagana.formats.readers.abc_words import timed_chords, timed_verses
+from bagana.formats.readers.parts import Candidate, choose_part
+from bagana.formats.readers.staff import Entry, Item, Mark, ReadOptions, Sign, Staff, bars_of
 
 _FIRST, _SECOND = Mark(Sign.ENDING, (1,)), Mark(Sign.ENDING, (2,))
 _REPEATS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
-_COMMENT = re.compile(r"(?<!\\)%.*")
-_CARRY = re.compile(r"(?:%%|I:)\s*propagate-accidentals\s+(not|octave|pitch)")
-_TEXT_BLOCK = re.compile(r"%%begin(\w+).*?(?:\n%%end\1|(?=\nX:)|\Z)", re.DOTALL)
-_BLANK_LINES = re.compile(r"\n[ \t]*\n\s*")
-_FIELD = r"[ \t]*[A-Za-z+]:(?![|:])"
-_HEADER = re.compile(rf"(?:{_FIELD}.*\n|[ \t]*(?:%.*)?\n)*")
-_HEADER_FIELDS = re.compile(r"\n[ \t]*([TMLKPQV]):(.*)")
-_BODY_FIELD = re.compile(rf"\n(?={_FIELD})[ \t]*(.):(.*)")
+_RECORD = re.compile(r"\n%(bagana-record .*)")
+_KEY_LINE = re.compile(r"\nK:.*")
+_BODY_FIELD = re.compile(rf"\n(?={abc_book.FIELD})[ \t]*(.):(.*)")
+_CONTINUED_WORDS = re.compile(r"(\n[ \t]*w:.*)((?:\n[ \t]*\+:.*)+)")
+_MUSIC_LINE = re.compile(rf"(?<!\\)\n(?!{abc_book.FIELD})(?=[ \t]*\S)")
 _PASSES = r"[0-9]+(?:[,-][0-9]+)*"
+# `+ce+` is a chord in old files, and `+ff+` a dynamic in newer ones.
+_OLD_CHORD = re.compile(rf"\+(?!f+\+)(?: ?{NOTE}){{2,12}} ?\+")
 # Everything but notes and plain bar lines. The look-ahead only saves time.
 _TOKEN = re.compile(
     rf"""(?=["!+[(ZXSO:|])
-       ( "[^"\n]*" | ![^!\s|]+! | \+[a-zA-Z.<>()0-9]+\+
+       ( "[^"\n]*" | ![^!\s|]+! | \+[-a-zA-Z.<>()0-9^_=,'/ ]{{1,60}}\+
        | \[[A-Za-z]:[^]\n]{{0,500}}\] | \([0-9]{{1,3}}:[0-9]*(?::[0-9]*)? | [ZX][0-9]* | [SO]
-       | (?!\|(?![][|:0-9])) (?: :* (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
+       | (?!\|(?![][|:0-9])) (?: :*+ (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
     re.VERBOSE,
 )
 _ONLY_NOTES = re.compile(r"[A-Ga-gz0-9/,'^_= \n-]*+(?:\|(?![|0-9])[A-Ga-gz0-9/,'^_= \n-]*+)*+")
 
 
-def _inline(field: re.Match[str]) -> str:
-    return f"\n[{field[1]}:{field[2].replace(']', '')[:500]}]" if field[1] in "KLMPV" else ""
+def _inlined(body: str) -> tuple[str, list[str]]:
+    """The body with its fields inline, and its w: lines, which are left there by number.
+
+    Under words, each line of music starts with the made-up field `[n:]`.
+    """
+    words: list[str] = []
+
+    def inline(field: re.Match[str]) -> str:
+        if field[1] == "w":
+            words.append(field[2])
+            return f"\n[w:{len(words) - 1}]"
+        return f"\n[{field[1]}:{field[2].replace(']', '')[:500]}]" if field[1] in "KLMPQV" else ""
+
+    if "w:" in body:
+        body = _CONTINUED_WORDS.sub(lambda m: m[1] + re.sub(r"\n[ \t]*\+:", " ", m[2]), body)
+        body = _MUSIC_LINE.sub("\n[n:]", body)
+    return _BODY_FIELD.sub(inline, body), words
 
 
 @lru_cache(maxsize=1024)
 def _opening(
     key: str, metre: str, unit: str, carry: str
-) -> tuple[Setting, Metre | None, Key | None]:
-    voice = Voice(Setting(carry=carry))
+) -> tuple[Context, Metre | None, abc_keys.KeyField]:
+    voice = Voice(Context(carry=carry))
     voice.field("M", metre)
     voice.field("L", unit or abc_fields.default_unit(voice.metre))
     voice.field("K", key)
-    return voice.setting, voice.metre, voice.key
+    return voice.context, voice.metre, voice.key
 
 
-def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
-    opening = first.setting, first.metre, first.key
+def _voices(body: str, first: Voice, declared: list[str], guesses: list[str]) -> list[Voice]:
+    opening = first.context, first.metre, first.key
     voices: dict[str, Voice] = {}
 
     def named(value: str) -> Voice:
         label = "".join(value.split()[:1])
         if label not in voices:
-            voices[label] = (
-                Voice(*opening, [first.metre] if first.metre else []) if voices else first
-            )
-            voices[label].name = value
+            voices[label] = Voice.opened(*opening) if voices else first
             limits.VOICES.check(len(voices))
-        voices[label].field("V", value)
-        return voices[label]
+        voice = voices[label]
+        voice.declaration = max(voice.declaration, value, key=len)
+        voice.field("V", value)
+        return voice
 
     for value in declared:
         named(value)
     voice, parts = first, 0
-    pieces = iter([body] if _ONLY_NOTES.fullmatch(body) else _TOKEN.split(body))
+    if _ONLY_NOTES.fullmatch(body):
+        pieces, words = iter([body]), list[str]()
+    else:
+        body, words = _inlined(abc_book.without_prose(body, guesses))
+        pieces = iter(_TOKEN.split(body))
     voice.music(next(pieces))
     for token in pieces:
-        if token[0] in '"!+':
-            if token[0] == "+" and re.fullmatch(r"[A-G]{2,}[a-g0-9]*", token[1:-1]):
-                voice.pieces.append(f"[{token[1:-1]}]")
-            voice.words(token)
+        if token[0] == "+" and _OLD_CHORD.fullmatch(token):
+            voice.pieces.append(f"[{token[1:-1]}]")
+        elif token[0] in '"!+':
+            voice.annotate(token)
         elif token[0] == "(":
             voice.pieces.append(token)
         elif token[0] in "SO":
-            voice.words("!segno!" if token == "S" else "!coda!")
+            voice.annotate("!segno!" if token == "S" else "!coda!")
         elif token[0] in "ZX":
             voice.rest_bars(int(token[1:10] or 1))
         elif not token[1:2].isalpha():
             voice.bar_line(token)
         elif token[1] == "V":
             voice = named(token[3:-1].strip())
-        elif token[1] in "KLMP":
+        elif token[1] == "n":
+            voice.line = voice.spot()
+        elif token[1] == "w" and token[3:-1].isdecimal() and int(token[3:-1]) < len(words):
+            voice.sing(words[int(token[3:-1])])
+        elif token[1] in "KLMPQ":
             parts += len(voices) * (token[1] == "P")
             limits.MARKS.check(parts)
             for each in (voices.values() if token[1] == "P" else None) or [voice]:
@@ -107,13 +120,38 @@ def _voices(body: str, first: Voice, declared: list[str]) -> list[Voice]:
     return every
 
 
-def _melody(voices: list[Voice], guesses: list[str]) -> Voice:
-    if len(voices) == 1:
-        return voices[0]
-    lines = {i: bars_of(voice.items) for i, voice in enumerate(voices)}
-    top = voices[top_line(lines, lambda i: voices[i].name)]
-    guesses.append(f"Of {len(voices)} voices, V:{''.join(top.name.split()[:1])} is the melody.")
-    return top
+def _candidate(voice: Voice) -> Candidate:
+    verses = timed_verses(voice.lyrics, voice.items) if voice.lyrics else []
+    return Candidate.of(
+        abc_fields.text_field(abc_keys.voice_name(voice.declaration)),
+        bars_of(voice.items),
+        max(map(len, verses), default=0),
+        abc_keys.transposition(voice.declaration),
+    )
+
+
+def _melody(voices: list[Voice], wanted: str | int | None, guesses: list[str]) -> Staff:
+    """The chosen voice. If it has no chord symbols, those of another are its own."""
+    voice, staff = voices[0], Staff([], repeats_from_double_bar=True, guesses=guesses)
+    if voice.declaration:
+        choice = choose_part(list(map(_candidate, voices)), wanted)
+        voice, staff.parts = voices[choice.place], choice.parts
+        guesses += choice.guesses
+    staff.items, staff.key, staff.is_mode_stated = (
+        voice.items,
+        voice.key.key,
+        voice.key.is_mode_stated,
+    )
+    for each in (voice, *voices):
+        staff.tempo = staff.tempo or each.tempo
+        if each.chords and not staff.chords:
+            staff.chords = timed_chords(each.chords, each.items)
+    if voice.lyrics:
+        staff.verses = timed_verses(voice.lyrics, voice.items)
+    if voice.junk:
+        junk = "".join(voice.junk)[:20]
+        guesses.append(f"Passed over characters that mean nothing there: {junk!r}.")
+    return staff
 
 
 def _drop_endless_return(items: list[Item], guesses: list[str]) -> None:
@@ -122,9 +160,9 @@ def _drop_endless_return(items: list[Item], guesses: list[str]) -> None:
         mark = items[at]
         if not isinstance(mark, Mark):
             return
-        if mark.sign in (Sign.DA_CAPO, Sign.DAL_SEGNO) and mark.name.startswith('"'):
+        if mark.sign in (Sign.DA_CAPO, Sign.DAL_SEGNO) and mark.name == IN_WORDS:
             if not any(isinstance(m, Mark) and m.sign in (Sign.FINE, Sign.CODA) for m in items):
-                guesses.append(f"The closing {mark.name[:40]} has no Fine, and is not followed.")
+                guesses.append("The closing D.C. or D.S. has no Fine, and is not followed.")
                 del items[at]
             return
 
@@ -144,15 +182,21 @@ def _close_second_endings(items: list[Item]) -> None:
                 items.insert(bars[length], Mark(Sign.ENDING_STOP))
 
 
-def _staff(text: str, defaults: dict[str, str]) -> Staff:
+def _staff(tune: abc_book.TuneText, options: ReadOptions) -> Staff:
+    text = tune.text
     limits.TUNE_CHARACTERS.check(len(text))
-    carry = _CARRY.search(text) if "propagate" in text else None
+    carry = abc_book.CARRY.search(text) if "propagate" in text else None
+    record = None
     if "%" in text:
-        text = _COMMENT.sub("", text)
-    header = _HEADER.match(text)
+        record, text = _RECORD.search(text), abc_book.COMMENT.sub("", text)
+    header = abc_book.HEADER.match(text)
     assert header
-    fields, declared, title, end = dict(defaults), [], "", header.end()
-    for field in _HEADER_FIELDS.finditer(text, 0, end):
+    end = header.end()
+    if "K:" not in header[0] and (key_line := _KEY_LINE.search(text, end - 1)):
+        # A field that runs on to a second line does not end the header.
+        end = end if "|" in text[end : key_line.start()] else key_line.end()
+    fields, declared, title = dict(tune.defaults), [], ""
+    for field in abc_book.HEADER_FIELDS.finditer(text, 0, end):
         name, value = field[1], field[2].strip()
         fields[name] = value
         if name == "V":
@@ -166,72 +210,27 @@ def _staff(text: str, defaults: dict[str, str]) -> Staff:
     if "K" not in fields and "|" not in body:
         raise InputError("This is not an ABC tune: it has no K: line and no bar lines.")
     reach = carry[1] if carry else fields.get("carry", "pitch")
-    setting, metre, key = _opening(
-        fields.get("K", ""), fields.get("M", ""), fields.get("L", ""), reach
-    )
-    first = Voice(setting, metre, key, [metre] if metre else [])
+    opening = _opening(fields.get("K", ""), fields.get("M", ""), fields.get("L", ""), reach)
+    first = Voice.opened(*opening)
+    if "Q" in fields:
+        first.field("Q", fields["Q"])
     guesses: list[str] = []
-    voice = _melody(_voices(_BODY_FIELD.sub(_inline, body), first, declared), guesses)
-    _drop_endless_return(voice.items, guesses)
+    staff = _melody(_voices(body, first, declared, guesses), options.part, guesses)
+    _drop_endless_return(staff.items, guesses)
     if ":" in body:
-        _close_second_endings(voice.items)
-    if voice.junk:
-        guesses.append(
-            f"Passed over characters that mean nothing there: {''.join(voice.junk)[:20]!r}."
-        )
-    return Staff(
-        voice.items,
-        title,
-        voice.key,
-        tempo=abc_fields.tempo_field(fields["Q"], setting.unit) if "Q" in fields else None,
-        order=(abc_fields.part_order(fields["P"]) if "P" in fields else None) or (),
-        repeats_from_double_bar=True,
-        guesses=guesses,
-    )
-
-
-def _is_music(paragraph: str) -> bool:
-    """Whether text after a blank line, which ought to end the tune, is plainly more of it."""
-    music = _TOKEN.sub(" ", _BODY_FIELD.sub("", _COMMENT.sub("", f"\n{paragraph}")))
-    return "|" in paragraph and bool(music.strip("| \n")) and not re.search("[h-tw]", music)
-
-
-def _tunes(text: str) -> list[str]:
-    """The text of each tune that starts at one X: line, without the free text after it."""
-    *earlier, last = _BLANK_LINES.split(text)
-    if not earlier:
-        return [f"\n{last}\n"]
-    tunes: list[list[str]] = [[]]
-    has_music = False
-    for paragraph in (*earlier, last):
-        if has_music and re.search(r"(?m)^T:", paragraph) and re.search(r"(?m)^K:", paragraph):
-            tunes.append([])
-            has_music = False
-        if not has_music or _is_music(paragraph):
-            tunes[-1].append(paragraph)
-            has_music = has_music or not _HEADER.fullmatch(f"{paragraph}\n")
-    return ["\n".join(["", *tune, ""]) for tune in tunes]
+        _close_second_endings(staff.items)
+    staff.title, staff.record = title, record[1] if record else ""
+    staff.order = (abc_fields.part_order(fields["P"]) if "P" in fields else None) or ()
+    return staff
 
 
 def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
-    """Each tune of a tunebook. Fields before the first tune hold for all of them."""
-    book = "\n" + _TEXT_BLOCK.sub("%", decode(data))
-    preamble, *numbered = re.split(r"\n[ \t]*X:", book, maxsplit=limits.FILE_TUNES.most + 1)
-    limits.FILE_TUNES.check(len(numbered))
-    fields = {k: v.strip() for k, v in _HEADER_FIELDS.findall(_COMMENT.sub("", preamble))}
-    defaults = {name: fields[name] for name in "ML" if name in fields and "K" not in fields}
-    if carry := _CARRY.search(preamble):
-        defaults["carry"] = carry[1]
-    if not numbered or ("K" in fields and "|" in preamble):
-        start = re.search(rf"\n{_FIELD}", preamble)
-        for i, tune in enumerate(_tunes(preamble[start.start() if start else 0 :].strip()), 1):
-            yield Entry(f"tune {i}" if i > 1 else "", partial(_staff, tune, defaults))
-    for text in numbered:
-        number, _, rest = text.partition("\n")
-        label = number.partition("%")[0].strip()[:20]
-        for tune in _tunes(rest.strip()):
+    """Each tune of a tunebook."""
+    for count, tune in enumerate(abc_book.tune_texts(decode(data)), 1):
+        read = partial(_staff, tune, options)
+        if tune.label is None:
+            yield Entry(f"tune {count}" if count > 1 else "", read)
+        else:
             yield Entry(
-                f"X:{label}",
-                partial(_staff, tune, defaults),
-                int(label) if label.isdecimal() else None,
+                f"X:{tune.label}", read, int(tune.label) if tune.label.isdecimal() else None
             )

@@ -2,26 +2,39 @@
 
 import re
 from functools import lru_cache
+from typing import Self
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from bagana.core import limits
-from bagana.core.music.pitch import Key
+from bagana.core.music.chord import NO_CHORD, Chord
 from bagana.core.music.rhythm import Metre
 from bagana.formats.readers import abc_fields
-from bagana.formats.readers.abc_notes import Setting, accidentals_in, plain_bars, read_bar
+from bagana.formats.readers.abc_keys import KeyField, key_field, octave_setting
+from bagana.formats.readers.abc_notes import (
+    Context,
+    accidentals_in,
+    count_sounds,
+    plain_bars,
+    read_bar,
+)
+from bagana.formats.readers.abc_words import Lyrics, Spot
 from bagana.formats.readers.staff import (
     Item,
     Mark,
     Sign,
     Sound,
-    direction,
+    jump_mark,
     passes_in,
     repeat_count,
     ticks,
 )
 
-_LABEL = re.compile(r'"\^[A-Z][0-9]?"')
+IN_WORDS = "in words"
+"""The name of a mark that is quoted text, and not a decoration."""
+
+_NO_KEY = KeyField()
+_LABEL = re.compile(r'"\^(?:([A-Z][0-9]?)|\[([^]]{1,60})\])"')
 _IS_NOTE = re.compile("[A-Ga-gzx]")
 _FIRST_ACCIDENTAL = re.compile(r"[^A-Ga-g]*[\^_=]")
 
@@ -44,13 +57,18 @@ def _bar_line(token: str) -> tuple[Mark, ...]:
 
 @define
 class Voice:
-    """`pieces` are the bar's text so far, and `sounds` any of the bar before a field."""
+    """`pieces` are the bar's text so far, and `sounds` any of the bar before a field.
 
-    setting: Setting
+    `key` is the one in force at its first note. `declaration` is its fullest V: field. `line` is
+    where the latest line of music starts.
+    """
+
+    context: Context
     metre: Metre | None = None
-    key: Key | None = None
+    key: KeyField = _NO_KEY
     items: list[Item] = Factory(list)
-    name: str = ""
+    declaration: str = ""
+    tempo: float | None = None
     pieces: list[str] = Factory(list)
     sounds: list[Sound] = Factory(list)
     earlier: str = ""
@@ -58,6 +76,31 @@ class Voice:
     signs: list[tuple[Mark, int]] = Factory(list)
     count: int | None = None
     junk: list[str] = Factory(list)
+    chords: list[tuple[Spot, Chord | None]] = Factory(list)
+    lyrics: list[Lyrics] = Factory(list)
+    line: Spot = (0, 0)
+    _counted: tuple[int, int] = (0, 0)
+
+    @classmethod
+    def opened(cls, context: Context, metre: Metre | None, key: KeyField) -> Self:
+        """A voice as the tune's header leaves it."""
+        return cls(context, metre, key, [metre] if metre else [])
+
+    def spot(self) -> Spot:
+        """Where the next sound will stand. Each piece of the bar is counted only once."""
+        pieces, sounds = self._counted
+        sounds += sum(map(count_sounds, self.pieces[pieces:]))
+        self._counted = len(self.pieces), sounds
+        return len(self.items), len(self.sounds) + sounds
+
+    def sing(self, verse: str) -> None:
+        """A w: line. Those that follow one another are verses, unless a backslash joins them."""
+        spot = self.spot()
+        if not self.lyrics or self.lyrics[-1].stop != spot:
+            self.lyrics.append(Lyrics([], self.line, spot))
+        verses = self.lyrics[-1].verses
+        is_continued = verses and verses[-1].rstrip().endswith("\\")
+        verses.append(f"{verses.pop().rstrip()[:-1]} {verse}" if is_continued else verse)
 
     def music(self, text: str) -> None:
         """Notes, with any plain bar lines between them."""
@@ -67,7 +110,7 @@ class Voice:
             self.end_bar()
             middle, _, last = rest.rpartition("|")
             is_tied = self.last and self.last.tied
-            if not is_tied and (bars := plain_bars(f"{middle}|", self.setting)):
+            if not is_tied and (bars := plain_bars(f"{middle}|", self.context)):
                 self.items += bars
                 self.last = bars[-1][-1]
             else:
@@ -79,7 +122,8 @@ class Voice:
     def read_notes(self) -> tuple[Sound, ...]:
         text = "".join(self.pieces)
         self.pieces.clear()
-        sounds, junk = read_bar(text, self.setting, self.earlier)
+        self._counted = 0, 0
+        sounds, junk = read_bar(text, self.context, self.earlier)
         if junk:
             self.junk.append(junk)
         if sounds:
@@ -120,8 +164,11 @@ class Voice:
             self.items.append(Mark(mark.sign, (self.count,)) if is_counted and self.count else mark)
         self.count = None
 
-    def words(self, token: str) -> None:
-        mark, count = _meaning(token)
+    def annotate(self, token: str) -> None:
+        """A decoration or quoted text: a chord symbol, a sign of the form, or nothing to us."""
+        mark, count, chords = _meaning(token)
+        for chord in chords:
+            self.chords.append((self.spot(), chord))
         if mark:
             self.signs.append((mark, len(self.pieces)))
         self.count = count or self.count
@@ -132,6 +179,9 @@ class Voice:
         self.items.append((Sound(None, bars * ticks((self.metre or Metre()).bar)),))
 
     def field(self, name: str, value: str) -> None:
+        if name == "Q":
+            self.tempo = self.tempo or abc_fields.tempo_field(value, self.context.unit)
+            return
         earlier = accidentals_in(self.earlier + "".join(self.pieces))
         if name in "PM":
             self.end_bar()
@@ -139,30 +189,38 @@ class Voice:
             self.sounds += self.read_notes()
         self.earlier = earlier
         if name == "K":
-            key, signature = abc_fields.key_field(value)
-            if signature is not None:
-                self.setting, self.earlier = self.setting._replace(signature=signature), ""
+            key = key_field(value)
+            if key.signature is not None:
+                self.context, self.earlier = self.context._replace(signature=key.signature), ""
                 if self.last is None:
                     self.key = key
         elif name == "L":
-            self.setting = self.setting._replace(unit=abc_fields.unit_field(value))
+            self.context = self.context._replace(unit=abc_fields.unit_field(value))
         elif name == "P":
             self.items.append(Mark(Sign.PART, name=abc_fields.text_field(value)))
         elif name == "M" and (metre := abc_fields.metre_field(value)):
             self.metre = metre
             self.items.append(metre)
-            self.setting = self.setting._replace(is_compound=metre.beats in (6, 9, 12))
-        if name in "KV" and (octave := abc_fields.octave_setting(value)) is not None:
-            self.setting = self.setting._replace(octave=octave)
+            self.context = self.context._replace(is_compound=metre.beats in (6, 9, 12))
+        if name in "KV" and (octave := octave_setting(value)) is not None:
+            self.context = self.context._replace(octave=octave)
 
 
 @lru_cache(maxsize=1024)
-def _meaning(token: str) -> tuple[Mark | None, int | None]:
-    """The mark, or the count of a repeat, that an annotation or a decoration stands for."""
-    if _LABEL.fullmatch(token):
-        return Mark(Sign.LABEL, name=token[2:-1]), None
-    sign = direction(token[1:-1])
-    return sign and Mark(sign, name=token), repeat_count(token[1:-1])
+def _meaning(token: str) -> tuple[Mark | None, int | None, tuple[Chord | None, ...]]:
+    """The mark, the count of a repeat, or the chord that a token stands for."""
+    text, is_quoted = token[1:-1], token[0] == '"'
+    if label := _LABEL.fullmatch(token):
+        return Mark(Sign.LABEL, name=label[1] or label[2]), None, ()
+    if mark := jump_mark(text):
+        is_return = is_quoted and mark.sign in (Sign.DA_CAPO, Sign.DAL_SEGNO)
+        return evolve(mark, name=IN_WORDS) if is_return else mark, None, ()
+    if is_quoted and text.strip("^_ ").upper() in (NO_CHORD, "NC"):
+        return None, None, (None,)
+    # An alternative may follow, as in "G(Em)" or "G;Em".
+    first = re.split(r"(?<=\S)\s*(?:;|\\n|\((?=[A-G]))", text.replace("\\#", "#"), maxsplit=1)[0]
+    chord = Chord.named(first) if is_quoted else None
+    return None, repeat_count(text), (chord,) if chord else ()
 
 
 def _tied_over(held: Sound, first: Sound, text: str) -> Sound:

@@ -1,9 +1,10 @@
-"""Humdrum kern: the spines and their marks; lytk reads each note."""
+"""Humdrum kern: the pieces of a file, and the melody's spine as a staff."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import takewhile
 
 from attrs import Factory, define
 
@@ -11,8 +12,11 @@ from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import Key
 from bagana.formats.decoding import decode
-from bagana.formats.readers import lytk_adapter
 from bagana.formats.readers.abc_fields import text_field
+from bagana.formats.readers.kern_notes import BadTokenError, candidate, sound_of
+from bagana.formats.readers.kern_spines import columns_of
+from bagana.formats.readers.kern_words import CHORDS, WORDS, chords_of, data_in, verse_of
+from bagana.formats.readers.parts import choose_part
 from bagana.formats.readers.staff import (
     Entry,
     Item,
@@ -21,112 +25,91 @@ from bagana.formats.readers.staff import (
     Sign,
     Sound,
     Staff,
-    bars_of,
-    is_melody_name,
-    metre_of,
     number_in,
-    top_line,
+    written_metre,
 )
 
-_LENGTH = re.compile(r"(?<![0-9])(?:0{1,3}|[1-9][0-9]{0,3}(?:%[1-9][0-9]?)?)(?![0-9])")
-_PITCH = re.compile(r"([A-Ga-g])\1{0,5}(?:#{1,3}|-{1,3})?")
 _KEY = re.compile(r"\*([A-Ga-g])([#-]?):(ion|dor|phr|lyd|mix|aeo|loc)?")
-
-
-@lru_cache(maxsize=4096)
-def _sound(token: str) -> Sound | None:
-    """A rest, a note or the top of a chord. None for a grace note."""
-    if "q" in token.lower():
-        return None
-    sounds = []
-    notes = token.split()
-    for note in dict.fromkeys(notes):
-        timed = note if _LENGTH.search(note) else notes[0]
-        length, pitches = _LENGTH.search(timed), [m[0] for m in _PITCH.finditer(note)]
-        if length is None or ("r" not in note and len(pitches) != 1) or timed.count(".") > 4:
-            raise InputError(f"{token[:40]!r} is not a kern note, such as 4c or 8.ff#.")
-        plain = length[0] + "." * timed.count(".") + ("r" if "r" in note else pitches[0])
-        sounds.append(lytk_adapter.kern_note(plain)._replace(tied="[" in note or "_" in note))
-    return max(sounds, key=lambda sound: sound.note or (), default=None)
+_LOOSE_TABS = re.compile(r"(?<![ \t])(?: +\t|\t[ \t])[ \t]*")
+_INSTRUMENTS = {
+    "soprn": "soprano",
+    "cant": "cantus",
+    "calto": "alto",
+    "barit": "baritone",
+    "vox": "voice",
+    "violn": "violin",
+    "flt": "flute",
+    "cemba": "harpsichord",
+}
 
 
 @define
-class _Spine:
-    staff: Staff = Factory(lambda: Staff([]))
-    sounds: list[Sound] = Factory(list)
-    name: str = ""
-    has_notes: bool = False
+class _Piece:
+    """The lines of one piece without its comments, and the number of each in the file."""
 
-    def end_bar(self, *following: Item) -> None:
-        self.staff.items += [*([tuple(self.sounds)] if self.sounds else []), *following]
-        self.sounds = []
-
-    def bar_line(self, token: str) -> None:
-        signs = [Sign.CLOSE] * bool(re.search(":[|!]", token))
-        signs += [Sign.OPEN] * bool(re.search("[|!]:", token))
-        self.end_bar(*map(Mark, signs or [Sign.DOUBLE_BAR] * ("||" in token or "==" in token)))
-
-    def interpret(self, token: str) -> None:
-        staff = self.staff
-        if token.startswith("*>["):
-            staff.order = [name.strip() for name in token[3:].rstrip("]").split(",") if name]
-        elif token.startswith("*>") and "[" not in token:
-            self.end_bar(Mark(Sign.PART, name=token[2:]))
-        elif token.startswith("*MM"):
-            staff.tempo = staff.tempo or float(number_in(token[3:]) or 0)
-        elif token.startswith("*M"):
-            self.end_bar(*filter(None, [metre_of(*token[2:].partition("/")[::2])]))
-        elif token.startswith("*I"):
-            self.name += " " + token[2:].replace("soprn", "soprano")
-        elif token.startswith("*k[") and not self.has_notes:
-            staff.fifths = max(-7, min(7, token.count("#") - token.count("-")))
-        elif (key := _KEY.fullmatch(token)) and not self.has_notes:
-            mode = key[3] or ("minor" if key[1].islower() else "major")
-            staff.key = Key.parse(f"{key[1]}{key[2].replace('-', 'b')} {mode}")
-
-    def take(self, token: str) -> None:
-        if token.startswith("*"):
-            self.interpret(token)
-        elif token.startswith("="):
-            self.bar_line(token)
-        elif token != "." and (sound := _sound(token)):
-            self.sounds.append(sound)
-            self.has_notes = True
+    lines: list[str] = Factory(list)
+    numbers: list[int] = Factory(list)
+    title: str = ""
+    is_closed: bool = False
 
 
-def _rearranged(columns: list[_Spine | None], tokens: Sequence[str]) -> list[_Spine | None]:
-    """The columns after a line of splits, joins and exchanges. A split's left side is its top."""
-    swapped = [i for i, token in enumerate(tokens) if token == "*x"]
-    if len(swapped) == 2:
-        columns[swapped[0]], columns[swapped[1]] = columns[swapped[1]], columns[swapped[0]]
-    after: list[_Spine | None] = []
-    for spine, token, previous in zip(columns, tokens, ["", *tokens], strict=False):
-        if token == previous == "*v":
-            after[-1] = after[-1] or spine
-        elif token != "*-":
-            after += [spine, None] if token in ("*^", "*+") else [spine]
-    return after
+@lru_cache(maxsize=1024)
+def _bar_line(token: str) -> tuple[Mark, ...]:
+    signs = [Sign.CLOSE] * bool(re.search(":[|!]", token))
+    signs += [Sign.OPEN] * bool(re.search("[|!]:", token))
+    return tuple(map(Mark, signs or [Sign.DOUBLE_BAR] * ("||" in token or "==" in token)))
 
 
-def _spines(lines: Sequence[tuple[int, str]]) -> tuple[list[_Spine], bool]:
-    """The kern spines, and whether the file goes on until they are closed."""
-    columns = [_Spine() if token == "**kern" else None for token in lines[0][1].split()]
-    spines = [spine for spine in columns if spine]
-    for number, line in lines[1:]:
-        tokens = re.split(r"\t+", line)
-        try:
-            if len(tokens) != len(columns):
-                raise InputError(f"Expected {len(columns)} columns, separated by tabs.")
-            for spine, token in zip(columns, tokens, strict=True):
-                if spine:
-                    spine.take(token)
-        except InputError as error:
-            raise InputError(f"Line {number}: {error}") from None
-        if line.startswith("*"):
-            columns = _rearranged(columns, tokens)
-    for spine in spines:
-        spine.end_bar()
-    return spines, not columns
+@lru_cache(maxsize=256)
+def _key(token: str) -> Key | None:
+    match = _KEY.fullmatch(token)
+    if match is None:
+        return None
+    mode = match[3] or ("minor" if match[1].islower() else "major")
+    return Key.parse(f"{match[1]}{match[2].replace('-', 'b')} {mode}")
+
+
+def _interpret(token: str, staff: Staff, is_opening: bool) -> list[Item]:
+    """Set what an interpretation says of the whole staff, and return what it puts between bars."""
+    if token.startswith("*>["):
+        staff.order = [name.strip() for name in token[3:].rstrip("]").split(",") if name]
+    elif token.startswith("*>") and "[" not in token:
+        return [Mark(Sign.PART, name=token[2:])]
+    elif token.startswith("*MM"):
+        staff.tempo = staff.tempo or float(number_in(token[3:]) or 0)
+    elif token.startswith("*M") and (metre := written_metre(token[2:])):
+        return [metre]
+    elif is_opening and token.startswith("*k["):
+        staff.fifths = max(-7, min(7, token.count("#") - token.count("-")))
+    elif is_opening:
+        staff.key = _key(token) or staff.key
+    return []
+
+
+def _music(tokens: Sequence[str]) -> Staff:
+    staff = Staff([])
+    sounds: list[Sound] = []
+    is_opening = True
+    for token in (*tokens, "="):
+        if sound := sound_of(token):
+            sounds.append(sound)
+            is_opening = is_opening and sound.note is None
+        elif token[0] in "=*":
+            between = _bar_line(token) if token[0] == "=" else _interpret(token, staff, is_opening)
+            if sounds and (between or token[0] == "="):
+                staff.items.append(tuple(sounds))
+                sounds = []
+            staff.items += between
+    return staff
+
+
+def _name(tokens: Sequence[str]) -> str:
+    """The name that is printed, from `*I"Flute` or `*I:[FLUTE]`, or else the instrument's code."""
+    header = takewhile(lambda token: not sound_of(token), tokens)
+    names = [token[2:] for token in header if token.startswith("*I")]
+    printed = [name[1:].strip("[] ") for name in names if name.startswith(('"', ":"))]
+    coded = [_INSTRUMENTS.get(name, name) for name in names if name[:1].islower()]
+    return next(filter(None, (*printed, *coded)), "")
 
 
 def _with_listed_repeats(items: Sequence[Item], order: Sequence[str]) -> Iterator[Item]:
@@ -163,46 +146,78 @@ def _run(order: Sequence[str], start: int) -> tuple[int, dict[str, list[int]]]:
     return (times, dict(endings)) if times > 1 else (1, {})
 
 
-def _staff(lines: Sequence[tuple[int, str]], title: str) -> Staff:
-    limits.TUNE_CHARACTERS.check(sum(len(line) for _, line in lines))
-    limits.VOICES.check(lines[0][1].count("**kern"))
-    spines, is_whole = _spines(lines)
-    if not spines:
-        raise InputError("There is no **kern spine.")
+def _melody(columns: Sequence[tuple[str, list[str]]], wanted: str | int | None) -> Staff:
+    """The chosen spine, with the words that stand to its right and any spine of chords."""
+    lines: list[list[str]] = []
+    words: list[list[list[str]]] = []
     # The top of the score is on the right.
-    bars = {i: bars_of(spines[i].staff.items) for i in reversed(range(len(spines)))}
-    top = top_line(bars, lambda i: spines[i].name)
-    staff = spines[top].staff
-    staff.title = title
+    for kind, tokens in columns:
+        if kind == "**kern":
+            lines.insert(0, tokens)
+            words.insert(0, [])
+        elif kind in WORDS and lines:
+            words[0].append(tokens)
+    if not lines:
+        raise InputError("There is no **kern spine.")
+    syllables = [len(data_in(verses[0])) if verses else 0 for verses in words]
+    choice = choose_part(list(map(candidate, map(_name, lines), lines, syllables)), wanted)
+    line = lines[choice.place]
+    staff = _music(line)
+    staff.parts, staff.guesses = choice.parts, list(choice.guesses)
+    staff.verses = [verse_of(verse, line) for verse in words[choice.place]]
+    for kind, tokens in [column for column in columns if column[0] in CHORDS][:1]:
+        staff.chords = list(chords_of(kind, tokens, [line, *lines], staff.guesses))
+    return staff
+
+
+def _staff(piece: _Piece, options: ReadOptions) -> Staff:
+    limits.TUNE_CHARACTERS.check(sum(map(len, piece.lines)))
+    try:
+        staff = _melody(columns_of(piece.lines, piece.numbers), options.part)
+    except BadTokenError as error:
+        rows = zip(piece.numbers, piece.lines, strict=True)
+        number = next(number for number, line in rows if error.token in line.split("\t"))
+        raise InputError(f"Line {number}: {error}") from None
+    staff.title = text_field(piece.title)
     if staff.order:
         limits.PLAYED_NOTES.check(len(staff.order))
         staff.items = list(_with_listed_repeats(staff.items, staff.order))
         staff.lists_repeats = True
-    if len(spines) > 1 and not is_melody_name(spines[top].name):
-        staff.guesses.append(f"Of {len(spines)} kern spines, number {top + 1} is the melody.")
-    if not is_whole:
+    if not piece.is_closed:
         staff.guesses.append("There is no closing *- line, so the file may be cut short.")
     return staff
 
 
+def _pieces(text: str) -> list[_Piece]:
+    """A title stands before its piece or in it; a lone piece's may stand after it."""
+    pieces, piece = [], _Piece()
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line[0] == "!":
+            if line.startswith("!!!OTL") and not piece.title:
+                piece.title = line.partition(":")[2].strip()
+        elif piece.lines or line.startswith("**"):
+            piece.lines.append(line)
+            piece.numbers.append(number)
+            if line[0] == "*" and set(line.split()) == {"*-"}:
+                piece.is_closed = True
+                pieces.append(piece)
+                piece = _Piece()
+    if piece.lines:
+        pieces.append(piece)
+    elif len(pieces) == 1:
+        pieces[0].title = pieces[0].title or piece.title
+    return pieces
+
+
 def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
-    """Each piece of a file. Its title may stand before or after it."""
-    pieces: list[list[tuple[int, str]]] = []
-    titles: dict[int, str] = {}
-    is_closed = True
+    """Each piece of a file."""
     text = decode(data)
     limits.TEXT_LINES.check(text.count("\n"))
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line.startswith("!!!OTL"):
-            titles.setdefault(len(pieces) - (not is_closed), line.partition(":")[2].strip())
-        elif line.startswith("**") and is_closed:
-            pieces.append([(number, line)])
-            is_closed = False
-        elif line and not line.startswith("!") and not is_closed:
-            pieces[-1].append((number, line))
-            is_closed = line.startswith("*-") and set(line.split()) == {"*-"}
+    if "\t\t" in text or " \t" in text or "\t " in text:
+        text = _LOOSE_TABS.sub("\t", text)
+    pieces = _pieces(text)
     if not pieces:
         raise InputError("This is not a kern file: it has no **kern line.")
-    for i, lines in enumerate(pieces):
-        title = text_field(titles.get(i) or titles.get(1, "") * (len(pieces) == 1))
-        yield Entry(f"line {lines[0][0]}" if pieces[1:] else "", partial(_staff, lines, title))
+    for piece in pieces:
+        place = f"line {piece.numbers[0]}" if len(pieces) > 1 else ""
+        yield Entry(place, partial(_staff, piece, options))

@@ -24,6 +24,7 @@ _SUPPORT = re.compile(
 )
 # Of lines that keep crossing, the one at the top of the score leads, by this many semitones.
 _TOP_OF_SCORE = 2
+_BASS = 52
 _MOST_LISTED = 24
 
 
@@ -32,7 +33,7 @@ class Candidate:
     """A part, staff, voice or track, as far as it shows whether it has the melody.
 
     `bars` counts the bars in which it sounds. `height` is its mean sounding pitch, as a MIDI
-    number. `syllables` counts its notes that have words.
+    number. `syllables` counts its notes that have words, and `chords` those that top a chord.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Candidate:
     bars: int
     height: float
     syllables: int = 0
+    chords: int = 0
 
     @classmethod
     def of(cls, name: str, bars: Iterable[Bar], syllables: int = 0, transposed: int = 0) -> Self:
@@ -64,9 +66,15 @@ def _likeliest(candidates: Sequence[Candidate]) -> int:
     most_bars = max(candidate.bars for candidate in candidates)
     most_syllables = max(candidate.syllables for candidate in candidates)
 
+    supporting = [bool(_SUPPORT.search(c.name)) or c.chords > 0.8 * c.notes for c in candidates]
+    # A piano over a bass line accompanies nobody.
+    has_soloist = any(
+        line.bars >= most_bars / 3 and line.height >= _BASS and not supports
+        for line, supports in zip(candidates, supporting, strict=True)
+    )
+
     def rank(place: int) -> tuple[float, ...]:
-        line = candidates[place]
-        is_supporting = bool(_SUPPORT.search(line.name))
+        line, is_supporting = candidates[place], supporting[place]
         # A few words under a staff are directions; a singer has them under most notes.
         is_sung = line.syllables >= max(most_syllables / 3, line.notes / 8, 1)
         return (
@@ -76,18 +84,11 @@ def _likeliest(candidates: Sequence[Candidate]) -> int:
             is_sung,
             bool(_VOICE.search(line.name)) and not is_supporting and line.bars >= most_bars / 8,
             line.bars >= most_bars / 3,
-            not is_supporting or not _is_above_bass(candidates),
+            not (is_supporting and has_soloist),
             line.height + _TOP_OF_SCORE * (place == 0),
         )
 
     return max(range(len(candidates)), key=rank)
-
-
-def _is_above_bass(candidates: Sequence[Candidate]) -> bool:
-    """Whether the accompaniment has someone to accompany, and not only a bass line under it."""
-    return any(
-        line.notes and not _SUPPORT.search(line.name) and line.height >= 50 for line in candidates
-    )
 
 
 def _listed(candidates: Sequence[Candidate]) -> str:
@@ -116,14 +117,15 @@ def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None
 
     It is the `wanted` one, by name or number. Otherwise it is, in this order, a line that is
     called melody or soprano, has the words, is called a voice, is more than a few fills, is not
-    called an accompaniment, or sounds highest.
+    an accompaniment by its name or its chords, or sounds highest.
     """
     places = list(range(len(candidates)))
     if wanted is not None:
         places = _matching(candidates, str(wanted).strip())
         if not places:
             raise InputError(
-                f"There is no part {str(wanted)[:40]!r}. The parts are: {_listed(candidates)}."
+                f"There is no part {str(wanted)[:40]!r}. The parts are: {_listed(candidates)}.",
+                option="part",
             )
     place = places[_likeliest([candidates[i] for i in places])] if places[1:] else places[0]
     parts = tuple(

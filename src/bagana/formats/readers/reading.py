@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
-from itertools import islice
+from itertools import count, islice, zip_longest
 from pathlib import Path
 
 from attrs import Factory, define, evolve
@@ -20,7 +21,7 @@ from bagana.formats.readers.staff_tune import Source, tune_of
 
 # Each format's name, its endings, and how a file of it starts, whatever its ending.
 _FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
-    ("midi", (".mid", ".midi"), rb"\AMThd"),
+    ("midi", (".mid", ".midi", ".kar", ".rmi", ".smf"), rb"(?s)\AMThd|\ARIFF....RMID"),
     ("musicxml", (".musicxml", ".xml", ".mxl"), rb"\APK\x03\x04|<score-(part|time)wise"),
     ("kern", (".krn", ".kern"), rb"(?m)^(\*\*\w+\t)*\*\*kern\b"),
     ("abc", (".abc",), rb"(?m)^X: ?[0-9]+\s+[A-Z%][:%]"),
@@ -53,6 +54,18 @@ def _own_tunes(path: Path, data: bytes) -> tuple[Tune, ...]:
     if made.melody is None:
         raise InputError("This template has no melody.")
     return (Tune(made.title, made.form, made.melody, made.rhythm, made.key, tempo=made.tempo),)
+
+
+def _numbers(stated: Sequence[int | None]) -> Sequence[int | None]:
+    """A number that selects each of a file's tunes: its own, or its place, or else a spare one."""
+    if len(stated) < 2:
+        return stated
+    own = {number for number, times in Counter(stated).items() if times == 1 and number is not None}
+    spare = count(max(len(stated), *own, 0) + 1)
+    return [
+        number if number in own else next(spare) if place in own else place
+        for place, number in enumerate(stated, 1)
+    ]
 
 
 @define
@@ -96,21 +109,22 @@ class _Gathering:
                 raise InputError("There are no pieces.")
             places = (f"{name}, piece {i}" if own[1:] else name for i in range(1, len(own) + 1))
             self.tunes += (
-                evolve(t, origin=at, file=path) for t, at in zip(own, places, strict=True)
+                evolve(tune, origin=at, file=path, number=number)
+                for tune, at, number in zip(own, places, _numbers([None] * len(own)), strict=True)
             )
             return
         found = _entries(path.suffix.lower(), data, self.options)
         entries = list(islice(found, limits.FILE_TUNES.most + 1))
         limits.FILE_TUNES.check(len(entries))
         entries.sort(key=lambda entry: not entry.is_tune)
-        has_several = bool(entries[1:2]) and entries[1].is_tune
-        for count, (place, read, number, _) in enumerate(entries, 1):
-            if count % _TUNES_PER_REPORT == 0:
-                yield count / len(entries)
-            where = f"{name}, {place}" if place else name
+        numbers = _numbers([entry.number for entry in entries if entry.is_tune])
+        for done, (entry, number) in enumerate(zip_longest(entries, numbers), 1):
+            if done % _TUNES_PER_REPORT == 0:
+                yield done / len(entries)
+            where = f"{name}, {entry.place}" if entry.place else name
             try:
-                staff = read()
-                untitled = f"{stem} {count}" if has_several else stem
+                staff = entry.read()
+                untitled = f"{stem} {done}" if len(numbers) > 1 else stem
                 tune = tune_of(staff, untitled, self.options, Source(where, path, number))
             except InputError as error:
                 self.skip(where, error)

@@ -1,14 +1,52 @@
-"""XML and zipped XML from anyone: bounded in size and depth, with no entities or outside files."""
+"""XML and zipped XML from anyone: bounded in size, with no entities or outside files."""
 
 import io
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
 from bagana.core import limits
 from bagana.core.errors import InputError
+
+_INDEX = "META-INF/container.xml"
+_SCORE_NAME = re.compile(r"(?i)(?!META-INF|__MAC).*\.(music)?xml")
+
+
+def _refuse_entities(data: bytes) -> None:
+    """Entities can only be declared before the root element, so the check stops there."""
+
+    def refuse(*declaration: object) -> None:
+        raise InputError("This XML declares entities, which are not read. Export the score again.")
+
+    def stop(*element: object) -> None:
+        raise StopIteration
+
+    parser = expat.ParserCreate()
+    parser.EntityDeclHandler, parser.StartElementHandler = refuse, stop
+    with suppress(StopIteration):
+        for start in range(0, len(data), 2**16):
+            parser.Parse(data[start : start + 2**16])
+
+
+def tree_of(data: bytes) -> Element:
+    """The root element of a document, in the encoding that it declares."""
+    data = data.lstrip(b" \t\r\n")
+    if len(data) > limits.XML_ELEMENTS.most:
+        limits.XML_ELEMENTS.check(data.count(b"<") - data.count(b"</") - data.count(b"<\0/"))
+        limits.XML_ELEMENTS.check(data.count(b"=") // 2)
+    try:
+        _refuse_entities(data)
+        return fromstring(data)
+    except InputError:
+        raise
+    except (ParseError, expat.ExpatError, LookupError, ValueError) as error:
+        raise InputError(
+            f"This XML is damaged, cut short or not in the encoding that it declares "
+            f"({str(error)[:100]}). Export it again."
+        ) from None
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -17,19 +55,21 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise zipfile.BadZipFile
     with archive.open(info) as file:
-        return file.read(limits.UNPACKED_BYTES.most)
+        return file.read(info.file_size)
 
 
 def unpacked(data: bytes) -> bytes:
-    """The score inside an .mxl file."""
+    """The score inside an .mxl file. Its index is needed only if there are several."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             names = archive.namelist()
-            scores = [n for n in names if re.fullmatch(r"(?i)(?!META-INF|__MAC).*\.(music)?xml", n)]
-            if "META-INF/container.xml" in names:
-                index = _member(archive, "META-INF/container.xml").decode(errors="replace")
-                listed = re.findall(r"""full-path\s*=\s*["']([^"']{1,500})""", index)[:1]
-                scores = [name for name in listed if name in names] or scores
+            scores = list(filter(_SCORE_NAME.fullmatch, names))
+            if len(scores) != 1 and _INDEX in names:
+                listed = (
+                    entry.get("full-path") for entry in tree_of(_member(archive, _INDEX)).iter()
+                )
+                known = set(names)
+                scores = [name for name in listed if name and name in known] or scores
             if not scores:
                 raise InputError("This zip file holds no MusicXML score. Unpack it first.")
             return _member(archive, scores[0])
@@ -37,42 +77,3 @@ def unpacked(data: bytes) -> bytes:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
         raise InputError("This .mxl file is damaged or cut short. Export it again.") from None
-
-
-def root_text(text: str) -> str:
-    """The root element's text, once the whole document is found well-formed and within limits."""
-    limits.XML_ELEMENTS.check(text.count("=") // 2)
-    parser = expat.ParserCreate("utf-8")
-    depth = root = elements = 0
-
-    def enter(name: str, attributes: object) -> None:
-        nonlocal depth, root, elements
-        root = root if depth else parser.CurrentByteIndex
-        depth, elements = depth + 1, elements + 1
-        if depth > limits.XML_DEPTH.most or elements > limits.XML_ELEMENTS.most:
-            limits.XML_DEPTH.check(depth)
-            limits.XML_ELEMENTS.check(elements)
-
-    def leave(name: str) -> None:
-        nonlocal depth
-        depth -= 1
-
-    def refuse(*declaration: object) -> None:
-        raise InputError("This XML declares entities, which are not read. Export the score again.")
-
-    parser.StartElementHandler, parser.EndElementHandler = enter, leave
-    parser.EntityDeclHandler = refuse
-    data = text.lstrip().encode()
-    try:
-        parser.Parse(data, True)
-    except expat.ExpatError as error:
-        raise InputError(f"This XML is damaged or cut short ({error}). Export it again.") from None
-    return data[root:].decode()
-
-
-def tree_of(root: str) -> Element:
-    """The elements of a text from `root_text`."""
-    try:
-        return fromstring(root)
-    except ParseError as error:
-        raise InputError(f"This XML is damaged ({error}). Export it again.") from None

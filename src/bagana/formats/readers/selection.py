@@ -21,7 +21,14 @@ def _having(
 
 def _picked(tunes: Sequence[Tune], wanted: str) -> list[Tune]:
     if wanted.isdecimal() and len(wanted) < 10:
-        numbered = [tune for tune in tunes if tune.number == int(wanted)]
+        # Only ABC's numbers are a tune's own. The others are places, which hold within one file.
+        is_one_file = all(tune.file == tunes[0].file for tune in tunes)
+        numbered = [
+            tune
+            for tune in tunes
+            if tune.number == int(wanted)
+            and (is_one_file or (tune.file and tune.file.suffix.lower() == ".abc"))
+        ]
         if len(numbered) == 1:
             return numbered
         if 1 <= int(wanted) <= len(tunes):

@@ -76,11 +76,18 @@ class Sign(Enum):
 
 @define
 class Mark:
-    """A sign, with an ending's passes, a closing repeat's count (if stated) or a part's name."""
+    """A sign, with an ending's passes or a closing repeat's count, if that is stated.
+
+    `name` is a section's, or pairs a D.S. with its segno and a coda with its sign. A return may
+    say that it goes on `until` the Fine or the coda sign. A return, or one closing repeat, may ask
+    for `repeats_on_return`.
+    """
 
     sign: Sign
     numbers: tuple[int, ...] = ()
     name: str = ""
+    until: Sign | None = None
+    repeats_on_return: bool = False
 
 
 Bar: TypeAlias = tuple[Sound, ...]
@@ -145,6 +152,7 @@ def quarters(ticks: int) -> Fraction:
     return Fraction(ticks, QUARTER).limit_denominator(100_000)
 
 
+@lru_cache(maxsize=256)
 def metre_of(beats: str, unit: str | int) -> Metre | None:
     """A time signature whose beats may be a sum, as in 2+3; None if it is not one that we hold."""
     if not re.fullmatch(r"[0-9]{1,3}(\+[0-9]{1,3})*", beats):
@@ -155,9 +163,27 @@ def metre_of(beats: str, unit: str | int) -> Metre | None:
         return None
 
 
+def summed_metre(fractions: Iterable[Sequence[str]]) -> Metre | None:
+    """A time signature such as 2/4+3/8, given as beats and units, as one: 7/8."""
+    metres = [metre_of("".join(beats.split()), unit.strip()) for beats, unit in fractions]
+    known = [metre for metre in metres if metre]
+    if not known or len(known) < len(metres):
+        return None
+    unit = max(metre.unit for metre in known)
+    return metre_of(str(sum(metre.beats * unit // metre.unit for metre in known)), unit)
+
+
+@lru_cache(maxsize=256)
+def written_metre(text: str) -> Metre | None:
+    """The metre of `6/8`, `2+3/8` or `2/4+3/8`; None for any other text."""
+    fraction = r"([0-9]{1,3}(?:\+[0-9]{1,3}){0,20})/([0-9]{1,3})"
+    is_metre = re.fullmatch(rf"{fraction}(\+{fraction})*", text)
+    return summed_metre(re.findall(fraction, text)) if is_metre else None
+
+
 def number_in(text: str | None) -> Fraction | None:
     """A plain decimal number, if the text is one."""
-    match = re.fullmatch(r"\s*([+-]?[0-9]{1,9}(\.[0-9]{1,20})?)\s*", text or "")
+    match = re.fullmatch(r"\s*([+-]?([0-9]{1,9}(\.[0-9]{0,20})?|\.[0-9]{1,20}))\s*", text or "")
     return Fraction(match[1]) if match else None
 
 
@@ -172,19 +198,31 @@ def passes_in(text: str) -> tuple[int, ...]:
 
 _DIRECTIONS = (
     (Sign.DA_CAPO, r"(d\.? ?c|da ?capo)\b.*"),
-    (Sign.DAL_SEGNO, r"(d\.? ?s|dal ?segno)\b.*"),
+    (Sign.DAL_SEGNO, r"(d\.? ?ss?|dal ?segno)\b.*"),
     (Sign.FINE, r"fine?|end"),
     (Sign.SEGNO, r"segno|sign|𝄋"),
     (Sign.CODA, r"(to|al|da)? ?(coda|𝄌)( 𝄌)?"),
 )
 
 
+@lru_cache(maxsize=1024)
 def direction(words: str) -> Sign | None:
     """The sign meant by words such as `D.C. al Fine`, if any."""
     plain = words.strip(" \n.()<>^_@").lower()
     return next((sign for sign, text in _DIRECTIONS if re.fullmatch(text, plain)), None)
 
 
+def jump_mark(words: str) -> Mark | None:
+    """The mark meant by words such as `D.S. al Coda con rep.`, if any."""
+    sign, plain = direction(words), words.lower()
+    if sign not in (Sign.DA_CAPO, Sign.DAL_SEGNO):
+        return sign and Mark(sign)
+    until = Sign.CODA if "coda" in plain else Sign.FINE if "fine" in plain else None
+    repeats = bool(re.search(r"\b(con|with|mit|avec) (r[eé]p|wied)", plain))
+    return Mark(sign, until=until, repeats_on_return=repeats)
+
+
+@lru_cache(maxsize=1024)
 def repeat_count(words: str) -> int | None:
     """The count meant by words such as `x3` or `play 4 times`, if any."""
     count = r"([1-9][0-9]{0,8})"

@@ -29,8 +29,10 @@ from bagana.formats.readers.staff import (
     bars_of,
     quarters,
 )
-from bagana.formats.readers.staff_form import Placed, form_of
+from bagana.formats.readers.staff_form import form_of
+from bagana.formats.readers.staff_order import Placed
 from bagana.formats.readers.staff_words import chord_changes, syllables
+from bagana.formats.record import restored
 
 _first, _second = itemgetter(0), itemgetter(1)
 _MARKS_TOGETHER = 8
@@ -238,7 +240,7 @@ def tune_of(
     else:
         lengths = (len(span) for _, span in form.spans)
         rhythm = staff.rhythm or plain_rhythm(lengths, metre or Metre())
-    return Tune(
+    tune = Tune(
         staff.title or untitled,
         form,
         notes,
@@ -254,3 +256,4 @@ def tune_of(
         parts=parts,
         rhythm_is_ours=staff.is_typed and not staff.rhythm,
     )
+    return restored(tune, staff.record, options.key is not None) if staff.record else tune

@@ -1,11 +1,50 @@
 """Chord symbols and syllables: from their times on a staff to the written notes of a tune."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from bagana.core import limits
 from bagana.core.music.chord import Chord, ChordChange
 from bagana.formats.readers.staff import TickTiming, quarters
+
+QUALITIES = {
+    "major": "",
+    "minor": "m",
+    "augmented": "aug",
+    "diminished": "dim",
+    "dominant": "7",
+    "dominant-seventh": "7",
+    "major-seventh": "maj7",
+    "minor-seventh": "m7",
+    "diminished-seventh": "dim7",
+    "augmented-seventh": "aug7",
+    "half-diminished": "m7b5",
+    "major-minor": "mMaj7",
+    "major-sixth": "6",
+    "minor-sixth": "m6",
+    "dominant-ninth": "9",
+    "major-ninth": "maj9",
+    "minor-ninth": "m9",
+    "dominant-11th": "11",
+    "major-11th": "maj11",
+    "minor-11th": "m11",
+    "dominant-13th": "13",
+    "major-13th": "maj13",
+    "minor-13th": "m13",
+    "suspended-second": "sus2",
+    "suspended-fourth": "sus4",
+    "power": "5",
+}
+"""How each kind of chord that MusicXML and Humdrum name is written after its root."""
+
+_VERSE_NUMBER = re.compile(r"^[0-9]{1,2}\.[\s~]*(?=[^\W0-9]|[\"'‘“])")
+
+
+def without_verse_number(syllable: str) -> str:
+    """`Hey` for `1. Hey`."""
+    return _VERSE_NUMBER.sub("", syllable)
 
 
 def _starts(timings: Sequence[TickTiming]) -> list[int]:
@@ -31,6 +70,7 @@ def syllables(
     verses: Sequence[dict[int, str]], timings: Sequence[TickTiming]
 ) -> tuple[tuple[str, ...], ...]:
     """For each verse, a syllable for each note. One under a tied-over note joins that note's."""
+    limits.VERSES.check(len(verses))
     starts = _starts(timings)
     words = []
     for verse in verses:
