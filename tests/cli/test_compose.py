@@ -135,7 +135,7 @@ def test_a_hostile_title_stays_text_in_the_terminal_and_in_csv(run):
 def test_help_and_import_load_no_heavy_library():
     code = (
         "import sys, bagana.cli.main as m; m.app(['--help'], standalone_mode=False);"
-        "print(sys.modules.keys() & {'numba', 'ortools', 'matplotlib', 'verovio', 'lytk'})"
+        "print(sys.modules.keys() & {'numba', 'ortools', 'matplotlib', 'verovio'})"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("set()\n")

@@ -34,7 +34,6 @@ IN_WORDS = "in words"
 """The name of a mark that is quoted text, and not a decoration."""
 
 _NO_KEY = KeyField()
-_LABEL = re.compile(r'"\^(?:([A-Z][0-9]?)|\[([^]]{1,60})\])"')
 _IS_NOTE = re.compile("[A-Ga-gzx]")
 _FIRST_ACCIDENTAL = re.compile(r"[^A-Ga-g]*[\^_=]")
 
@@ -149,10 +148,10 @@ class Voice:
         for mark, at in self.signs:
             is_first = not self.sounds and at <= notes[0]
             if (mark.sign is Sign.SEGNO and at <= notes[-1]) or (
-                mark.sign in (Sign.CODA, Sign.LABEL) and is_first
+                mark.sign is Sign.CODA and is_first
             ):
                 self.items.append(mark)
-            elif mark.sign is not Sign.LABEL:
+            else:
                 after.append(mark)
         self.signs = []
         return after
@@ -210,8 +209,6 @@ class Voice:
 def _meaning(token: str) -> tuple[Mark | None, int | None, tuple[Chord | None, ...]]:
     """The mark, the count of a repeat, or the chord that a token stands for."""
     text, is_quoted = token[1:-1], token[0] == '"'
-    if label := _LABEL.fullmatch(token):
-        return Mark(Sign.LABEL, name=label[1] or label[2]), None, ()
     if mark := jump_mark(text):
         is_return = is_quoted and mark.sign in (Sign.DA_CAPO, Sign.DAL_SEGNO)
         return evolve(mark, name=IN_WORDS) if is_return else mark, None, ()

@@ -123,7 +123,7 @@ def _candidate(part: MidiPart, syllables: int) -> Candidate:
     bars = len({note.start // (4 * QUARTER) for note in part.line})
     times = [note.stop - note.start + 1 for note in part.line]
     height = sum(note.midi * time for note, time in zip(part.line, times, strict=True)) / sum(times)
-    return Candidate(part.name, len(part.line), bars, height, syllables)
+    return Candidate(part.name, len(part.line), bars, height, syllables, part.chorded)
 
 
 def _verses(words: Sequence[tuple[int, Syllable]], starts: Sequence[int]) -> list[dict[int, str]]:

@@ -1,4 +1,4 @@
-"""What a MusicXML measure says about the form: repeats, endings, returns and labels."""
+"""What a MusicXML measure says about the form: repeats, endings and returns."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -100,7 +100,7 @@ def _count_of_repeats(measures: Sequence[Measure]) -> int:
 def marks_of(parts: Sequence[Sequence[Measure]]) -> Iterator[list[tuple[int, Mark]]]:
     """The marks of each measure of the first of these parts, in order, each with its time.
 
-    Programs write endings, returns and labels in only some parts, so all are searched.
+    Programs write endings and returns in only some parts, so all are searched.
     """
     barred = max(parts, key=_count_of_repeats)
     for i, own in enumerate(parts[0]):
@@ -115,6 +115,4 @@ def marks_of(parts: Sequence[Sequence[Measure]]) -> Iterator[list[tuple[int, Mar
         )
         bar_lines = sorted({0, END, *(time for time, _ in repeats)})
         returns = next(filter(None, (_returns(measure, bar_lines) for measure in column)), [])
-        labels = [e.text or "" for time, sign in signs if not time for e in sign.iter("rehearsal")]
-        marks = [*returns, *repeats, *((0, Mark(Sign.LABEL, name=name)) for name in labels[:1])]
-        yield sorted(marks, key=lambda timed: timed[0])
+        yield sorted([*returns, *repeats], key=lambda timed: timed[0])

@@ -93,7 +93,7 @@ def _likeliest(candidates: Sequence[Candidate]) -> int:
 
 def _listed(candidates: Sequence[Candidate]) -> str:
     shown = [
-        f"{number} {line.name[:40] or '(no name)'} ({line.notes} notes)"
+        f"{number} {line.name[:40] or '(no name)'} ({line.notes} note{'s' * (line.notes != 1)})"
         for number, line in enumerate(candidates[:_MOST_LISTED], 1)
     ]
     return ", ".join(shown + ["and more"] * (len(candidates) > _MOST_LISTED))

@@ -4,11 +4,11 @@ Notes are plain tuples and lengths are whole ticks, since a collection has milli
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 from attrs import Factory, define, frozen
 
@@ -22,8 +22,6 @@ from bagana.core.music.tune import Part
 
 QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a quarter note: enough for any tuplet in use."""
-
-_T = TypeVar("_T", bound=Hashable)
 
 
 Symbols: TypeAlias = str | Sequence[Symbol] | None
@@ -102,8 +100,8 @@ class Staff:
 
     `fifths` is the key signature, where the file gives one. The mode of `key` is not stated if it
     is a program's default, or if the file gives only a tonic. `order` names the sections as
-    played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed` keeps
-    its labels as segments, and has its own `rhythm` or a plain one, and any `tuning` and `words`.
+    played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed` may
+    have labels, which start segments, and has its own `rhythm` or a plain one, and any `tuning` and `words`.
 
     Chord symbols, and the syllables of each verse, stand at their time in ticks from the start of
     the first bar, as written. `parts` are those that the staff was chosen from. `record` is the
@@ -233,30 +231,3 @@ def repeat_count(words: str) -> int | None:
 
 def bars_of(items: Iterable[Item]) -> list[Bar]:
     return [item for item in items if isinstance(item, tuple)]
-
-
-def height(bars: Iterable[Bar]) -> float:
-    """The mean pitch over time; 0 for silence."""
-    notes = [sound for bar in bars for sound in bar if sound.note]
-    return sum(s.note.midi * s.ticks for s in notes) / (sum(s.ticks for s in notes) or 1)
-
-
-def is_melody_name(name: str) -> bool:
-    """Whether a part's name says that it has the tune."""
-    return bool(re.search(r"(?i)\b(soprano?|melod(y|ie|ia)|cant(o|us))\b(?! ?sax)|^s\.?$", name))
-
-
-def top_line(lines: dict[_T, list[Bar]], name: Callable[[_T], str] = str) -> _T:
-    """The line called soprano or melody, or else the highest that is more than a few fills."""
-    if len(lines) == 1:
-        return next(iter(lines))
-    sounding = {line: sum(any(s.note for s in bar) for bar in bars) for line, bars in lines.items()}
-    enough = max(sounding.values()) / 3
-
-    def rank(line: _T) -> tuple[bool, bool, float]:
-        is_named = sounding[line] > 0 and is_melody_name(name(line))
-        # Of voices that keep crossing, the one at the top of the score leads.
-        lead = 2 * (line == next(iter(lines)))
-        return is_named, sounding[line] >= enough, height(lines[line]) + lead
-
-    return max(lines, key=rank)

@@ -89,25 +89,14 @@ def _segments(sections: Sequence[Cycle], labels: dict[int, str]) -> list[range]:
     return [range(*edge) for whole in wholes for edge in _cut(whole, labels)]
 
 
-def _is_analysis(labels: dict[int, str], notes: Word, edges: Sequence[int]) -> bool:
-    """Whether labels mark out segments: some come again, and always over the same notes."""
-    starts = sorted(at for at in labels if at < len(edges) - 1)
-    stops = [edges[at] for at in (*starts[1:], -1)]
-    found = {(labels[at], notes[edges[at] : stop]) for at, stop in zip(starts, stops, strict=False)}
-    return len(found) == len({label for label, _ in found}) < len(starts)
-
-
 def _form(
     sections: Sequence[Cycle],
     route: tuple[Visit, ...],
     marks: Placed,
     notes: Word,
     edges: Sequence[int],
-    is_typed: bool,
 ) -> Form:
     labels = {at: mark.name for at, mark in marks if mark.sign is Sign.LABEL}
-    if not is_typed and not _is_analysis(labels, notes, edges):
-        labels = {}
     segments = _segments(sections, labels)
     names = {at: mark.name for at, mark in marks if mark.sign is Sign.PART} | labels
     words = [notes[edges[blocks.start] : edges[blocks.stop]] for blocks in segments]
@@ -141,4 +130,4 @@ def form_of(staff: Staff, placed: Placed, notes: Word) -> Form:
     if route is None:
         # A jump into or out of the middle of a cycle: spell the order out block by block.
         sections, route = [Cycle(range(i, i + 1)) for i in range(blocks)], tuple(map(Visit, order))
-    return _form(sections, route, marks, notes, edges, staff.is_typed)
+    return _form(sections, route, marks, notes, edges)
