@@ -12,6 +12,7 @@ import numpy as np
 from attrs import frozen
 
 from bagana.core.arrays import Ints, ints
+from bagana.core.corpus import Corpus
 from bagana.core.music.pitch import Degree
 from bagana.core.music.symbols import Symbol
 from bagana.core.music.tune import Tune
@@ -36,21 +37,43 @@ class Line:
     played: bytes
 
 
-def heights(alphabet: Sequence[Symbol]) -> list[int]:
-    """Each symbol's height as a byte. Symbols with no degree count along the alphabet."""
+def variant_groups(tunes: Sequence[Tune]) -> Ints:
+    """For each tune, the number of its group. Groups count from 0, as first met."""
+    return group_lines(_lines(tunes, ()))
+
+
+def variants_in(corpus: Corpus, tunes: Sequence[Tune]) -> list[str | None]:
+    """For each tune, the title of a melody of the corpus that is the same tune, if there is one."""
+    known = corpus_lines(corpus)
+    lines = [*known, *_lines(tunes, corpus.alphabet)]
+    titles: list[str | None] = [None] * len(tunes)
+    # Tunes are paired as played, which is all that a corpus keeps.
+    for one, other in _likely_pairs([line.played for line in lines], len(known)):
+        if titles[other - len(known)] is None and _are_one_tune(lines[one], lines[other]):
+            titles[other - len(known)] = corpus.titles[one]
+    return titles
+
+
+def corpus_lines(corpus: Corpus) -> list[Line]:
+    """A corpus's melodies, with their repeats written out."""
+    table = bytes(_heights(corpus.alphabet)).ljust(256)
+    return [Line(line, line) for line in (melody.translate(table) for melody in corpus.melodies)]
+
+
+def _heights(alphabet: Sequence[Symbol]) -> list[int]:
+    """Symbols with no degree count along the alphabet."""
     return [(128 + s.step if isinstance(s, Degree) else i) % 256 for i, s in enumerate(alphabet)]
 
 
-def variant_groups(tunes: Sequence[Tune]) -> Ints:
-    """For each tune, the number of its group. Groups count from 0, as first met."""
-    alphabet = sorted(set().union(*(tune.notes for tune in tunes)), key=str)
-    height = dict(zip(alphabet, heights(alphabet), strict=True))
-
-    def line(tune: Tune) -> Line:
-        written = bytes(map(height.__getitem__, tune.notes))
-        return Line(written, bytes(map(written.__getitem__, tune.form.played)))
-
-    return group_lines(list(map(line, tunes)))
+def _lines(tunes: Sequence[Tune], known: Sequence[Symbol]) -> list[Line]:
+    others = set().union(*(tune.notes for tune in tunes)).difference(known)
+    alphabet = [*known, *sorted(others, key=str)]
+    height = dict(zip(alphabet, _heights(alphabet), strict=True))
+    written = (bytes(map(height.__getitem__, tune.notes)) for tune in tunes)
+    return [
+        Line(notes, bytes(map(notes.__getitem__, tune.form.played)))
+        for tune, notes in zip(tunes, written, strict=True)
+    ]
 
 
 def group_lines(lines: Sequence[Line]) -> Ints:
@@ -108,14 +131,19 @@ def _is_within(short: bytes, long: bytes) -> bool:
     return any(edit_distance(notes, long) <= allowed for notes in moved)
 
 
-def _likely_pairs(melodies: Sequence[bytes]) -> Iterator[tuple[int, int]]:
-    """Each melody with the few others that share most of its runs, rare runs counting most."""
+def _likely_pairs(melodies: Sequence[bytes], known: int = 0) -> Iterator[tuple[int, int]]:
+    """Each melody with the few others that share most of its runs, rare runs counting most.
+
+    If the first so many are `known`, each pair has one of those and one of the rest.
+    """
     count = len(melodies)
     runs, owners = _runs(melodies)
     _, which, sharers = np.unique(runs, return_inverse=True, return_counts=True)
     found, weights = [], []
     for reach in range(1, _REACH + 1):
         shared = np.flatnonzero(which[reach:] == which[:-reach])
+        if known:
+            shared = shared[(owners[shared] < known) & (owners[shared + reach] >= known)]
         found.append(owners[shared] * count + owners[shared + reach])
         weights.append(1 / sharers[which[shared]])
     pairs, pair = np.unique(np.concatenate(found), return_inverse=True)

@@ -93,6 +93,11 @@ class Entry:
             self.refuse(f"a number from 0 to {most}" if most < _LARGEST else "a number, 0 or more")
         return float(self.value)
 
+    def signed(self, most: float) -> float:
+        if type(self.value) not in (int, float) or not abs(self.value) <= most:
+            self.refuse(f"a number from {-most} to {most}")
+        return float(self.value)
+
 
 @contextmanager
 def within(place: object) -> Iterator[None]:

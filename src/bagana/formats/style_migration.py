@@ -13,7 +13,7 @@ from bagana.core.music.pitch import MODES
 from bagana.core.music.symbols import spelled
 from bagana.core.sharing import FEWEST_SHARED, without_trails
 from bagana.core.style import Style
-from bagana.core.variants import Line, group_lines, heights
+from bagana.core.variants import corpus_lines, group_lines
 from bagana.formats.companion_file import (
     FOREIGN,
     companion_document,
@@ -75,10 +75,8 @@ def _can_be_shared(style: Style) -> bool:
     if style.corpus is None:
         return False
     melodies = style.corpus.melodies
-    table = bytes(heights(style.alphabet)).ljust(256)
-    stride = -(-len(melodies) // _GROUPED)
-    lines = (melody.translate(table) for melody in melodies[::stride])
-    groups = group_lines([Line(line, line) for line in lines])
+    stride = len(melodies) // (_GROUPED + 1) + 1
+    groups = group_lines(corpus_lines(style.corpus)[::stride])
     takes = np.bincount(groups)
     if len(takes) < (_CROWD if takes.max() >= _TAKES else FEWEST_SHARED):
         return False

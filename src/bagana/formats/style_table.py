@@ -6,6 +6,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from bagana.core.errors import InputError
+from bagana.core.harmony import HarmonyModel
 from bagana.core.music.pitch import Pitch, mode_named
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning, Word
@@ -27,8 +28,9 @@ REQUIRED = ("name", *chain_table.REQUIRED)
 OPTIONAL = (
     *chain_table.OPTIONAL,
     *("credit", "modes", "metres", "tunings", "objective", "max_copy", "template"),
-    *("other_chains", "model"),
+    *("other_chains", "model", "harmony"),
 )
+_HEAVIEST = 1_000
 _T = TypeVar("_T")
 
 
@@ -50,6 +52,7 @@ def style_to_table(style: Style) -> dict[str, object]:
         **chain_to_table(style),
         "other_chains": [chain_to_table(chain) for chain in style.other_chains] or None,
         "model": style.model and model_to_table(style.model),
+        "harmony": style.harmony and dict(style.harmony.tables),
     }
 
 
@@ -75,6 +78,7 @@ def style_from_fields(fields: Mapping[str, Entry]) -> Style:
         max_copy=optional("max_copy", lambda entry: entry.whole(1)),
         other_chains=optional("other_chains", chains_from_list) or (),
         model=optional("model", model_from_table),
+        harmony=optional("harmony", _harmony),
     )
     if style.model and style.model.pitched != bool(style.key):
         raise InputError('A style has a "key" only if its model is of pitches. Train again.')
@@ -100,6 +104,12 @@ def template_from_entry(entry: Entry) -> str | Template:
         return entry.text()
     with within(entry.place):
         return template_from_table(entry.value)
+
+
+def _harmony(entry: Entry) -> HarmonyModel:
+    tables = entry.entries().items()
+    weights = {name: tuple(item.signed(_HEAVIEST) for item in row.items()) for name, row in tables}
+    return HarmonyModel(tuple(sorted(weights.items())))
 
 
 def _tallies(entry: Entry, parse: Callable[[str], _T]) -> tuple[tuple[_T, int], ...]:
