@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bagana.core import limits
-from bagana.formats.readers.abc_notes import NOTE
+from bagana.formats.readers.abc_notes import count_sounds, junk_in
 
 FIELD = r"[ \t]*[A-Za-z+]:(?![|:])"
 HEADER = re.compile(rf"(?:{FIELD}.*\n|[ \t]*(?:%.*)?\n)*")
@@ -19,10 +19,8 @@ _NOT_NOTES = re.compile(
     rf"""(?m)^{FIELD}.*|"[^"\n]*"|![^!\s|]+!|\+[^+\s|]+\+|\[[A-Za-z]:[^]\n]{{0,500}}\]"""
 )
 _UNBARRED_LINE = re.compile(rf"\n(?!{FIELD})([^|\n]++)(?=\n)")
-_MUSIC_WORD = re.compile(
-    rf"(?:[.~H-Wh-w]?[.~uv]?[(\[{{]*+{NOTE}|[]\[(){{}}<>&\\$!+:.~0-9/-]|[XZSO])++"
-)
-_PLAIN_WORD = re.compile(r"\W*[A-Z]?[a-z']+\W*")
+_PLAIN_WORD = re.compile(r"\W*([A-Z]?[a-z']+|[A-Z]+)\W*")
+_ORNAMENTED_NOTES = re.compile(r"(?:[H-Wh-w]?[uv]?[A-Ga-gzx]'*)+|.")
 
 
 class TuneText(NamedTuple):
@@ -35,14 +33,14 @@ class TuneText(NamedTuple):
 
 def _is_prose(line: str) -> bool:
     """Whether more of its words cannot be music than must be. `by` cannot; `GABc` and `d4` must."""
-    words = [word for word in _NOT_NOTES.sub(" ", line).split() if re.search(r"[^\W0-9_]", word)]
     foreign = musical = 0
-    for word in words:
-        is_plain = bool(_PLAIN_WORD.fullmatch(word))
-        if _MUSIC_WORD.fullmatch(word if is_plain else word.replace("y", "")):
-            musical += not is_plain and len(word) > 1
+    for word in _NOT_NOTES.sub("", line).split():
+        if plain := _PLAIN_WORD.fullmatch(word):
+            foreign += not _ORNAMENTED_NOTES.fullmatch(plain[1])
+        elif any(map(str.isalpha, junk_in(word))):
+            foreign += 1
         else:
-            foreign += word.strip("y0123456789") != ""
+            musical += count_sounds(word) > 0
     return foreign > musical
 
 

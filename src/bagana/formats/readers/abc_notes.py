@@ -166,6 +166,11 @@ def _cleared(music: str) -> str:
     return _OWN_ORNAMENT.sub("", _NOT_MELODY.sub("", music.replace("’", "'")))
 
 
+def junk_in(music: str) -> str:
+    """The characters that mean nothing in ABC."""
+    return _MUSIC.sub("", _cleared(music))
+
+
 @lru_cache(maxsize=2**12)
 def count_sounds(music: str) -> int:
     """The notes, chords and rests in a piece of a bar."""

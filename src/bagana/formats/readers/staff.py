@@ -101,7 +101,8 @@ class Staff:
     `fifths` is the key signature, where the file gives one. The mode of `key` is not stated if it
     is a program's default, or if the file gives only a tonic. `order` names the sections as
     played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed` may
-    have labels, which start segments, and has its own `rhythm` or a plain one, and any `tuning` and `words`.
+    have labels, which start segments, and has its own `rhythm` or a plain one, and any `tuning`
+    and `words`.
 
     Chord symbols, and the syllables of each verse, stand at their time in ticks from the start of
     the first bar, as written. `parts` are those that the staff was chosen from. `record` is the
