@@ -11,7 +11,7 @@ from bagana.core.music.parted_form import PartedForm, Ties, downbeat, in_parts, 
 from bagana.core.music.parts import find_parts
 from bagana.core.music.pattern import Ending, Pattern, Section, Use
 from bagana.core.music.restatements import Grid, Melody
-from bagana.core.music.rhythm import ZERO, Rhythm
+from bagana.core.music.rhythm import ZERO, Rhythm, written_onsets
 from bagana.core.music.symbols import Word
 
 
@@ -73,8 +73,7 @@ def form_for(bar_form: BarForm, rhythm: Rhythm) -> PartedForm:
     """The form of a rhythm that fills the cells. Exact restatements are tied where onsets agree."""
     spans = cells(bar_form)
     times = list(accumulate((cell.stop - cell.start for cell in spans), initial=ZERO))
-    ends = accumulate(t.rest_before + t.duration + t.rest_after for t in rhythm)
-    onsets = [end - t.rest_after - t.duration for end, t in zip(ends, rhythm, strict=True)]
+    onsets = written_onsets(rhythm)
     letters: dict[int, str] = {}
     starts: list[int] = []
     for i, cell in enumerate(spans):

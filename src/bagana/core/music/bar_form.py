@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -78,7 +79,7 @@ class BarForm:
     parts: tuple[Part, ...]
     restatements: tuple[Restatement, ...] = ()
 
-    @property
+    @cached_property
     def first_bars(self) -> tuple[int, ...]:
         """The first bar of each part, and then the number after the last bar."""
         return tuple(accumulate((part.written_bars for part in self.parts), initial=1))

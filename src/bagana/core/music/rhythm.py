@@ -80,6 +80,17 @@ def barred(durations: Iterable[Fraction], metre: Metre = Metre()) -> Rhythm:
     return tuple(rhythm)
 
 
+def written_onsets(rhythm: Rhythm) -> list[Fraction]:
+    """When each note starts, reading the page from its first sound or rest with no repeat taken."""
+    onsets, time = [], ZERO
+    for timing in rhythm:
+        onsets.append(time + timing.rest_before if timing.rest_before else time)
+        time = onsets[-1] + timing.duration
+        if timing.rest_after:
+            time += timing.rest_after
+    return onsets
+
+
 def plain_rhythm(segments: Iterable[int], metre: Metre = Metre()) -> Rhythm:
     """A stand-in for segments of these lengths: even beats, each last note held to the bar line."""
     beat = Fraction(4, metre.unit)

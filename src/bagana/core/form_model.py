@@ -1,0 +1,146 @@
+"""What a corpus says about whole tunes: counts of the choices that make a form.
+
+A form is a run of choices, such as the metre, a part's length, or what one cell restates. Each is
+counted in several contexts, from the fullest to the barest. Contexts and outcomes are integers.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from attrs import field, frozen
+
+from bagana.core.music.bar_form import BarForm, Cell, Likeness, Part, cells_per_bar
+from bagana.core.music.pitch import MODES
+from bagana.core.music.rhythm import Metre
+
+Numbers: TypeAlias = tuple[int, ...]
+Choice: TypeAlias = Literal[
+    "metre", "mode", "tonic", "register", "tempo", "pickup", "repetition",
+    "part", "length", "times", "endings", "return", "restatement",
+]  # fmt: skip
+
+LIKENESSES = tuple(Likeness)
+NO_MODE = -1
+MOST_PARTS, LONGEST_PART = 26, 64
+# A pickup is counted in these parts of a quarter note.
+PICKUP_TICKS = 48
+# The outcomes of "part" that name no earlier part.
+END, NEW = -2, -1
+# The outcomes of "restatement" for new material, and for going on as the cell before did.
+FRESH: Numbers = (-1, 0, 0, 0)
+ONWARD: Numbers = (-2, 0, 0, 0)
+
+# The range of each number of an outcome. A restatement is its likeness, how many parts back its
+# source is, how many cells earlier in that part, and its shift.
+OUTCOMES: dict[Choice, tuple[range, ...]] = {
+    "metre": (range(1, 256), range(1, 65)),
+    "mode": (range(NO_MODE, len(MODES)),),
+    "tonic": (range(7), range(-2, 3)),
+    "register": (range(128),),
+    "tempo": (range(4, 2001),),
+    "pickup": (range(1024 * PICKUP_TICKS),),
+    "repetition": (range(4),),
+    "part": (range(END, MOST_PARTS),),
+    "length": (range(1, LONGEST_PART + 1),),
+    "times": (range(1, 9), range(2)),
+    "endings": (range(LONGEST_PART),),
+    "return": (range(2),),
+    "restatement": (
+        range(-2, len(LIKENESSES)),
+        range(MOST_PARTS),
+        range(-2 * LONGEST_PART, 2 * LONGEST_PART + 1),
+        range(-7, 8),
+    ),
+}
+
+
+def is_possible(choice: Choice, outcome: Numbers) -> bool:
+    """Whether an outcome is within what can be drawn."""
+    return all(number in span for number, span in zip(outcome, OUTCOMES[choice], strict=True))
+
+
+class Tally(NamedTuple):
+    """How often each outcome came in one context. `others` came in too few tunes to be named."""
+
+    choice: Choice
+    context: Numbers
+    counts: tuple[tuple[Numbers, int], ...]
+    others: int
+
+
+@frozen(cache_hash=True)
+class FormModel:
+    """Tallies, each under a context that starts with its place among the choice's contexts."""
+
+    tallies: tuple[Tally, ...] = field(repr=False)
+
+    @cached_property
+    def _by_context(self) -> dict[tuple[Choice, Numbers], Tally]:
+        return {(tally.choice, tally.context): tally for tally in self.tallies}
+
+    def found(self, choice: Choice, contexts: Sequence[Numbers]) -> Iterator[Tally]:
+        """The tallies of those contexts that have one."""
+        keys = ((choice, (i, *context)) for i, context in enumerate(contexts))
+        return (self._by_context[key] for key in keys if key in self._by_context)
+
+    @property
+    def metres(self) -> tuple[Metre, ...]:
+        """The corpus's metres, the commonest first."""
+        return tuple(Metre(*metre) for t in self.found("metre", [()]) for metre, _ in t.counts)
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """The corpus's modes, the commonest first. A style of fingers has none."""
+        tallies = (t for t in self.tallies if t.choice == "mode" and len(t.context) == 1)
+        return tuple(list(MODES)[i] for t in tallies for (i,), _ in t.counts if i != NO_MODE)
+
+
+def in_metre(metre: Metre, *others: int) -> list[Numbers]:
+    """The contexts of a choice about the whole tune."""
+    return [(metre.beats, metre.unit, *others), *[others] * bool(others), ()]
+
+
+def part_contexts(
+    choice: Choice, metre: Metre, before: Sequence[Part], own: int = 0
+) -> list[Numbers]:
+    """The contexts of a choice about the next part. `own` is the choice about it just before."""
+    last = before[-1] if before else Part("", 0, 0)
+    like = {"endings": len(last.endings), "times": last.times}.get(choice, last.length)
+    bars = min(sum(part.length for part in before), LONGEST_PART)
+    return [
+        (metre.beats, metre.unit, len(before), bars, like, last.times, own),
+        (min(len(before), 4), like, last.times, own),
+        (min(len(before), 2), own),
+    ]
+
+
+def cell_places(form: BarForm, cells: Sequence[Cell]) -> list[tuple[int, int]]:
+    """Each cell's part, and its place in one pass through that part. A pickup's is negative."""
+    size = cells_per_bar(form.metre)
+    return [
+        (cell.part, -1 if cell.bar_in_part < 0 else cell.bar_in_part * size + bool(cell.start))
+        for cell in cells
+    ]
+
+
+def restatement_contexts(
+    form: BarForm, repetition: int, cell: Cell, place: int, before: Numbers
+) -> list[Numbers]:
+    """The contexts of what a cell restates. `before` is the outcome for the cell before it."""
+    metre, size, part = form.metre, cells_per_bar(form.metre), form.parts[cell.part]
+    is_later_ending = cell.bar >= form.first_bars[cell.part] + part.length
+    kind = 2 if is_later_ending else min(cell.part, 1)
+    roughly = before[0], before[1] > 0, min(before[2], 2 * size), before[3] != 0
+    return [
+        (metre.beats, metre.unit, repetition, kind, part.length, place, *before),
+        (size, repetition, kind, place % (8 * size), *roughly),
+        (size, repetition, place % (4 * size), *roughly),
+        (size, place % size, place == 0, *roughly),
+        (size, place == 0, before[0]),
+    ]
+
+
+def return_contexts(part: Part, cell: Cell, was_exact: bool) -> list[Numbers]:
+    """The contexts of whether a cell of a part that comes back is exact."""
+    return [(min(part.length - cell.bar_in_part, 3), was_exact), (was_exact,)]
