@@ -1,17 +1,11 @@
 """Learn a musical style from a few tunes, and compose new ones with real form."""
 
-from bagana.api.briefs import BriefOptions, briefs
 from bagana.api.compare import compare
-from bagana.api.comparison import Comparison
+from bagana.api.composing import briefs, generate, load_style, sample, score, solve
 from bagana.api.files import read, write
-from bagana.api.generate import generate
 from bagana.api.inspect import Inspection, inspect
-from bagana.api.results import Result
-from bagana.api.sample import sample
-from bagana.api.score import score
-from bagana.api.solve import Solution, solve
-from bagana.api.sources import load_style
 from bagana.api.train import Training, train
+from bagana.briefing.options import BriefOptions
 from bagana.core.errors import (
     BaganaError,
     ConsistencyError,
@@ -30,8 +24,12 @@ from bagana.core.problem.metrics import Metrics
 from bagana.core.problem.piece import Piece
 from bagana.core.progress import Progress
 from bagana.core.style import Style
+from bagana.core.version import VERSION
+from bagana.runs.results import Result, Solution
 from bagana.search.settings import Settings
+from bagana.study.comparison import Comparison
 
+__version__ = VERSION
 __all__ = [
     "BaganaError",
     "BriefOptions",

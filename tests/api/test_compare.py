@@ -9,8 +9,8 @@ import pytest
 from attrs import evolve
 
 import bagana
-from bagana.api.cases import measured
-from bagana.api.paper import Claim, Evidence, oscillation
+from bagana.study.cases import measured
+from bagana.study.paper import Claim, Evidence, oscillation
 from tests.report.test_piece_page import LISTEN
 from verification.correctness.proofs import REFERENCE
 
@@ -85,11 +85,11 @@ def test_gaps_are_never_negative_and_a_beaten_proof_is_an_error():
     known = REFERENCE["tew-semagn-hagere"]["results"]
     dull = evolve(exact.piece, notes=tuple(map(int, known["DI"]["notes"].split())))
     faulty = evolve(exact.piece, notes=(4, 2, 1, *exact.piece.notes[3:]))
-    runs = measured("any", (exact.piece, dull, faulty), exact)
+    runs = measured("any", (exact.piece, dull, faulty), 3, exact)
     assert runs.gaps == (0, pytest.approx(known["DI"]["XE"] - known["XEu"]["XE"]), math.inf)
     assert runs.at_optimum == 1
     with pytest.raises(bagana.ConsistencyError):
-        measured("any", (exact.piece,), evolve(exact, pieces=(dull,), bound=dull.value))
+        measured("any", (exact.piece,), 1, evolve(exact, pieces=(dull,), bound=dull.value))
 
 
 def test_oscillation_counts_there_and_back():

@@ -153,7 +153,7 @@ def test_the_command_learns_the_built_in_style_from_its_synthetic_songs(tmp_path
     assert result["transitions"]["4"]["2"] == pytest.approx(0.502, abs=0.05)
     assert [4, 1, 4] in result["unwords"]
     style = bagana.load_style(tmp_path / "style.json")
-    assert not any(style.corpus.has(word.notes) for word in paper.unwords)
+    assert all(style.corpus.longest_copy(w.notes).length < len(w.notes) for w in paper.unwords)
 
 
 @pytest.mark.parametrize(

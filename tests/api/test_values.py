@@ -48,5 +48,5 @@ def test_only_off_lifts_the_limit_on_copying():
 
     assert [limit(given) for given in (5, "5", np.int64(5), "OFF")] == [5, 5, 5, None]
     for slip in ("of", 5.5):
-        with pytest.raises(bagana.InputError, match="number of notes"):
+        with pytest.raises(bagana.InputError, match=r"number of notes|cannot be 5\.5"):
             limit(slip)

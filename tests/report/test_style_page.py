@@ -1,7 +1,6 @@
 """The style report, in a browser."""
 
 import random
-from pathlib import Path
 
 import pytest
 
@@ -12,15 +11,15 @@ HOSTILE = '<script>alert("ግዕዝ")</script> & $x$'
 
 
 @pytest.mark.parametrize("size", [5, 60])
-def test_the_report_fits_a_phone_and_keeps_names_as_text(open_page, size):
+def test_the_report_fits_a_phone_and_keeps_names_as_text(open_page, tmp_path, size):
     rng, alphabet = random.Random(0), ["<b>", *(f"s{n}" for n in range(1, size))]
     form, rhythm = bagana.Form.through_composed(200), plain_rhythm([200])
     rows = (sorted(rng.choices(alphabet, k=200)) for _ in range(12))
     training = bagana.train(
         [bagana.Tune(HOSTILE, form, tuple(r), rhythm) for r in rows], name=HOSTILE
     )
-    [(_, html)] = training.files(Path("style.html"))
-    page = open_page(html.decode(), width=360)
+    [path] = bagana.write(training, tmp_path / "style.html")
+    page = open_page(path.read_text("utf-8"), width=360)
     assert page.inner_text("h1") == HOSTILE
     assert page.locator("main script, main b").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360

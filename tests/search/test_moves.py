@@ -6,13 +6,13 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bagana.api.results import written_notes
 from bagana.core.music.template import Template
 from bagana.core.problem.building import build_problem
 from bagana.core.problem.metrics import occurrences
 from bagana.core.problem.objective import Objective
 from bagana.core.problem.piece import Piece
 from bagana.core.problem.specification import Constraints, Specification
+from bagana.runs.running import written_notes
 from bagana.search import scoring
 from bagana.search.layout import BASE, lay_out
 from bagana.search.reference import by_reference

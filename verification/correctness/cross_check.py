@@ -10,7 +10,7 @@ import math
 import sys
 from collections import Counter
 
-from bagana.api.generate import generate
+from bagana import generate
 from bagana.core.music.form import Form
 from bagana.core.music.symbols import Tuning
 from bagana.core.music.template import Pin, Template

@@ -11,8 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from bagana.api.briefs import briefs
-from bagana.api.solve import solve
+from bagana import briefs, solve
 from bagana.exact.stage import ROUNDING
 from verification.correctness.brute_force import random_form
 

@@ -9,8 +9,7 @@ import random
 import sys
 from collections import Counter
 
-from bagana.api.compare import compare
-from bagana.api.sources import load_style
+from bagana import compare, load_style
 from bagana.core.music.form import Form
 from bagana.core.music.template import Pin, Template
 from verification.correctness.brute_force import random_form

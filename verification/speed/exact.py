@@ -13,7 +13,7 @@ from time import perf_counter
 
 from ortools.sat.python import cp_model
 
-from bagana.api.briefs import briefs
+from bagana import briefs
 from bagana.core.problem.building import build_problem
 from bagana.exact.solver import prove
 from bagana.exact.stage import ROUNDING

@@ -1,1 +1,1 @@
-"""One function per command, tying the layers together."""
+"""One short function for each command."""

@@ -1,116 +1,131 @@
 """`read` and `write`: files to values, and values to files, by their endings."""
 
-import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
+from importlib import import_module
 from pathlib import Path
-from typing import ClassVar, Protocol, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
-from attrs import frozen
-
-from bagana.api.music_files import MUSIC_ENDINGS, music_files
-from bagana.api.results import Result
+from bagana.api.inspect import Inspection
+from bagana.api.train import Training
+from bagana.briefing.declaring import checked
+from bagana.briefing.options import Alphabet, PathLike, ReadOptions, TunesLike
+from bagana.briefing.sources import each_of, tunes_of
 from bagana.core.errors import InputError, unknown
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Reading, Tune
 from bagana.core.problem.piece import Piece
 from bagana.core.progress import OnProgress, quiet
 from bagana.core.style import Style
+from bagana.formats.endings import MUSIC_ENDINGS, Files, file_names, music_files
+from bagana.formats.result_json import json_text, piece_rows
+from bagana.formats.safe_text import csv_text
 from bagana.formats.saving import check_target, save
 from bagana.formats.style_file import style_files
 from bagana.formats.template_file import template_text
+from bagana.runs.results import Result
+from bagana.study.comparison import Comparison
 
-PathLike: TypeAlias = str | os.PathLike[str]
-
-
-class Writable(Protocol):
-    """A result that knows its own formats, and the files that it was made from."""
-
-    ENDINGS: ClassVar[tuple[str, ...]]
-
-    @property
-    def inputs(self) -> tuple[Path, ...]: ...
-
-    def files(self, path: Path) -> Iterable[tuple[Path, bytes]]:
-        """The files that writing to `path` makes. Its ending is one of `ENDINGS`."""
+Music: TypeAlias = Piece | Tune | Result
+Writable: TypeAlias = Music | Reading | Template | Style | Training | Inspection | Comparison
+Writer: TypeAlias = Callable[[Any, Path], Files]
 
 
-@frozen
-class _TemplateFile:
-    ENDINGS: ClassVar[tuple[str, ...]] = (".toml",)
-    template: Template
-    inputs: tuple[Path, ...] = ()
-
-    def files(self, path: Path) -> Iterator[tuple[Path, bytes]]:
-        yield path, template_text(self.template).encode()
+def _text(content: Callable[[Any], str]) -> Writer:
+    return lambda value, path: iter([(path, content(value).encode())])
 
 
-@frozen
-class _StyleFile:
-    ENDINGS: ClassVar[tuple[str, ...]] = (".json",)
-    style: Style
-    inputs: tuple[Path, ...] = ()
+def _page(module: str, function: str, *fields: str) -> dict[str, Writer]:
+    """A page of a value, or of these fields of it. Its libraries are slow to import."""
 
-    def files(self, path: Path) -> Iterator[tuple[Path, bytes]]:
-        return style_files(self.style, path)
+    def page(value: object) -> str:
+        shown = [getattr(value, name) for name in fields] or [value]
+        return str(getattr(import_module(f"bagana.{module}"), function)(*shown))
 
-
-@frozen
-class _TuneFile:
-    ENDINGS: ClassVar[tuple[str, ...]] = MUSIC_ENDINGS
-    tune: Tune
-    inputs: tuple[Path, ...] = ()
-
-    def files(self, path: Path) -> Iterator[tuple[Path, bytes]]:
-        return music_files([self.tune], path)
+    return dict.fromkeys((".html", ".htm"), _text(page))
 
 
-def check_ending(path: Path, endings: Collection[str]) -> None:
-    """Refuse a file name whose ending picks no format."""
-    if path.suffix.lower() not in endings:
-        raise InputError(f"{path}: {unknown('file ending', path.suffix, endings)}")
+def _music(tunes: Callable[[Any], list[Tune]]) -> dict[str, Writer]:
+    return dict.fromkeys(MUSIC_ENDINGS, lambda value, path: music_files(tunes(value), path))
 
 
-def check_outputs(
-    paths: Iterable[Path], endings: Collection[str], force: bool, inputs: Collection[Path] = ()
-) -> None:
+def _template_files(templates: Collection[Template], path: Path) -> Files:
+    for name, template in zip(file_names(path, len(templates)), templates, strict=True):
+        yield name, template_text(template).encode()
+
+
+_JSON = _text(lambda value: json_text(value.to_json()))
+_WRITERS: dict[type, dict[str, Writer]] = {
+    Result: {
+        **_music(lambda result: [piece.tune for piece in result.pieces]),
+        **_page("report.piece_page", "pieces_page", "pieces", "verdict"),
+        ".json": _JSON,
+        ".csv": _text(lambda result: csv_text(piece_rows(result.pieces))),
+    },
+    Reading: _music(lambda reading: reading.tunes),
+    Template: {".toml": _text(template_text)},
+    Inspection: {".toml": lambda inspection, path: _template_files(inspection.templates, path)},
+    Style: {".json": style_files},
+    Training: {
+        ".json": lambda training, path: style_files(training.style, path),
+        **_page("report.style_page", "training_page"),
+    },
+    Comparison: {
+        **_page("study.page", "comparison_page"),
+        ".json": _JSON,
+        ".csv": _text(lambda study: csv_text(study.rows())),
+    },
+}
+
+
+def _writer(kind: type, path: Path) -> Writer:
+    writers = next(writers for known, writers in _WRITERS.items() if issubclass(kind, known))
+    if path.suffix.lower() not in writers:
+        raise InputError(f"{path}: {unknown('file ending', path.suffix, writers)}")
+    return writers[path.suffix.lower()]
+
+
+def check_outputs(kind: type, paths: Iterable[Path], force: bool, inputs: Collection[Path]) -> None:
     """Refuse, before any work starts, what `write` would refuse after it."""
     for path in paths:
-        check_ending(path, endings)
+        _writer(kind, path)
         check_target(path, force, inputs)
 
 
+def _gathered(value: Writable | Iterable[Music]) -> Any:
+    """Pieces as one result; or, if there are plain tunes among them, as one reading."""
+    if not isinstance(value, Piece | Tune | tuple):
+        return value
+    items = [p for i in each_of(value) for p in (i.pieces if isinstance(i, Result) else [i])]
+    if items and all(isinstance(item, Piece) for item in items):
+        return Result(items[0].origin.seed, tuple(items))
+    return tunes_of(items, {})
+
+
+@checked
 def write(
-    value: Piece | Tune | Template | Style | Writable, *paths: PathLike, force: bool = False
+    value: Writable | Iterable[Music], *paths: PathLike | Iterable[PathLike], force: bool = False
 ) -> list[Path]:
-    """Write a result, a piece, a tune, a template or a style to each path, and list the files made.
+    """Write a result, pieces, tunes, a template or a style to each path, and list the files made.
 
     The ending picks the format. Either every file is written whole or none is. An existing file
     is replaced only with `force`, and a file that a result was made from never is.
     """
-    writable: Writable
-    match value:
-        case Piece():
-            writable = Result(value.origin.seed, (value,))
-        case Tune():
-            writable = _TuneFile(value)
-        case Template():
-            writable = _TemplateFile(value)
-        case Style():
-            writable = _StyleFile(value)
-        case _:
-            writable = value
-    targets = list(dict.fromkeys(map(Path, paths)))
-    for path in targets:
-        check_ending(path, writable.ENDINGS)
-    files = (file for path in targets for file in writable.files(path))
-    return save(files, force, writable.inputs)
+    whole = _gathered(value)
+    writers = {path: _writer(type(whole), path) for path in map(Path, each_of(paths))}
+    if isinstance(whole, Reading | Inspection) and writers and not whole.tunes:
+        raise InputError("There is no tune to write.")
+    if isinstance(whole, Result) and any(writer is not _JSON for writer in writers.values()):
+        _ = whole.piece  # Without a piece, only the JSON has anything to say.
+    files = (file for path, writer in writers.items() for file in writer(whole, path))
+    return save(files, force, getattr(whole, "inputs", ()))
 
 
-def read(*paths: PathLike, alphabet: str | None = None, progress: OnProgress = quiet) -> Reading:
-    """The tunes in some files and folders, with what was skipped or guessed.
-
-    `alphabet` lists the symbols of typed text and CSV, if they are not fingers 1 to 5.
-    """
-    from bagana.formats.readers.reading import read_tunes
-
-    return read_tunes(list(map(Path, paths)), alphabet=alphabet, progress=progress)
+@checked
+def read(
+    *paths: TunesLike,
+    alphabet: Alphabet = None,
+    progress: OnProgress = quiet,
+    **options: Unpack[ReadOptions],
+) -> Reading:
+    """The tunes in some files and folders, with what was skipped or guessed."""
+    return tunes_of(paths, options, alphabet, progress)

@@ -1,31 +1,28 @@
 """`train`: from files of tunes to a style."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from typing import Annotated, Any, Unpack
 
 from attrs import asdict, evolve, field, frozen
 
-from bagana.api.files import PathLike, check_outputs
-from bagana.api.sources import paths_among
+from bagana.briefing.declaring import Option, checked
+from bagana.briefing.options import READING, Alphabet, OnlyMetre, OnlyTune, ReadOptions, TunesLike
+from bagana.briefing.sources import paths_among, tunes_of
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import mode_named
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Symbol, Word, plain_symbol, split_symbols, to_json
-from bagana.core.music.tune import Notice, Reading, Tune
+from bagana.core.music.tune import Notice, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.core.style import RareWord, Style
 from bagana.formats.builtin import builtin_style
-from bagana.formats.companion_file import check_style_name, companion_path
 from bagana.formats.result_json import notices_json
 from bagana.formats.safe_text import one_line
-from bagana.formats.style_file import style_files
 from bagana.models.choosing import choose
 from bagana.models.rare_words import USUAL_TEST, WordTest
 from bagana.models.rich_training import Trials
 
-Source: TypeAlias = PathLike | Tune | Reading
 EVERY_MODE = "all"
 _FEW_TUNES = 10
 
@@ -40,8 +37,6 @@ class Training:
     the held-out bits per note by which the rich model's settings were picked.
     """
 
-    ENDINGS: ClassVar[tuple[str, ...]] = (".json", ".html", ".htm")
-
     style: Style
     held_out: tuple[tuple[str, float], ...] = field(repr=False)
     trials: Trials = field(repr=False)
@@ -54,7 +49,7 @@ class Training:
     inputs: tuple[Path, ...] = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """The training as plain data: what the command prints as JSON."""
         style, names = self.style, [str(symbol) for symbol in self.style.alphabet]
         rows = (dict(zip(names, row, strict=True)) for row in style.transitions.tolist())
         chosen = self.trials.chosen
@@ -76,31 +71,27 @@ class Training:
             "guessed": notices_json(self.guessed),
         }
 
-    def files(self, path: Path) -> Iterator[tuple[Path, bytes]]:
-        """The style file and its companion, or the report page."""
-        if path.suffix.lower() == ".json":
-            yield from style_files(self.style, path)
-            return
-        from bagana.report.style_page import style_page
-
-        told = self.notices, self.skipped, self.guessed
-        yield path, style_page(self.style, self.held_out, self.trials, self.test, *told).encode()
-
 
 def _words_json(words: Iterable[RareWord]) -> list[list[int | str]]:
     return [[to_json(note) for note in word.notes] for word in words]
 
 
+@checked
 def train(
-    *sources: Source | Iterable[Source],
-    mode: str | None = None,
-    metre: str | Metre | None = None,
-    tune: str | int | None = None,
-    alphabet: str | Sequence[Symbol] | None = None,
-    unword_lengths: Iterable[int] = USUAL_TEST.lengths,
-    alpha: float = USUAL_TEST.alpha,
-    name: str | None = None,
+    *sources: TunesLike,
+    mode: Annotated[
+        str | None, Option("Such as dorian, or all. Default: the commonest.", None, READING)
+    ] = None,
+    metre: OnlyMetre = None,
+    tune: OnlyTune = None,
+    alphabet: Alphabet = None,
+    unword_lengths: Annotated[
+        str | Iterable[int], Option("The lengths of unwords and antipatterns to look for.")
+    ] = "2,3",
+    alpha: Annotated[float, Option("Their level of significance.")] = USUAL_TEST.alpha,
+    name: Annotated[str | None, Option("What pieces call the style.")] = None,
     progress: OnProgress = quiet,
+    **options: Unpack[ReadOptions],
 ) -> Training:
     """Learn a style from files, folders or tunes. `write` saves it, and its report page.
 
@@ -108,22 +99,17 @@ def train(
     `"all"` learns every mode together. `alphabet` lists the symbols of typed text and CSV from low
     to high, if they are not fingers 1 to 5.
     """
-    from bagana.formats.readers.reading import read_tunes
     from bagana.formats.readers.selection import select
     from bagana.models.training import learn_style
 
-    test, stated = WordTest(tuple(unword_lengths), alpha), _stated(alphabet)
+    test, stated = WordTest(_lengths(unword_lengths), alpha), _stated(alphabet)
     every_mode = mode is not None and mode.strip().lower() == EVERY_MODE
     mode = None if mode is None or every_mode else mode_named(mode)
     metre = None if metre is None else Metre.parse(str(metre))
-    given = list(_each(sources))
-    paths = [Path(source) for source in given if not isinstance(source, Reading)]
-    readings = [source for source in given if isinstance(source, Reading)]
-    readings.append(read_tunes(paths, alphabet=stated, progress=progress))
-    skipped = tuple(notice for reading in readings for notice in reading.skipped)
-
+    reading, paths = tunes_of(sources, options, stated, progress), paths_among(sources)
+    skipped = reading.skipped
     progress(Progress("Learning"))
-    selected = select([t for reading in readings for t in reading.tunes], mode, metre, tune)
+    selected = select(reading.tunes, mode, metre, tune)
     choice = choose(selected, every_mode)
     if not choice.tunes:
         raise _nothing_to_learn((*choice.unsuited, *skipped), paths)
@@ -145,39 +131,23 @@ def train(
         duplicates=len(choice.duplicates),
         notices=tuple(_cautions(style, len(choice.tunes), stated)),
         skipped=(*skipped, *choice.unsuited, *choice.duplicates),
-        guessed=tuple(notice for reading in readings for notice in reading.guessed),
-        inputs=(*_files_among(paths), *_result_files(readings)),
+        guessed=reading.guessed,
+        inputs=_inputs(paths, reading.tunes),
     )
 
 
-def check_training_outputs(paths: Sequence[Path], force: bool, inputs: Sequence[Path]) -> None:
-    """Refuse, before any tune is read, what writing a training would refuse."""
-    for path in paths:
-        check_style_name(path)
-    companions = [companion_path(path) for path in paths if path.suffix.lower() == ".json"]
-    check_outputs([*paths, *companions], Training.ENDINGS, force, _files_among(inputs))
+def _lengths(given: str | Iterable[int]) -> tuple[int, ...]:
+    lengths = split_symbols(given) if isinstance(given, str) else list(map(str, given))
+    if not all(length.isdecimal() and len(length) < 10 for length in lengths):
+        why = f"The unwords' lengths are {given!r}. List numbers of notes, such as 2,3,4."
+        raise InputError(why, "unword_lengths")
+    return tuple(map(int, lengths))
 
 
-def _each(sources: Iterable[Source | Iterable[Source]]) -> Iterator[PathLike | Reading]:
-    for source in sources:
-        if isinstance(source, Tune):
-            yield Reading((source,))
-        elif isinstance(source, str) or not isinstance(source, Iterable):
-            yield source
-        else:
-            yield from _each(source)
-
-
-def _files_among(paths: Iterable[Path]) -> list[Path]:
-    """Folders are left out, so that a style kept beside its tunes can be trained again."""
-    return [path for path in paths_among(*paths) if not path.is_dir()]
-
-
-def _result_files(readings: Iterable[Reading]) -> list[Path]:
-    """The JSON files that gave tunes: of a folder's files, the only ones an output could name."""
-    origins = (tune.origin for reading in readings for tune in reading.tunes)
-    found = (re.fullmatch(r"(?is)(.*\.json)(, piece [0-9]+)?", origin) for origin in origins)
-    return [Path(name) for name in dict.fromkeys(match[1] for match in found if match)]
+def _inputs(paths: Iterable[Path], tunes: Iterable[Tune]) -> tuple[Path, ...]:
+    """Folders give way to their files, so that a style kept beside its tunes can be replaced."""
+    read = (tune.file for tune in tunes if tune.file and tune.file.suffix.lower() == ".json")
+    return tuple(dict.fromkeys((*(path for path in paths if not path.is_dir()), *read)))
 
 
 def _stated(alphabet: str | Sequence[Symbol] | None) -> Word | None:
@@ -210,7 +180,7 @@ def _cautions(style: Style, tunes: int, stated: Word | None) -> Iterator[Notice]
     if style.key and stated:
         yield Notice(where, "The tunes have pitches, so the stated alphabet is not used.")
     if not (style.key or style.tunings or stated):
-        why = "Its symbols are in alphabetical order. List them from low to high with --alphabet."
+        why = "Its symbols are in alphabetical order. State the alphabet from low to high."
         yield Notice(where, why)
     if tunes == 1:
         yield Notice(where, "One tune cannot be left out, so E is its XE under its own model.")

@@ -1,19 +1,23 @@
 """Printing, progress and writing, as every command does them."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from threading import Event, Thread
-from typing import Any
+from typing import Any, Protocol
 
 from bagana.api.files import Writable, write
+from bagana.cli.options import Output
 from bagana.core.music.tune import Notice
 from bagana.core.progress import COMPILING, OnProgress, Progress
 from bagana.formats.result_json import json_text
 from bagana.formats.safe_text import one_line
 
 _NOTICES_SHOWN = 12
+
+
+class Shown(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
 
 
 def say(text: str) -> None:
@@ -32,15 +36,19 @@ def tell(notices: Iterable[Notice], label: str = "Note") -> None:
         say(f"{label}: and {len(notices) - _NOTICES_SHOWN} more; --json lists them all.")
 
 
-def print_json(document: Mapping[str, Any]) -> None:
-    """The one object that `--json` puts on standard output."""
-    sys.stdout.write(json_text(document))
+def show(result: Shown, lines: Iterable[str], output: Output) -> None:
+    """The result on standard output, as JSON or as lines. It comes first: a write may fail."""
+    if output.json:
+        sys.stdout.write(json_text(result.to_json()))
+    else:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+    sys.stdout.flush()
 
 
-def save(value: Writable, paths: Iterable[Path] | None, force: bool) -> None:
+def save(value: Writable, output: Output) -> None:
     """Write the outputs and say so."""
     with showing_progress("Writing"):
-        written = write(value, *paths or (), force=force)
+        written = write(value, output.paths, force=output.force)
     if written:
         names = written if len(written) < 10 else [*written[:2], "...", written[-1]]
         say(f"Wrote {one_line(', '.join(map(str, names)))}")

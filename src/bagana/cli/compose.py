@@ -1,124 +1,97 @@
-"""`bagana generate`, `bagana sample` and `bagana score`."""
+"""`bagana generate`, `sample`, `solve` and `score`."""
 
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
-from bagana.api import generate as generating
-from bagana.api import sample as sampling
-from bagana.api import score as scoring
-from bagana.api.briefs import Briefing, BriefOptions, briefs, inputs_of
+from bagana.api import composing
 from bagana.api.files import check_outputs
-from bagana.api.music_files import check_room, file_names
-from bagana.api.results import Result
-from bagana.api.runs import check_count
-from bagana.api.sources import paths_among
-from bagana.cli.common import print_json, save, say, showing_progress, tell
-from bagana.cli.options import Force, Json, Outputs, Seed, with_brief_options
+from bagana.briefing.declaring import keywords
+from bagana.briefing.options import BriefOptions
+from bagana.briefing.sources import paths_among
+from bagana.briefing.specifying import inputs_of
+from bagana.cli.common import save, say, show, showing_progress, tell
+from bagana.cli.options import Output, calling
 from bagana.cli.showing import pieces_lines
 from bagana.core import limits
+from bagana.core.errors import BaganaError
+from bagana.formats.endings import check_room, file_names
+from bagana.runs.results import Result
+from bagana.runs.running import check_count
 
-Count = Annotated[int, typer.Option(help="How many pieces, for each template.")]
 
-
-@with_brief_options
-def generate(
-    options: BriefOptions,
-    seed: Seed = None,
-    count: Count = 1,
-    search: Annotated[str, typer.Option(help="default, paper or random.")] = "default",
-    time_limit: Annotated[
-        float | None, typer.Option(help="Seconds for each search, in place of the stopping rule.")
-    ] = None,
-    target: Annotated[
-        float | None, typer.Option(help="Stop at a piece with no faults and this base metric.")
-    ] = None,
-    output: Outputs = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
+@calling(composing.generate)
+def generate(options: dict[str, Any], output: Output) -> None:
     """Compose new pieces. Ctrl-C keeps the best so far.
 
     Outputs: .html .mid .musicxml .abc .svg .wav .json .csv
     """
-    briefing = _checked(options, count, limits.GENERATED_PIECES, output, force)
-    with showing_progress() as progress:
-        result = generating.generate(
-            briefing,
-            seed=seed,
-            count=count,
-            search=search,
-            time_limit=time_limit,
-            target=target,
-            progress=progress,
-        )
-    present(result, output, force, json)
+    _compose(composing.generate, limits.GENERATED_PIECES, options, output)
 
 
-@with_brief_options
-def sample(
-    options: BriefOptions,
-    seed: Seed = None,
-    count: Count = 1,
-    objective: Annotated[str | None, typer.Option(hidden=True)] = None,
-    output: Outputs = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
+@calling(composing.sample, hidden=["objective"])
+def sample(options: dict[str, Any], output: Output) -> None:
     """Draw pieces from the style's own distribution, in the form."""
-    sampling.refuse_objective({"objective": objective})
-    briefing = _checked(options, count, limits.SAMPLED_PIECES, output, force)
-    with showing_progress() as progress:
-        result = sampling.sample(briefing, seed=seed, count=count, progress=progress)
-    present(result, output, force, json)
+    composing.refuse_objective({"objective": options.get("objective")})
+    _compose(composing.sample, limits.SAMPLED_PIECES, options, output)
 
 
-@with_brief_options
+@calling(composing.solve)
+def solve(options: dict[str, Any], output: Output) -> None:
+    """Give the proved optimum, or the best piece and a bound. Ctrl-C keeps the best so far.
+
+    Outputs: .html .mid .musicxml .abc .svg .wav .json .csv
+    """
+    _compose(composing.solve, limits.GENERATED_PIECES, options, output)
+
+
+@calling(composing.score)
 def score(
-    options: BriefOptions,
     given: Annotated[
         list[str],
         typer.Argument(
             metavar="NOTES_OR_FILE...", help="Notes such as '4 2 3 1', files or folders."
         ),
     ],
-    output: Outputs = None,
-    force: Force = False,
-    json: Json = False,
+    options: dict[str, Any],
+    output: Output,
 ) -> None:
     """Give every metric of a piece, and where its surprises and unwords are."""
-    files = paths_among(*given)
-    check_outputs(output or (), Result.ENDINGS, force, (*files, *inputs_of(options)))
-    if not files and not any(" " in item or "." in item for item in given):
+    check_outputs(Result, output.paths, output.force, inputs_of(options, given))
+    if not paths_among(given) and not any(" " in item or "." in item for item in given):
         given = [" ".join(given)]
     with showing_progress() as progress:
-        result = scoring.score(*given, progress=progress, **options)
-    present(result, output, force, json)
+        result = composing.score(*given, progress=progress, **options)
+    _present(result, output)
 
 
-def _checked(
-    options: BriefOptions, count: int, limit: limits.Limit, output: list[Path] | None, force: bool
-) -> Briefing:
-    briefing = briefs(**options)
-    check_count(count, briefing, limit)
-    paths = (
-        name for path in output or () for name in file_names(path, count * len(briefing.briefs))
+def _compose(
+    function: Callable[..., Result], limit: limits.Limit, options: dict[str, Any], output: Output
+) -> None:
+    """Whatever would stop the outputs being written is refused before the work starts."""
+    briefing = composing.briefs(
+        **{n: options.pop(n) for n in keywords(BriefOptions) if n in options}
     )
-    check_outputs(paths, Result.ENDINGS, force, briefing.inputs)
-    for path in output or ():
+    check_count(options.get("count", 1), briefing, limit)
+    count = 1 if "piece" in options else options.get("count", 1)
+    for path in output.paths:
+        names = file_names(path, count * len(briefing.briefs))
+        check_outputs(Result, names, output.force, briefing.inputs)
         check_room(path, [spec.template for spec in briefing.briefs], count)
-    return briefing
+    with showing_progress() as progress:
+        result = function(briefing, progress=progress, **options)
+    _present(result, output)
 
 
-def present(result: Result, output: list[Path] | None, force: bool, json: bool) -> None:
-    """Show the pieces, then write them: so a failed write does not lose them."""
-    if json:
-        print_json(result.to_json())
-    else:
-        print(*pieces_lines(result.pieces), sep="\n", flush=True)
+def _present(result: Result, output: Output) -> None:
+    show(result, pieces_lines(result.pieces), output)
+    if not result.pieces:
+        raise BaganaError(result.verdict)
+    if result.verdict:
+        (say if output.json else print)(result.verdict)
     tell(result.notices)
     tell(result.skipped, "Skipped")
     if result.interrupted:
         say("Interrupted: this is the best so far.")
-    save(result, output, force)
+    save(result, output)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from textwrap import wrap
-from typing import Annotated
-
-import typer
+from typing import Any
 
 from bagana.api import inspect as inspection
 from bagana.api.files import check_outputs
-from bagana.cli.common import print_json, save, say, showing_progress
-from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
+from bagana.cli.common import save, say, show, showing_progress
+from bagana.cli.options import Output, Paths, calling
 from bagana.core.errors import InputError
 from bagana.core.music.form_text import form_lines
 from bagana.core.music.template import Template
@@ -20,39 +18,22 @@ _WIDTH = 80
 _TUNES_IN_FULL = 12
 
 
-def inspect(
-    paths: Paths,
-    mode: Annotated[
-        str | None, typer.Option(help="Only tunes in this mode, such as dorian.")
-    ] = None,
-    metre: OnlyMetre = None,
-    tune: OnlyTune = None,
-    alphabet: Annotated[
-        str | None, typer.Option(help="Typed symbols, if not fingers 1 to 5 or note names.")
-    ] = None,
-    output: Outputs = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
+@calling(inspection.inspect)
+def inspect(paths: Paths, options: dict[str, Any], output: Output) -> None:
     """Show what is read from your tunes: notes, key, form, and what was skipped.
 
     Output: .toml (each tune's form, as a template to edit)
     """
-    check_outputs(output or (), inspection.Inspection.ENDINGS, force, paths)
+    check_outputs(inspection.Inspection, output.paths, output.force, paths)
     with showing_progress() as progress:
-        result = inspection.inspect(
-            paths, mode=mode, metre=metre, tune=tune, alphabet=alphabet, progress=progress
-        )
-    if json:
-        print_json(result.to_json())
-    elif result.tunes:
-        print(*_lines(result), sep="\n", flush=True)
+        result = inspection.inspect(paths, progress=progress, **options)
+    show(result, _lines(result) if result.tunes else (), output)
     for label, notices in (("Guessed", result.guessed), ("Skipped", result.skipped)):
         for notice in notices:
             say(f"{label}: {one_line(notice.where)}: {notice.why}")
     if not result.tunes:
         raise InputError("No tune could be read.")
-    save(result, output, force)
+    save(result, output)
 
 
 def _lines(result: inspection.Inspection) -> Iterator[str]:
@@ -90,7 +71,12 @@ def _in_full(tune: Tune, template: Template) -> Iterator[str]:
         *([f"{tune.tempo:g} quarter notes a minute"] if tune.tempo else []),
     ]
     yield one_line(f"{tune.title} ({tune.origin})")
-    yield from _wrapped("Setting", ", ".join(facts))
+    yield from _wrapped("Music", ", ".join(facts))
+    if tune.parts[1:]:
+        for part in tune.parts:
+            taken = " (the melody)" * part.is_melody
+            about = f"{one_line(part.name) or 'unnamed'}, {part.notes} notes{taken}"
+            yield from _wrapped(f"Part {part.number}", about)
     counts = f"{form.written_count} written, {len(form.played)} played, {form.free_count} free"
     yield from _wrapped("Notes", counts)
     lines = form_lines(form, tune.rhythm, tune.notes) if form.is_found else [str(form)]

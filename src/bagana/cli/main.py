@@ -2,20 +2,25 @@
 
 import gc
 import io
+import os
+import signal
 import sys
 from typing import Annotated
 
 import typer
 
-from bagana.cli import compare, compose, inspect, solve, train
+from bagana.briefing.declaring import Keyword, keywords
+from bagana.briefing.options import BriefOptions
+from bagana.cli import compare, compose, inspect, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
+from bagana.core.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     compose.generate,
     compose.score,
-    solve.solve,
+    compose.solve,
     compare.compare,
     compose.sample,
     inspect.inspect,
@@ -26,9 +31,7 @@ for command in (
 
 def _show_version(is_asked: bool) -> None:
     if is_asked:
-        from importlib.metadata import version
-
-        print("bagana", version("bagana"))
+        print("bagana", VERSION)
         raise typer.Exit
 
 
@@ -44,16 +47,30 @@ def _bagana(
     """
 
 
+def _flag_for(option: str | None) -> str:
+    """Points to the flag that would mend an error."""
+    if option is None:
+        return ""
+    return f" See {keywords(BriefOptions).get(option, Keyword(option, None, None)).flag}."
+
+
 def main() -> None:
     """Run the command line. Bad input gets one message and exit status 1."""
     # Importing and compiling make millions of objects and little garbage; looking costs a fifth.
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Leaving by an exception clears the drafts of any files being written.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="bagana")
     except BaganaError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error}{_flag_for(error.option)}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error.filename or 'The output cannot be written'}: {error.strerror}.")
+        # Python would try to write what is left once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except MemoryError:
         say("Error: Out of memory. Try a shorter form, fewer pieces or fewer tunes.")

@@ -23,7 +23,11 @@ def pieces_lines(pieces: Sequence[Piece]) -> Iterator[str]:
         for piece in pieces:
             yield from piece_lines(piece)
             yield ""
-    yield one_line(pieces[0].origin)
+    for piece in pieces[:1]:
+        if piece.is_generated:
+            yield one_line(
+                f"To make {'it' if len(pieces) == 1 else 'the first'} again: {piece.command}"
+            )
 
 
 def piece_lines(piece: Piece) -> Iterator[str]:
@@ -94,6 +98,8 @@ def _findings(piece: Piece) -> Iterator[str]:
         yield (
             f"Longest copied run: {copied.length} notes from played note {copied.start + 1}, "
             f"as in {copied.source} from its note {copied.source_start + 1}"
+            + f"; {copied.kept} of them were kept"
+            * bool(copied.kept)
         )
     if template.stand_in:
         yield template.stand_in

@@ -2,76 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
-from typing import Annotated
-
-import typer
+from typing import Any
 
 from bagana.api import train as training
-from bagana.cli.common import print_json, save, say, showing_progress, tell
-from bagana.cli.options import Force, Json, OnlyMetre, OnlyTune, Outputs, Paths
-from bagana.core.errors import InputError
-from bagana.core.music.symbols import spelled, split_symbols
+from bagana.api.files import check_outputs
+from bagana.cli.common import save, say, show, showing_progress, tell
+from bagana.cli.options import Output, Paths, calling
+from bagana.core.music.symbols import spelled
 from bagana.core.style import RareWord, Style
+from bagana.formats.companion_file import check_style_name, companion_path
 from bagana.formats.safe_text import one_line
-from bagana.models.rare_words import USUAL_TEST
 
 _MATRIX_SYMBOLS = 10
 _WORDS_SHOWN = 8
 
 
-def train(
-    paths: Paths,
-    mode: Annotated[
-        str | None, typer.Option(help="Such as dorian, or all. Default: the commonest.")
-    ] = None,
-    metre: OnlyMetre = None,
-    tune: OnlyTune = None,
-    alphabet: Annotated[
-        str | None, typer.Option(help="Typed symbols from low to high, if not fingers 1 to 5.")
-    ] = None,
-    unword_lengths: Annotated[
-        str, typer.Option(help="The lengths of unwords and antipatterns to look for.")
-    ] = ",".join(map(str, USUAL_TEST.lengths)),
-    alpha: Annotated[float, typer.Option(help="Their level of significance.")] = USUAL_TEST.alpha,
-    name: Annotated[str | None, typer.Option(help="What pieces call the style.")] = None,
-    output: Outputs = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
+@calling(training.train)
+def train(paths: Paths, options: dict[str, Any], output: Output) -> None:
     """Learn a style from your own tunes.
 
     Outputs: .json (the style, with its companion file of melodies) and .html (a report)
     """
-    training.check_training_outputs(output or (), force, paths)
+    for path in output.paths:
+        check_style_name(path)
+    companions = [companion_path(path) for path in output.paths if path.suffix.lower() == ".json"]
+    files = [path for path in paths if not path.is_dir()]
+    check_outputs(training.Training, [*output.paths, *companions], output.force, files)
     with showing_progress() as progress:
-        result = training.train(
-            paths,
-            mode=mode,
-            metre=metre,
-            tune=tune,
-            alphabet=alphabet,
-            unword_lengths=_lengths(unword_lengths),
-            alpha=alpha,
-            name=name,
-            progress=progress,
-        )
+        result = training.train(paths, progress=progress, **options)
     tell(result.guessed, "Guessed")
     tell(result.skipped, "Skipped")
-    if json:
-        print_json(result.to_json())
-    else:
-        print(*_summary(result), sep="\n", flush=True)
+    show(result, _summary(result), output)
     tell(result.notices)
-    save(result, output, force)
-    if not output and not json:
+    save(result, output)
+    if not output.paths and not output.json:
         say("Nothing was saved. Add -o style.json to keep the style.")
-
-
-def _lengths(text: str) -> list[int]:
-    lengths = split_symbols(text)
-    if not all(length.isdecimal() and len(length) < 10 for length in lengths):
-        raise InputError(f"--unword-lengths is {text!r}. List numbers of notes, such as 2,3,4.")
-    return list(map(int, lengths))
 
 
 def _summary(result: training.Training) -> Iterator[str]:

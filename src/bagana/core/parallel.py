@@ -6,13 +6,13 @@ release the interpreter's lock, so threads are enough.
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event, current_thread
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-_THREADS = "bagana-worker"
+_WORKER, _LONE = "bagana-worker", "bagana-lone"
 # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
 _POLL_SECONDS = 0.1
 
@@ -22,35 +22,45 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def finish(futures: Collection[Future[Any]], cancel: Event) -> None:
-    """Wait for every future. Ctrl-C or a failure sets `cancel`, and a second Ctrl-C is raised.
+def watch(futures: Collection[Future[R]], cancel: Event, take: Callable[[Future[R]], None]) -> None:
+    """Hand over each future as it ends. Once `cancel` is set, those not yet begun never are.
 
-    Once `cancel` is set, futures that have not begun never do.
+    Ctrl-C sets `cancel`, and a second one is raised. So is any failure, at once.
     """
     waiting = set(futures)
     while waiting:
         try:
             if cancel.is_set():
                 waiting = {future for future in waiting if not future.cancel()}
-            done, waiting = wait(waiting, _POLL_SECONDS, FIRST_EXCEPTION)
-            if any(not future.cancelled() and future.exception() for future in done):
-                cancel.set()
+            for future in wait(waiting, _POLL_SECONDS, FIRST_COMPLETED).done:
+                take(future)
+                waiting.remove(future)
         except BaseException as stop:
             was_asked = cancel.is_set()
-            cancel.set()
+            if not isinstance(stop, Exception):
+                cancel.set()
             if was_asked or not isinstance(stop, KeyboardInterrupt):
+                for future in waiting:
+                    future.cancel()
                 raise
+
+
+def workers() -> ThreadPoolExecutor:
+    """A thread for each core. What they run starts no threads of its own."""
+    return ThreadPoolExecutor(cores(), _WORKER)
 
 
 def each(work: Callable[[T], R], items: Sequence[T], cancel: Event) -> list[R]:
     """The results in order, from every core. Items not begun when `cancel` is set give none."""
-    if current_thread().name.startswith(_THREADS):
+    name = current_thread().name
+    if name.startswith(_WORKER) or (name.startswith(_LONE) and len(items) == 1):
         return [work(item) for item in items if not cancel.is_set()]
+    results: dict[int, R] = {}
     # A lone item leaves the other cores to the work that it starts in turn.
-    pool = ThreadPoolExecutor(cores(), _THREADS if len(items) > 1 else "bagana")
+    pool = workers() if len(items) > 1 else ThreadPoolExecutor(1, _LONE)
     try:
-        futures = [pool.submit(lambda i: [] if cancel.is_set() else [work(i)], i) for i in items]
-        finish(futures, cancel)
+        places = {pool.submit(work, item): i for i, item in enumerate(items) if not cancel.is_set()}
+        watch(places, cancel, lambda future: results.update({places[future]: future.result()}))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    return [result for future in futures if not future.cancelled() for result in future.result()]
+    return [results[place] for place in sorted(results)]

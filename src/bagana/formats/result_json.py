@@ -1,8 +1,9 @@
-"""Pieces as JSON, and tunes back from it."""
+"""Pieces and tunes as JSON or rows, and tunes back from the JSON."""
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from functools import lru_cache
 from sys import intern
 from typing import Any
@@ -10,8 +11,11 @@ from typing import Any
 from attrs import asdict, evolve
 
 from bagana.core.errors import InputError
-from bagana.core.music.pitch import Pitch
+from bagana.core.music.form_text import form_lines
+from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.rhythm import Timing
 from bagana.core.music.symbols import Tuning, spelled, to_json
+from bagana.core.music.template import OUR_RHYTHM, Template
 from bagana.core.music.tune import Notice, Tune
 from bagana.core.problem.piece import Piece
 from bagana.core.problem.specification import Specification
@@ -34,8 +38,8 @@ def notices_json(notices: Iterable[Notice]) -> list[dict[str, str]]:
 
 
 @lru_cache(maxsize=4)
-def _empty_table(spec: Specification) -> dict[str, Any]:
-    template = evolve(spec.template, key=spec.key, pins=(), melody=None, stand_in="")
+def _empty_table(spec: Specification, key: Key | None) -> dict[str, Any]:
+    template = evolve(spec.template, key=key, pins=(), melody=None)
     return template_to_table(template)
 
 
@@ -54,9 +58,59 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "unwords_at": [list(window) for window in piece.unword_windows],
         "copied": piece.copied and asdict(piece.copied),
         "seconds": piece.seconds,
+        "command": piece.command,
+        "version": piece.origin.version,
+        "style_hash": piece.spec.style.digest,
         "settings": dict(piece.origin.settings),
         "remarks": list(tune.remarks),
-        "tune": _empty_table(piece.spec) | {"title": tune.title, "melody": melody},
+        "tune": deepcopy(_empty_table(piece.spec, tune.key))
+        | {"title": tune.title, "melody": melody},
+    }
+
+
+def piece_rows(pieces: Sequence[Piece]) -> Iterator[list[object]]:
+    """One row for each piece, under a header."""
+    names = pieces[0].metrics.by_name()
+    yield ["title", "notes", *names, "longest copy", "copied from", "settings", "command"]
+    for piece in pieces:
+        figures = map(finite, piece.metrics.by_name().values())
+        copied = [piece.copied.length, piece.copied.source] if piece.copied else [None, None]
+        notes = spelled(piece.pitches if piece.spec.key else piece.notes)
+        settings = "; ".join(map(" ".join, piece.record.items()))
+        yield [piece.title, notes, *figures, *copied, settings, piece.command]
+
+
+@lru_cache(maxsize=4096)
+def _timing_json(timing: Timing) -> tuple[str, str]:
+    return str(timing.duration), str(timing.position / timing.metre.bar)
+
+
+def tune_json(tune: Tune, template: Template) -> dict[str, Any]:
+    """A tune as read, with the form found in it. `written` and `played` are MIDI numbers."""
+    written = [pitch.midi for pitch in tune.pitches]
+    lengths, places = zip(*map(_timing_json, tune.rhythm), strict=True)
+    return {
+        "title": tune.title,
+        "where": tune.origin,
+        "key": tune.key and str(tune.key),
+        "metre": str(tune.rhythm[0].metre),
+        "tempo": tune.tempo,
+        "pattern": str(template.form),
+        "lengths": dict(template.form.outline.lengths),
+        "form": form_lines(template.form, tune.rhythm, tune.notes),
+        "notes": list(map(to_json, tune.notes)),
+        "names": list(map(str, tune.pitches)),
+        "written": written,
+        "played": [written[note] for note in tune.form.played],
+        "durations": list(lengths),
+        "bar_positions": list(places),
+        "rhythm_is_ours": tune.rhythm_is_ours,
+        "parts": list(map(asdict, tune.parts)),
+        "chords": [
+            {"note": change.note, "delay": str(change.delay), "chord": str(change.chord or "N.C.")}
+            for change in tune.chords
+        ],
+        "words": list(map(list, tune.words)),
     }
 
 
@@ -72,7 +126,10 @@ def _tune(entry: Mapping[str, Any]) -> Tune:
         key=template.key,
         tuning=None if template.key else Tuning("as saved", tuple(strings.items())),
         tempo=template.tempo,
+        chords=template.chords,
+        words=template.words,
         remarks=tuple(map(str, entry["remarks"])),
+        rhythm_is_ours=template.stand_in == OUR_RHYTHM,
     )
 
 

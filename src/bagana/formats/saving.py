@@ -1,9 +1,12 @@
 """Writes files whole or not at all, and refuses early what could not be written."""
 
 import os
-import secrets
+import shutil
 from collections.abc import Collection, Iterable
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from bagana.core.errors import OutputError
 
@@ -21,35 +24,49 @@ def check_target(path: Path, force: bool, inputs: Collection[Path]) -> None:
             if any(source.exists() and _is_within(path, source) for source in inputs):
                 raise OutputError(f"{path} is among the inputs. Choose another name.")
             if not force:
-                raise OutputError(f"{path} exists. Choose another name, or add --force.")
-        trial = _beside(path)
-        trial.touch(exist_ok=False)
-        trial.unlink()
+                raise OutputError(f"{path} exists. Choose another name, or replace it.", "force")
+        TemporaryFile(dir=path.resolve().parent).close()
     except OSError as error:
         raise _failure(path, error) from None
 
 
 def save(files: Iterable[tuple[Path, bytes]], force: bool, inputs: Collection[Path]) -> list[Path]:
-    """Write every file beside its target first, so that a failure spoils none of them."""
+    """Draft every file beside its target, and then put them all in place, or none."""
     drafts: dict[Path, Path] = {}
     path = Path()
     try:
-        for path, data in files:
-            check_target(path, force, inputs)
-            with drafts.setdefault(path, _beside(path)).open("wb") as file:
+        with ExitStack() as folders, ExitStack() as undoing:
+
+            @cache
+            def drafting(folder: Path) -> Path:
+                return Path(
+                    folders.enter_context(TemporaryDirectory(prefix=".bagana-", dir=folder))
+                )
+
+            for number, (path, data) in enumerate(files):
+                check_target(path, force, inputs)
+                drafts[path] = drafting(path.resolve().parent) / str(number)
+                with drafts[path].open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
                 if path.exists():
-                    drafts[path].chmod(path.stat().st_mode)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(path.resolve())
+                    shutil.copymode(path, drafts[path])
+                    shutil.copy2(path, drafts[path].with_suffix(".old"))
+            for path, draft in drafts.items():
+                undoing.callback(_undo, draft, path.resolve())
+                draft.replace(path.resolve())
+            undoing.pop_all()
     except OSError as error:
         raise _failure(path, error) from None
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
     return list(drafts)
+
+
+def _undo(draft: Path, target: Path) -> None:
+    """Put back what was at the target, if the draft has taken its place."""
+    if not draft.exists():
+        old = draft.with_suffix(".old")
+        old.replace(target) if old.exists() else target.unlink()
 
 
 def _is_within(path: Path, source: Path) -> bool:
@@ -59,10 +76,6 @@ def _is_within(path: Path, source: Path) -> bool:
             path.resolve().is_relative_to(source.resolve()) and path.suffix.lower() not in _UNREAD
         )
     return path.samefile(source)
-
-
-def _beside(path: Path) -> Path:
-    return path.resolve().with_name(f".bagana-{secrets.token_hex(6)}.tmp")
 
 
 def _failure(path: Path, error: OSError) -> OutputError:

@@ -7,12 +7,12 @@ shows a figure that may be None or infinite. `page.css` lists the classes on off
 
 import math
 from functools import cache
-from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bagana.core.music.tune import Tune
+from bagana.core.version import VERSION
 from bagana.formats.safe_text import one_line
 from bagana.report.scores import Scores
 
@@ -40,7 +40,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["number"] = _number
-    environment.globals["version"] = version("bagana")
+    environment.globals["version"] = VERSION
     return environment
 
 

@@ -11,26 +11,27 @@ from bagana.formats.writers.engraving import printed_heads
 from bagana.report.diagrams import form_rows, surprise_columns
 from bagana.report.page import render
 
+_IN_A_NOTEBOOK = 10
+
 
 def _settings(piece: Piece) -> dict[str, str]:
-    spec, origin = piece.spec, piece.origin
+    spec = piece.spec
     return {
-        "command": f"bagana {origin.command}",
-        **({} if origin.seed is None else {"seed": str(origin.seed)}),
-        "style": spec.style.name,
+        "command": piece.command,
         "template": spec.template.title,
-        **({"key": str(spec.key)} if spec.key else {"tuning": spec.tuning.name}),
-        **dict(origin.settings),
+        **({"key": str(piece.tune.key)} if spec.key else {}),
+        **piece.record,
     }
 
 
-def _page(pieces: Sequence[Piece], in_notebook: bool) -> str:
+def _page(pieces: Sequence[Piece], in_notebook: bool, verdict: str = "") -> str:
     limits.PAGE_NOTES.check(sum(len(piece.notes) for piece in pieces))
     # Ties, rests and sections that are written out add to the notes.
     limits.PAGE_NOTES.check(sum(printed_heads(piece.tune) for piece in pieces))
     return render(
         "pieces.html",
         pieces=pieces,
+        verdict=verdict,
         in_notebook=in_notebook,
         settings_of=_settings,
         form_rows=form_rows,
@@ -38,9 +39,9 @@ def _page(pieces: Sequence[Piece], in_notebook: bool) -> str:
     )
 
 
-def pieces_page(pieces: Sequence[Piece]) -> str:
+def pieces_page(pieces: Sequence[Piece], verdict: str = "") -> str:
     """A page that needs no other file: each piece's score, player, form, surprises and metrics."""
-    return _page(pieces, in_notebook=False)
+    return _page(pieces, False, verdict)
 
 
 def piece_fragment(piece: Piece) -> str:
@@ -49,3 +50,11 @@ def piece_fragment(piece: Piece) -> str:
         '<iframe title="{}" style="width:100%;height:32rem;border:0" srcdoc="{}"></iframe>'
     )
     return str(frame.format(one_line(piece.title), _page([piece], in_notebook=True)))
+
+
+def pieces_fragment(pieces: Sequence[Piece], verdict: str) -> str:
+    """The first few pieces, for a notebook."""
+    more = len(pieces) - _IN_A_NOTEBOOK
+    remarks = [verdict, f"And {more} more in .pieces." * (more > 0)]
+    frames = "".join(map(piece_fragment, pieces[:_IN_A_NOTEBOOK]))
+    return frames + "".join(str(Markup("<p>{}</p>").format(text)) for text in remarks if text)

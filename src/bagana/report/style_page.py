@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm, to_rgba
@@ -97,3 +98,9 @@ def style_page(
         skipped=skipped,
         guessed=guessed,
     )
+
+
+def training_page(training: Any) -> str:
+    """The report of what `train` returned."""
+    told = training.notices, training.skipped, training.guessed
+    return style_page(training.style, training.held_out, training.trials, training.test, *told)

@@ -32,11 +32,12 @@ class Settings:
 DEFAULT = Settings("default", steepest=False)
 PAPER = Settings("paper")
 RANDOM = Settings("random", descends=False, perturbed=1.0, max_moves=10**6, patience=10**6)
+NAMED = (DEFAULT, PAPER, RANDOM)
 
 
 def settings_named(given: Settings | str) -> Settings:
     """`default`, `paper`, or `random` for the paper's baseline of a million random pieces."""
-    known = {settings.name: settings for settings in (DEFAULT, PAPER, RANDOM)}
+    known = {settings.name: settings for settings in NAMED}
     if isinstance(given, str) and given.lower() not in known:
         raise unknown("search", given, known)
     return known[given.lower()] if isinstance(given, str) else given

@@ -10,6 +10,7 @@ from bagana.core.music.rhythm import Rhythm, plain_rhythm
 from bagana.core.music.symbols import Symbol, Word
 
 USUAL_TEMPO = 100
+OUR_RHYTHM = "No rhythm was given, so the even beats are a stand-in of ours."
 
 
 @frozen

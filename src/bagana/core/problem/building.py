@@ -31,14 +31,21 @@ def build_problem(spec: Specification) -> Problem:
     """The problem whose optimum is the best piece for the specification."""
     slots = Slots.of(spec.template.form, spec.style.alphabet)
     faults = tuple(_faults(spec, slots))
-    return _assemble(spec, slots, tuple(_hard(spec, slots)), faults, _base(spec, slots))
+    return _assemble(
+        spec,
+        slots,
+        tuple(_hard(spec, slots)),
+        faults,
+        _base(spec, slots),
+        spec.objective.base == "TY",
+    )
 
 
 def build_sampling_problem(spec: Specification) -> Problem:
     """The problem whose prior `sample` draws from. Unwords are hard here, and nothing is costed."""
     slots = Slots.of(spec.template.form, spec.style.alphabet)
     hard = (*_hard(spec, slots), *_impossible(spec, slots), *_unwords(spec, slots))
-    return _assemble(spec, slots, hard, (), ())
+    return _assemble(spec, slots, hard, (), (), is_learned=spec.style.rich is not None)
 
 
 def _assemble(
@@ -47,6 +54,7 @@ def _assemble(
     hard: tuple[Term, ...],
     faults: tuple[tuple[Term, ...], ...],
     base: tuple[Term, ...],
+    is_learned: bool,
 ) -> Problem:
     return Problem(
         free_count=slots.form.free_count,
@@ -57,13 +65,13 @@ def _assemble(
         hard=hard,
         faults=tuple(level for level in faults if level),
         base=base,
-        prior=(*_prior(spec, slots), *guides(base)),
+        prior=(*_prior(spec, slots, is_learned), *guides(base)),
     )
 
 
-def _prior(spec: Specification, slots: Slots) -> tuple[Factor, ...]:
+def _prior(spec: Specification, slots: Slots, is_learned: bool) -> tuple[Factor, ...]:
     """Each distinct pair counts once: twice would square a repeated segment's probability."""
-    if spec.style.rich and spec.objective.base == "TY":
+    if spec.style.rich and is_learned:
         return tuple(rich_prior(spec.style.rich, slots, spec.template.rhythm))
     table = slots.table("the first-order model", _finite_information(spec))
     return (evolve(table, weights=np.ones(len(table.windows))),)
@@ -178,7 +186,8 @@ def _contour(spec: Specification, slots: Slots) -> Factor:
     if melody is None:
         raise InputError(
             f"The objective {spec.objective} follows the template's melody, and this template "
-            "has none. Give one with --template-melody, or drop the i."
+            "has none. Give one, or drop the i.",
+            "template_melody",
         )
     size = len(slots.alphabet)
     bits = spec.contour_style.information[:size, :size]
@@ -217,7 +226,7 @@ def _base(spec: Specification, slots: Slots) -> tuple[Term, ...]:
 def _tabulated(spec: Specification, name: str, function: Callable[..., float]) -> Floats:
     length, notes = notes_taken(function), list(spec.notes.values())
     limits.RULE_CELLS.check(len(notes) ** length, name)
-    values = np.array([function(*window) for window in product(notes, repeat=length)], np.float64)
-    if not np.isfinite(values).all():
+    values = np.array([function(*window) for window in product(notes, repeat=length)])
+    if values.dtype.kind not in "biuf" or values.ndim > 1 or not np.isfinite(values).all():
         raise InputError(f"{name!r} must return a finite number. To forbid notes, use a Rule.")
-    return values.reshape((len(notes),) * length)
+    return values.astype(np.float64).reshape((len(notes),) * length)

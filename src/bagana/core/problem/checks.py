@@ -8,16 +8,14 @@ from bagana.core.problem.metrics import occurrences, over_windows
 from bagana.core.problem.specification import Specification
 
 
-def form_breaks(form: Form, notes: Word, alphabet: Word) -> Iterator[str]:
-    """Each written note that differs from what an earlier use of its segment makes it."""
+def form_breaks(form: Form, notes: Word, alphabet: Word) -> Iterator[tuple[int, int, str]]:
+    """Each written note that differs from what an earlier one makes it: both, and in words."""
     firsts: dict[int, int] = {}
     for note, (free, shift) in enumerate(form.sources):
         first = firsts.setdefault(free, note)
         if notes[note] != (shifted(notes[first], shift, alphabet) if shift else notes[first]):
-            yield (
-                f"{form.place(note)} is {notes[note]}, but it repeats {form.place(first)}, "
-                f"which is {notes[first]}"
-            )
+            why = f"{form.place(note)} is {notes[note]}, but it repeats {form.place(first)}"
+            yield note, first, f"{why}, which is {notes[first]}"
 
 
 def constraint_breaks(spec: Specification, notes: Word) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable
+from numbers import Real
 from typing import TypeAlias, TypeVar
 
 from attrs import field, frozen
@@ -36,6 +37,8 @@ OfNotes: TypeAlias = (
 
 def notes_taken(function: Callable[..., object]) -> int:
     """How many neighbouring notes a function asks for."""
+    if not callable(function):
+        raise InputError(f"A metric or a rule needs a function, not {function!r:.60}.")
     count = sum(
         p.default is p.empty and p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)
         for p in inspect.signature(function).parameters.values()
@@ -53,12 +56,12 @@ class Metric:
     """
 
     name: str
-    cost: OfNotes[float]
+    cost: OfNotes[float] = field(hash=False)
     weight: float = field(default=1.0)
 
     @weight.validator
     def _is_finite(self, _: object, weight: float) -> None:
-        if not math.isfinite(weight):
+        if not isinstance(weight, Real) or not math.isfinite(weight):
             raise InputError(f"The weight of {self.name!r} is {weight}. Give a finite number.")
 
 
@@ -67,4 +70,4 @@ class Rule:
     """A hard constraint: `holds` must be true of every window of the expansion."""
 
     name: str
-    holds: OfNotes[bool]
+    holds: OfNotes[bool] = field(hash=False)

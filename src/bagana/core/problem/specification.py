@@ -2,7 +2,7 @@
 
 from functools import cached_property, lru_cache
 
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from bagana.core import limits
 from bagana.core.corpus import Corpus
@@ -48,8 +48,8 @@ class Constraints:
 
 
 def key_of(style: Style, template: Template) -> Key | None:
-    """The key that a pitched style sounds in; None for any other style."""
-    return style.key and (template.key or style.key)
+    """The key that a pitched style's symbols are degrees of; None for any other style."""
+    return style.key and Key((template.key or style.key).tonic, style.key.mode)
 
 
 _in_key = lru_cache(maxsize=64)(Tuning.of_key)
@@ -62,11 +62,19 @@ def default_tuning(style: Style, template: Template) -> Tuning:
     return style.tunings[0] if style.tunings else Tuning.of_white_keys(style.alphabet)
 
 
+def _identity(style: Style) -> tuple[str, Key | None]:
+    return style.digest, style.key
+
+
 @frozen(cache_hash=True)
 class Specification:
-    """A style, a template, an objective and constraints. All symbols are the style's own."""
+    """A style, a template, an objective and constraints. All symbols are the style's own.
 
-    style: Style
+    `mode` is the piece's, which may be one that the style lacks: a minor third is then the degree
+    3b of a major style. `arguments` ask for this specification on the command line.
+    """
+
+    style: Style = field(eq=_identity)
     template: Template
     objective: Objective = field(
         default=Factory(lambda self: Objective.parse(self.style.objective), takes_self=True)
@@ -77,13 +85,13 @@ class Specification:
         default=Factory(lambda self: default_tuning(self.style, self.template), takes_self=True),
         repr=False,
     )
+    mode: str | None = None
+    arguments: str = field(default="", eq=False, repr=False)
 
-    def __attrs_post_init__(self) -> None:
-        if self.objective.base == "TY" and self.style.rich is None:
-            raise InputError(
-                f"The objective {self.objective} needs a style that `bagana train` learned. "
-                "Give one with --style, or choose from XE, DI and DE."
-            )
+    @cached_property
+    def shareable(self) -> "Specification":
+        """An equal specification, less what could give the corpus's tunes away."""
+        return evolve(self, style=self.style.shareable(models=False))
 
     @property
     def key(self) -> Key | None:

@@ -1,19 +1,33 @@
 """Which writer serves which ending, and how several tunes become files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from bagana.core import limits
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
 
-ONE_TUNE_ENDINGS = (".mid", ".midi", ".musicxml", ".xml", ".svg", ".wav")
-MUSIC_ENDINGS = (*ONE_TUNE_ENDINGS, ".abc")
+Files = Iterator[tuple[Path, bytes]]
+
+# Each ending's module in `writers`, and its function. Only the one in use is imported.
+_WRITERS = {
+    ".abc": ("abc_writer", "abc_text"),
+    ".mid": ("midi_writer", "midi_bytes"),
+    ".midi": ("midi_writer", "midi_bytes"),
+    ".musicxml": ("musicxml_writer", "musicxml_text"),
+    ".xml": ("musicxml_writer", "musicxml_text"),
+    ".svg": ("svg_writer", "svg_text"),
+    ".wav": ("wav_writer", "wav_bytes"),
+}
+MUSIC_ENDINGS = tuple(_WRITERS)
+_BOOKS = (".abc",)
 
 
 def file_names(path: Path, tunes: int) -> list[Path]:
     """The files that a path stands for: numbered ones, if its format holds only one tune."""
-    if tunes == 1 or path.suffix.lower() not in (*ONE_TUNE_ENDINGS, ".toml"):
+    ending = path.suffix.lower()
+    if tunes == 1 or ending in _BOOKS or ending not in (*_WRITERS, ".toml"):
         return [path]
     return [path.with_stem(f"{path.stem}-{n:0{len(str(tunes))}}") for n in range(1, tunes + 1)]
 
@@ -32,33 +46,11 @@ def check_room(path: Path, templates: Sequence[Template], count: int) -> None:
                 limits.WAV_SECONDS.check(60 * quarters / template.tempo, str(path))
 
 
-def music_files(tunes: Sequence[Tune], path: Path) -> Iterator[tuple[Path, bytes]]:
+def music_files(tunes: Sequence[Tune], path: Path) -> Files:
     """The tunes in the format that the path's ending names."""
-    ending = path.suffix.lower()
-    if ending == ".abc":
-        from bagana.formats.writers.abc_writer import abc_text
-
-        yield path, abc_text(tunes).encode()
-    else:
-        for name, tune in zip(file_names(path, len(tunes)), tunes, strict=True):
-            yield name, _one_tune(tune, ending)
-
-
-def _one_tune(tune: Tune, ending: str) -> bytes:
-    match ending:
-        case ".mid" | ".midi":
-            from bagana.formats.writers.midi_writer import midi_bytes
-
-            return midi_bytes(tune)
-        case ".svg":
-            from bagana.formats.writers.svg_writer import svg_text
-
-            return svg_text(tune).encode()
-        case ".wav":
-            from bagana.formats.writers.wav_writer import wav_bytes
-
-            return wav_bytes(tune)
-        case _:
-            from bagana.formats.writers.musicxml_writer import musicxml_text
-
-            return musicxml_text(tune).encode()
+    module, function = _WRITERS[path.suffix.lower()]
+    writer: Callable[[object], str | bytes]
+    writer = getattr(import_module(f"bagana.formats.writers.{module}"), function)
+    contents = [tunes] if path.suffix.lower() in _BOOKS else tunes
+    for name, content in zip(file_names(path, len(tunes)), map(writer, contents), strict=True):
+        yield name, content.encode() if isinstance(content, str) else content

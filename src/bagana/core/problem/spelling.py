@@ -7,9 +7,11 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 
 from bagana.core.errors import InputError, unknown
+from bagana.core.music.form import Form
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.symbols import Symbol, Tuning, Word, degree_in, plain_symbol, split_symbols
 from bagana.core.music.template import Pin, Template
+from bagana.core.music.tuning_names import tuning_named
 from bagana.core.problem.checks import form_breaks
 from bagana.core.problem.specification import default_tuning, key_of
 from bagana.core.style import Style
@@ -81,7 +83,7 @@ class Spelling:
     def translated(self, notes: Word, key: Key | None) -> Word | None:
         """A tune's notes as this style's symbols, or None if they are from another alphabet."""
         if key and self.key:
-            return notes
+            return _in_key(notes, key, self.key)
         if key:
             midi = [key.pitch(degree_in(key, note)).midi for note in notes]
             for tuning in (self.tuning, *self.style.tunings):
@@ -122,13 +124,21 @@ class Spelling:
         return Spelling(style, None, Tuning(self.tuning.name, strings))
 
 
+def _in_key(notes: Word, key: Key, target: Key) -> Word:
+    """Pitches stay if the tonic or the signature is the same; else intervals above the tonic do."""
+    stays = key.tonic.name == target.tonic.name or key.fifths == target.fifths
+    source = key if stays else Key(target.tonic, key.mode)
+    degrees = {note: target.degree(source.pitch(degree_in(source, note))) for note in set(notes)}
+    return tuple(map(degrees.__getitem__, notes))
+
+
 def _tuning(style: Style, given: Tuning | str) -> Tuning:
     if isinstance(given, Tuning):
         if not given.pitches.keys() >= set(style.alphabet):
             raise InputError(f"The tuning {given.name} lacks a pitch for some symbol of the style.")
         return given
     for tuning in style.tunings:
-        if tuning.name == given.strip().lower():
+        if tuning.name in (given.strip().lower(), tuning_named(given)):
             return tuning
     if given.strip().isalpha():
         error = unknown("tuning", given, (tuning.name for tuning in style.tunings))
@@ -145,19 +155,32 @@ def fitted(template: Template, spelling: Spelling) -> Template | None:
     pins = zip(template.pins, notes[len(melody) :], strict=True)
     return evolve(
         template,
-        key=template.key if spelling.key else None,
+        key=template.key and spelling.key,
         melody=notes[: len(melody)] or None,
         pins=tuple(Pin(pin.note, symbol) for pin, symbol in pins),
     )
 
 
-def check_fit(what: str, notes: Word, template: Template, style: Style) -> None:
-    """Refuse notes that are not a realisation of the template's pattern."""
-    form = template.form
+def as_written_in(form: Form, notes: Word) -> Word:
+    """Notes with every repeat played out, as in a MIDI file, folded back into the form."""
+    if len(notes) == len(form.played):
+        written = dict(zip(form.played, notes, strict=True))
+        if tuple(map(written.__getitem__, form.played)) == notes:
+            return tuple(written[note] for note in range(form.written_count))
+    return notes
+
+
+def check_length(what: str, notes: Word, form: Form) -> None:
+    """Refuse notes that are not one for each written note."""
     if len(notes) != form.written_count:
         raise InputError(
-            f"{what} has {len(notes)} notes, but the pattern {form} has {form.written_count} "
+            f"{what} has {len(notes)} notes, but the form has {form.written_count} "
             "written notes (each section once through). Give one for each."
         )
-    for why in form_breaks(form, notes, style.including(notes).alphabet):
-        raise InputError(f"{what} does not fit the pattern {form}: {why}.")
+
+
+def check_fit(what: str, notes: Word, form: Form, style: Style) -> None:
+    """Refuse notes that are not a realisation of the form."""
+    check_length(what, notes, form)
+    for _, _, why in form_breaks(form, notes, style.including(notes).alphabet):
+        raise InputError(f"{what} does not fit the form: {why}.")

@@ -7,12 +7,12 @@ from typing import Any
 
 from attrs import field, frozen
 
-from bagana.api.solve import Solution
 from bagana.core.errors import ConsistencyError
 from bagana.core.problem.piece import Piece
 from bagana.core.problem.specification import Specification
 from bagana.exact.stage import ROUNDING
 from bagana.formats.result_json import finite, piece_json
+from bagana.runs.results import Solution
 
 # The search for DE does not chase the last digits, which no listener could hear.
 DE_CLOSE_ENOUGH = 1e-4
@@ -24,17 +24,19 @@ class Runs:
 
     A gap is in the base metric's units: to the optimum if that is proved, and otherwise to the
     bound, so that it overstates. It is infinite for a piece with more faults than the exact
-    solver's, and None where nothing is proved about pieces like it.
+    solver's, and None where nothing is proved about pieces like it. Of the `seeds` runs, those
+    that missed a hard constraint have no piece.
     """
 
     search: str
+    seeds: int
     pieces: tuple[Piece, ...] = field(repr=False)
     gaps: tuple[float | None, ...]
     at_optimum: int | None
 
     @property
-    def best(self) -> Piece:
-        return min(self.pieces, key=lambda piece: (piece.faults, piece.value))
+    def best(self) -> Piece | None:
+        return min(self.pieces, key=lambda piece: (piece.faults, piece.value), default=None)
 
     @cached_property
     def spread(self) -> tuple[float | None, float | None, float | None]:
@@ -45,23 +47,24 @@ class Runs:
     @property
     def share_at_optimum(self) -> float | None:
         """None unless the optimum is proved."""
-        return None if self.at_optimum is None else self.at_optimum / len(self.pieces)
+        return None if self.at_optimum is None else self.at_optimum / self.seeds
 
     @property
-    def seconds(self) -> float:
+    def seconds(self) -> float | None:
         """The median time of a run, until its stopping rule ends it."""
-        return median(piece.seconds for piece in self.pieces)
+        return median(piece.seconds for piece in self.pieces) if self.pieces else None
 
     def figures(self) -> dict[str, Any]:
         """The summary that the JSON and the CSV share."""
         return {
             "search": self.search,
-            "best_value": finite(self.best.value),
+            "best_value": self.best and finite(self.best.value),
             **dict(
                 zip(("best_gap", "median_gap", "worst_gap"), map(finite, self.spread), strict=True)
             ),
             "share_at_optimum": self.share_at_optimum,
             "runs_with_more_faults": self.gaps.count(math.inf),
+            "runs_without_a_piece": self.seeds - len(self.pieces),
             "median_seconds": self.seconds,
         }
 
@@ -76,12 +79,12 @@ class Runs:
             }
             for piece, gap in zip(self.pieces, self.gaps, strict=True)
         ]
-        return {**self.figures(), "best_piece": piece_json(self.best), "runs": runs}
+        return {**self.figures(), "best_piece": self.best and piece_json(self.best), "runs": runs}
 
 
 @frozen
 class Case:
-    """One template and objective. It has no `runs` if no search could meet its constraints."""
+    """One template and objective. It has no `runs` if its hard constraints cannot all hold."""
 
     spec: Specification = field(repr=False)
     exact: Solution
@@ -121,13 +124,13 @@ class Case:
         }
 
 
-def measured(search: str, pieces: tuple[Piece, ...], exact: Solution) -> Runs:
+def measured(search: str, pieces: tuple[Piece, ...], seeds: int, exact: Solution) -> Runs:
     """Hold a search's pieces against what is proved. One that beats a proof is an error."""
     gaps = tuple(_gap(piece, exact) for piece in pieces)
     if exact.status != "optimal":
-        return Runs(search, pieces, gaps, None)
+        return Runs(search, seeds, pieces, gaps, None)
     close = DE_CLOSE_ENOUGH if exact.piece.spec.objective.base == "DE" else ROUNDING
-    return Runs(search, pieces, gaps, sum(gap is not None and gap <= close for gap in gaps))
+    return Runs(search, seeds, pieces, gaps, sum(gap is not None and gap <= close for gap in gaps))
 
 
 def _gap(piece: Piece, exact: Solution) -> float | None:
@@ -148,6 +151,6 @@ def _gap(piece: Piece, exact: Solution) -> float | None:
 
 def _beaten(piece: Piece) -> ConsistencyError:
     return ConsistencyError(
-        f"The search did better than the exact solver proved possible ({piece.origin}). "
+        f"The search did better than the exact solver proved possible ({piece.command}). "
         "Please report this."
     )

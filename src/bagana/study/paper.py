@@ -6,10 +6,10 @@ from typing import Any
 
 from attrs import asdict, evolve, field, frozen
 
-from bagana.api.cases import Case
 from bagana.core.problem.metrics import cross_entropy, matrix_distance
 from bagana.core.problem.piece import Piece
 from bagana.search.settings import PAPER, RANDOM
+from bagana.study.cases import Case
 
 FIGURE_6_EVALUATIONS = 1_000_000
 FIGURE_6_SEEDS = 5
@@ -187,7 +187,7 @@ def _claims(forms: Sequence[dict[str, Case]]) -> Iterator[Claim]:
     )
 
     def stays_high(start: float, end: float, form: dict[str, Case]) -> bool:
-        return end >= (start + form["DI"].of(PAPER.name).best.metrics.di) / 2
+        return end >= (start + min(p.metrics.di for p in _pieces(form["DI"]))) / 2
 
     yield Claim(
         "Minimising DE does not lower DI",

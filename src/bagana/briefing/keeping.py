@@ -1,0 +1,94 @@
+"""The notes that a user fixes: pins, and passages kept from another piece."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from attrs import evolve
+
+from bagana.briefing.options import BriefOptions, Pins
+from bagana.briefing.sources import each_of, tunes_for
+from bagana.briefing.typed import is_typed
+from bagana.core.errors import InputError
+from bagana.core.music.parted_form import untied
+from bagana.core.music.symbols import Word, split_symbols
+from bagana.core.music.template import Pin, Template
+from bagana.core.music.tune import Tune
+from bagana.core.problem.checks import form_breaks
+from bagana.core.problem.spelling import NoteLike, Spelling, as_written_in, check_length
+from bagana.core.style import Style
+
+_UNPINNED = "any"
+
+
+def asked_pins(template: Template, spelling: Spelling, options: BriefOptions) -> tuple[Pin, ...]:
+    """The user's pins replace the template's on the same written note."""
+    ends = (("first", options.get("first")), ("last", options.get("last")))
+    asked = [
+        (template.form.locate(place), note)
+        for place, note in (*ends, *_pairs(options.get("pins") or ()))
+        if note is not None
+    ]
+    replaced = {place for place, _ in asked}
+    return (
+        *(pin for pin in template.pins if pin.note not in replaced),
+        *(Pin(at, spelling.symbol(note)) for at, note in asked if str(note).lower() != _UNPINNED),
+    )
+
+
+def _pairs(pins: Pins) -> Iterator[tuple[str | int, NoteLike]]:
+    listed = [pins] if isinstance(pins, str) else pins
+    for pin in listed.items() if isinstance(listed, Mapping) else listed:
+        if not isinstance(pin, str):
+            yield pin
+            continue
+        for text in pin.split(","):
+            place, equals, note = text.partition("=")
+            if not equals:
+                raise InputError(f"Cannot read the pin {text!r}. Write PLACE=NOTE, such as B.3=4.")
+            yield place, note
+
+
+def kept_tune(style: Style, options: BriefOptions) -> Tune | None:
+    """The tune to keep notes from, unless they are typed or are the template's."""
+    source: Any = options.get("keep_from")
+    if source is not None and not options.get("keep"):
+        raise InputError("Say which segments to keep, such as A,B.", "keep")
+    if source is None or is_typed(source):
+        return None
+    tune, *others = tunes_for(style, source, options).tunes
+    if others:
+        raise InputError(f"That is {len(others) + 1} tunes. Keep notes from just one.", "keep_from")
+    return tune
+
+
+def with_kept(
+    template: Template, spelling: Spelling, options: BriefOptions, kept: Tune | None
+) -> Template:
+    """The template with the kept notes pinned.
+
+    Repeats that were found in a tune, not asked for, give way where the kept piece has none.
+    """
+    if not (keep := options.get("keep")):
+        return template
+    form, source = template.form, options.get("keep_from")
+    notes: Word | None = template.melody
+    if kept:
+        notes = spelling.translated(kept.notes, kept.key)
+    elif source is not None and is_typed(source):
+        notes = spelling.word(source)
+    if notes is None:
+        raise InputError("There are no notes of this style to keep. Give a piece.", "keep_from")
+    notes = as_written_in(form, notes)
+    check_length("The piece to keep notes from", notes, form)
+    names = split_symbols(" ".join(map(str, each_of(keep))))
+    places = {note for name in names for note in form.kept(name)}
+    alphabet = spelling.style.including(notes).alphabet
+    for note, first, why in () if form.is_found else form_breaks(form, notes, alphabet):
+        if {note, first} <= places:
+            raise InputError(f"The notes to keep do not fit the pattern {form}: {why}.")
+    if form.is_found:
+        form = untied(
+            form, template.rhythm, [note for note, _, _ in form_breaks(form, notes, alphabet)]
+        )
+    pins = (*template.pins, *(Pin(note, notes[note]) for note in sorted(places)))
+    return evolve(template, form=form, pins=tuple(dict.fromkeys(pins)))

@@ -1,0 +1,184 @@
+"""Finds the style, the tunes and the templates that names, paths and values stand for."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from bagana.briefing.options import (
+    Composed,
+    Learned,
+    PathLike,
+    ReadOptions,
+    StyleLike,
+    TemplateLike,
+    TunesLike,
+)
+from bagana.core.errors import InputError, unknown
+from bagana.core.music.pitch import Key
+from bagana.core.music.symbols import Symbol
+from bagana.core.music.template import OUR_RHYTHM, Template
+from bagana.core.music.tune import Notice, Reading, Tune
+from bagana.core.problem.piece import Piece
+from bagana.core.progress import OnProgress, quiet
+from bagana.core.style import Style
+from bagana.formats.builtin import STYLES, TEMPLATES, builtin_style, builtin_template
+from bagana.formats.template_file import load_template
+from bagana.models.template import template_of
+
+
+@frozen
+class Source:
+    """A template, with the name, path or value that gave it.
+
+    One that `is_scored` is only the setting of notes that exist already.
+    """
+
+    template: Template
+    given: TemplateLike | None
+    is_scored: bool = False
+
+
+def each_of(given: Any) -> Iterator[Any]:
+    """One thing, or the things in any nest of lists."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        yield from (item for group in given for item in each_of(group))
+    elif given is not None:
+        yield given
+
+
+def paths_among(*given: object) -> tuple[Path, ...]:
+    """The files and folders that the arguments name, or that their tunes were read from."""
+    tunes = (t for i in each_of(given) for t in (i.tunes if isinstance(i, Reading) else [i]))
+    items = (item.file if isinstance(item, Tune) else item for item in tunes)
+    named = dict.fromkeys(item for item in items if isinstance(item, str | os.PathLike))
+    return tuple(Path(item) for item in named if os.path.exists(item))  # noqa: PTH110
+
+
+def _builtin_name(given: object, names: tuple[str, ...]) -> str | None:
+    name = "-".join(given.lower().replace("_", " ").split()) if isinstance(given, str) else None
+    return name if name in names else None
+
+
+def _existing(given: PathLike, kind: str, names: tuple[str, ...]) -> Path:
+    for path in paths_among(given):
+        return path
+    raise InputError(f"{unknown(kind, os.fspath(given), names)} Or name a file that exists.")
+
+
+def style_of(given: StyleLike | None) -> Style:
+    """The built-in style, or the one in a file that `train` wrote, with its companion file."""
+    if isinstance(given, Style | Learned):
+        return given if isinstance(given, Style) else given.style
+    if given is None:
+        return builtin_style()
+    if name := _builtin_name(given, STYLES):
+        return builtin_style(name)
+    from bagana.formats.style_file import load_style
+
+    return load_style(_existing(given, "style", STYLES))
+
+
+def tunes_of(
+    given: TunesLike | Iterable[TunesLike],
+    options: ReadOptions,
+    alphabet: str | Sequence[Symbol] | None = None,
+    progress: OnProgress = quiet,
+) -> Reading:
+    """The tunes of values, and then those in files and folders."""
+    readings, paths = [], []
+    for item in each_of(given):
+        if isinstance(item, Reading):
+            readings.append(item)
+        elif isinstance(item, Tune | Piece | Composed):
+            values = item.pieces if isinstance(item, Composed) else [item]
+            readings.append(Reading(tuple(v if isinstance(v, Tune) else v.tune for v in values)))
+        else:
+            paths.append(item)
+    if paths:
+        from bagana.formats.readers.reading import read_tunes
+
+        part, key = options.get("part"), read_key(options)
+        readings.append(
+            read_tunes(paths, alphabet=alphabet, part=part, read_key=key, progress=progress)
+        )
+    return joined(readings)
+
+
+def read_key(options: ReadOptions) -> Key | None:
+    """The key that the user says the tunes are in."""
+    key = options.get("read_key")
+    return Key.parse(key) if isinstance(key, str) else key
+
+
+def joined(readings: Iterable[Reading]) -> Reading:
+    """Several readings as one."""
+    fields = zip(*((r.tunes, r.skipped, r.guessed) for r in readings), strict=True)
+    return Reading(*(tuple(item for row in rows for item in row) for rows in fields))
+
+
+def selected(reading: Reading, **wanted: Any) -> Reading:
+    """The tunes of a given `mode`, `metre` or `tune`, with what was guessed of just those."""
+    from bagana.formats.readers.selection import select
+
+    tunes = select(reading.tunes, **wanted)
+    left_out = {tune.origin for tune in reading.tunes} - {tune.origin for tune in tunes}
+    guessed = tuple(notice for notice in reading.guessed if notice.where not in left_out)
+    return Reading(tunes, () if wanted.get("tune") is not None else reading.skipped, guessed)
+
+
+def tunes_for(
+    style: Style, given: TunesLike, options: ReadOptions, tune: str | int | None = None
+) -> Reading:
+    """Tunes to use with a style, or the one that `tune` picks; an error if there is none."""
+    symbols = tuple(s for s in style.alphabet if isinstance(s, int | str))
+    reading = tunes_of(given, options, None if set(symbols) <= set(range(1, 6)) else symbols)
+    if not reading.tunes:
+        raise InputError(str(reading.skipped[0]) if reading.skipped else "There is no tune here.")
+    return reading if tune is None else selected(reading, tune=tune)
+
+
+def templates_of(
+    style: Style,
+    given: TemplateLike | Iterable[TemplateLike],
+    options: ReadOptions,
+    tune: str | int | None = None,
+) -> tuple[list[Source], Reading]:
+    """Built-in templates, template files and a template for each tune; and how they were read."""
+    sources, music = [], []
+    for item in each_of(given):
+        if isinstance(item, Template):
+            sources.append(Source(item, item))
+        elif name := _builtin_name(item, TEMPLATES):
+            sources.append(Source(builtin_template(name), name))
+        elif not isinstance(item, str | os.PathLike):
+            music.append(item)
+        elif (path := _existing(item, "template", TEMPLATES)).suffix.lower() == ".toml":
+            sources.append(Source(load_template(path), path))
+        else:
+            music.append(path)
+    if not music:
+        if tune is not None or not sources:
+            raise InputError("There is no tunebook to take a tune from.", "template")
+        return sources, Reading()
+    reading = tunes_for(style, music, options, tune)
+    return [*sources, *(Source(template_from(t), t) for t in reading.tunes)], reading
+
+
+def template_from(tune: Tune) -> Template:
+    """A tune as a template, with its repeats found. A piece of ours has its form already."""
+    template = evolve(template_of(tune), stand_in=OUR_RHYTHM * tune.rhythm_is_ours)
+    return evolve(template, form=tune.form) if tune.remarks else template
+
+
+def lacks_corpus(style: Style) -> tuple[Notice, ...]:
+    """Say so if a learned style's companion file is missing."""
+    if not style.lacks_companion:
+        return ()
+    why = (
+        "its companion file of melodies is missing, so copying from the corpus is neither "
+        "prevented nor measured. Keep the two files together, or train again."
+    )
+    return (Notice(f"Style {style.name}", why),)

@@ -1,0 +1,3 @@
+"""The release, which every piece records."""
+
+VERSION = "0.2.0"

@@ -1,0 +1,1 @@
+"""From specifications to pieces: runs the solvers, and checks what they give."""

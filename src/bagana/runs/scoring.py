@@ -1,0 +1,118 @@
+"""Scores melodies that exist already: typed, read from files, or made earlier."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from attrs import evolve
+
+from bagana.briefing.command import portable
+from bagana.briefing.options import BriefOptions
+from bagana.briefing.sources import Source, joined, lacks_corpus, style_of, template_from, tunes_for
+from bagana.briefing.specifying import briefing_of, inputs_of, specification
+from bagana.briefing.typed import is_typed, read_notes
+from bagana.core.errors import InputError
+from bagana.core.music.form import Form
+from bagana.core.music.symbols import spelled
+from bagana.core.music.template import Template
+from bagana.core.music.tune import Notice, Reading, Tune
+from bagana.core.problem.checks import constraint_breaks, form_breaks
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.spelling import Spelling, as_written_in, check_fit
+from bagana.core.progress import OnProgress, Progress
+from bagana.core.style import Style
+from bagana.runs.results import Result, ShownPiece
+from bagana.runs.running import origin_of
+
+
+def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) -> Result:
+    """Each tune in the form that is asked for, or else in its own."""
+    style = style_of(options.get("style"))
+    is_asked = any(options.get(name) is not None for name in ("template", "pattern", "lengths"))
+    asked = _only_specification(options) if is_asked else None
+    own = _only_specification({"style": style}) if isinstance(style.template, str) else None
+    reading = joined(_readings(given, style, asked, options))
+    pieces, skipped = [], list(reading.skipped)
+    notices = [*lacks_corpus(style), *reading.guessed]
+    for place, tune in enumerate(reading.tunes):
+        progress(Progress("Scoring", place / len(reading.tunes)))
+        try:
+            spec = asked
+            if own and not asked and _fits(tune, own.template.form):
+                spec = _only_specification(options | {"tune": None})
+                why = f"these notes fit {own.template.title}, and are scored in its form."
+                notices.append(Notice(tune.title, why))
+            piece = _piece(tune, style, spec, options)
+        except InputError as error:
+            if len(reading.tunes) == 1:
+                raise
+            skipped.append(Notice(tune.origin or tune.title, str(error)))
+        else:
+            pieces.append(piece)
+            notices += (Notice(piece.title, why) for why in _remarks(piece))
+    if not pieces:
+        raise InputError(str(skipped[-1]) if skipped else "Give some notes or a file to score.")
+    inputs = inputs_of(options, given)
+    return Result(None, tuple(pieces), tuple(notices), tuple(skipped), inputs=inputs)
+
+
+def _only_specification(options: BriefOptions) -> Specification:
+    spec, *others = briefing_of(None, options).briefs
+    if others:
+        raise InputError("The template's file holds several tunes. Pick one.", "tune")
+    return spec
+
+
+def _readings(
+    given: Iterable[Any], style: Style, asked: Specification | None, options: BriefOptions
+) -> Iterator[Reading]:
+    for item in given:
+        if is_typed(item):
+            blank = asked.template if asked else Template("", Form.through_composed(1))
+            spelling = Spelling.of(asked.style if asked else style, blank, options.get("tuning"))
+            yield read_notes(item, spelling, asked.key if asked else None, options)
+        elif isinstance(item, tuple):
+            yield from _readings(item, style, asked, options)
+        else:
+            yield tunes_for(style, item, options, None if asked else options.get("tune"))
+
+
+def _fits(tune: Tune, form: Form) -> bool:
+    if tune.form.played != form.played and len(tune.form.played) != len(tune.notes):
+        return False
+    notes = as_written_in(form, tune.notes)
+    return len(notes) == form.written_count and not any(form_breaks(form, notes, notes))
+
+
+def _piece(tune: Tune, style: Style, asked: Specification | None, options: BriefOptions) -> Piece:
+    if (spec := asked) is None:
+        setting = Source(evolve(template_from(tune), melody=None), None, is_scored=True)
+        spec = specification(style, setting, options)[0]
+    spelling = Spelling(spec.style, spec.key, spec.tuning)
+    notes = spelling.translated(tune.notes, tune.key)
+    if notes is None:
+        raise InputError(
+            f"The notes of {tune.title!r} are not those of the style {style.name}. "
+            "Give a style trained on such tunes.",
+            "style",
+        )
+    if asked:
+        notes = as_written_in(spec.template.form, notes)
+        check_fit("The piece", notes, spec.template.form, spec.style)
+    spelling = spelling.widened(notes)
+    spec = evolve(spec, style=spelling.style, tuning=spelling.tuning)
+    words = [spelled(tune.pitches if tune.key else tune.notes)]
+    if tune.file and not (asked and tune.number):
+        words = [portable(tune.file), *["--tune", str(tune.number)] * bool(tune.number)]
+    return ShownPiece(
+        spec, notes, origin_of("score", None, spec, shlex.join(words)), name=tune.title
+    )
+
+
+def _remarks(piece: Piece) -> list[str]:
+    if len(piece.spec.template.form.played) == 1:
+        return ["one note makes no transition, so it has no XE."]
+    # Copying is reported by its length instead: a tune of the corpus is a copy of itself.
+    spec = evolve(piece.spec, constraints=evolve(piece.spec.constraints, max_copy=None))
+    return [f"it breaks a constraint: {why}." for why in constraint_breaks(spec, piece.notes)]

@@ -1,0 +1,77 @@
+"""The proved optimum, or the best piece and a bound."""
+
+import math
+from threading import Event
+from time import perf_counter
+
+from attrs import evolve
+
+from bagana.core.arrays import Ints
+from bagana.core.errors import ConsistencyError
+from bagana.core.problem.building import build_problem
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Problem
+from bagana.core.progress import OnProgress, Progress
+from bagana.exact.stage import ROUNDING
+from bagana.runs.results import Solution
+from bagana.runs.running import checked_piece, origin_of, shortfalls
+
+TIME_LIMIT = 30.0
+# The search's piece is only a start, so it gets this share of the time at most.
+_SEARCH_SHARE = 0.25
+
+
+def solved(
+    spec: Specification, time_limit: float, seed: int | None, progress: OnProgress, cancel: Event
+) -> Solution:
+    """With a `seed`, the exact solver starts from the search's piece."""
+    from bagana.exact.solver import prove
+
+    problem, start, spent = build_problem(spec), None, 0.0
+    if seed is not None and problem.allowed.any(axis=1).all():
+        start, spent = _searched(problem, seed, time_limit, progress, cancel)
+    started = perf_counter()
+    proof = prove(problem, max(time_limit - spent, time_limit / 2), start, progress, cancel)
+    seconds = spent + perf_counter() - started
+    pieces = []
+    if proof.values is not None:
+        piece = checked_piece(spec, problem, proof.values)
+        if ROUNDING < abs(piece.value - problem.cost(proof.values)[-1]) < math.inf:
+            raise ConsistencyError("The solver and the plain scorer disagree. Please report this.")
+        words = "--no-hint" if seed is None else f"--seed {seed}"
+        words += f" --time-limit {time_limit:g}" * (time_limit != TIME_LIMIT)
+        origin = origin_of(
+            "solve", seed, spec, words, status=proof.status, time_limit=f"{time_limit:g}"
+        )
+        pieces.append(evolve(piece, origin=origin, seconds=seconds))
+    return Solution(
+        seed,
+        tuple(pieces),
+        tuple(notice for p in pieces for notice in shortfalls(p, proof.status == "optimal")),
+        interrupted=proof.interrupted,
+        status=proof.status,
+        bound=proof.bound,
+        method=proof.method,
+        conflict=proof.conflict,
+        seconds=seconds,
+    )
+
+
+def _searched(
+    problem: Problem, seed: int, time_limit: float, progress: OnProgress, cancel: Event
+) -> tuple[Ints, float]:
+    """The search's piece by its own stopping rule, unless that takes over its share of the time."""
+    from bagana.search.vns import search
+
+    enough, times = Event(), []
+
+    def watch(report: Progress) -> None:
+        progress(report)
+        # Compiling reports no fraction, and is not counted against the limit.
+        if report.fraction is not None:
+            times.append(perf_counter())
+            if cancel.is_set() or times[-1] - times[0] > _SEARCH_SHARE * time_limit:
+                enough.set()
+
+    found = search(problem, seed, cancel=enough, progress=watch)
+    return found.values, found.seconds

@@ -1,0 +1,1 @@
+"""Exact against heuristic, and the paper's experiment."""

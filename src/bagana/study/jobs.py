@@ -1,0 +1,155 @@
+"""Runs a study's jobs on any executor. Jobs and their results are plain picklable values."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, suppress
+from threading import Event
+from typing import Any
+
+from attrs import frozen
+
+from bagana.briefing.specifying import Briefing
+from bagana.core.errors import BaganaError, InfeasibleError
+from bagana.core.parallel import watch, workers
+from bagana.core.problem.building import build_problem
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
+from bagana.core.progress import COMPILING, OnProgress, Progress, quiet
+from bagana.runs.generating import Generating, SearchFailedError
+from bagana.runs.results import Solution
+from bagana.runs.running import Batch
+from bagana.runs.solving import solved
+from bagana.search.settings import PAPER, Settings
+from bagana.study.cases import Case, measured
+from bagana.study.comparison import Comparison, this_machine
+from bagana.study.paper import FIGURE_6_SEARCHES, FIGURE_6_SEEDS, experiment
+
+_SEEDS_PER_JOB = 10
+# With more symbols the exact solver still bounds well, but alone it finds poor pieces.
+_MOST_SYMBOLS_UNAIDED = 12
+
+
+@frozen
+class _Solving:
+    """The exact solver. On a small alphabet it takes no hint from the search that it judges."""
+
+    spec: Specification
+    time_limit: float
+    seed: int
+
+    def __call__(self, progress: OnProgress = quiet, cancel: Event | None = None) -> Solution:
+        seed = self.seed if len(self.spec.style.alphabet) > _MOST_SYMBOLS_UNAIDED else None
+        return solved(self.spec, self.time_limit, seed, progress, cancel or Event())
+
+
+@frozen
+class _Searching:
+    """What `generate` gives for each seed. A run that misses a hard constraint gives no piece."""
+
+    spec: Specification
+    settings: Settings
+    seeds: range
+    trace: bool
+
+    def __call__(self, progress: OnProgress = quiet, cancel: Event | None = None) -> list[Piece]:
+        pieces: list[Piece] = []
+        with suppress(InfeasibleError):
+            for seed in self.seeds:
+                batch = Batch(seed, 1, None, 1, progress, cancel or Event())
+                with suppress(SearchFailedError):
+                    pieces += Generating(batch, self.settings, trace=self.trace)(
+                        self.spec, 0
+                    ).pieces
+        return pieces
+
+
+_Job = _Solving | _Searching
+
+
+@frozen
+class Study:
+    """Each specification, solved exactly and by each search for each seed."""
+
+    briefing: Briefing
+    searches: tuple[Settings, ...]
+    seeds: range
+    time_limit: float
+    is_paper: bool
+
+    def run(self, executor: Executor | None, progress: OnProgress, cancel: Event) -> Comparison:
+        """The cases; once `cancel` is set, only those that were complete."""
+        briefing = self.briefing
+        jobs: list[_Job] = []
+        for spec in briefing.briefs:
+            build_problem(spec)  # Bad input is refused before any work starts.
+            jobs += [self._solving(spec), *(j for s in self.searches for j in self._runs(spec, s))]
+        races = [
+            _Searching(briefing.briefs[0], search, self.seeds[:FIGURE_6_SEEDS], True)
+            for search in FIGURE_6_SEARCHES * self.is_paper
+        ]
+        done = _results([*jobs, *races], executor, progress, cancel)
+        cases = tuple(self._complete_cases(done))
+        if not cases:
+            raise KeyboardInterrupt
+        interrupted, paper = len(done) < len(jobs) + len(races), None
+        if self.is_paper and not interrupted:
+            paper = experiment(cases, [(j.settings.name, p) for j in races for p in done[j]])
+        told = briefing.notices, briefing.skipped, interrupted, briefing.inputs
+        machine = this_machine(executor)
+        return Comparison(cases, paper, tuple(self.seeds), self.time_limit, machine, *told)
+
+    def _solving(self, spec: Specification) -> _Solving:
+        return _Solving(spec, self.time_limit, self.seeds[0])
+
+    def _runs(self, spec: Specification, search: Settings) -> list[_Searching]:
+        starts, trace = range(0, len(self.seeds), _SEEDS_PER_JOB), self.is_paper and search == PAPER
+        return [_Searching(spec, search, self.seeds[i : i + _SEEDS_PER_JOB], trace) for i in starts]
+
+    def _complete_cases(self, done: dict[_Job, Any]) -> Iterator[Case]:
+        for spec in self.briefing.briefs:
+            runs = {search: self._runs(spec, search) for search in self.searches}
+            exact = done.get(self._solving(spec))
+            if exact and all(job in done for jobs in runs.values() for job in jobs):
+                found = {
+                    s.name: tuple(p for j in jobs for p in done[j]) for s, jobs in runs.items()
+                }
+                searched = (
+                    found.items() if exact.status != "infeasible" or any(found.values()) else ()
+                )
+                yield Case(
+                    spec, exact, tuple(measured(*r, len(self.seeds), exact) for r in searched)
+                )
+
+
+def _results(
+    jobs: Sequence[_Job], executor: Executor | None, progress: OnProgress, cancel: Event
+) -> dict[_Job, Any]:
+    """The result of each job that was not cut short."""
+    done: dict[_Job, Any] = {}
+    futures: dict[Future[Any], _Job] = {}
+
+    def listen(step: Progress) -> None:
+        if step.task == COMPILING:
+            progress(step)
+
+    def take(future: Future[Any]) -> None:
+        result = future.result()
+        if not cancel.is_set():
+            done[futures[future]] = result
+            progress(Progress("Comparing", len(done) / len(jobs)))
+
+    with ExitStack() as stack:
+        # Only our own threads can share a listener, and be stopped in the middle of a job.
+        shared = () if executor else (listen, cancel)
+        pool = executor or stack.enter_context(workers())
+        try:
+            futures.update({pool.submit(job, *shared): job for job in jobs})
+            watch(futures, cancel, take)
+        except BaganaError:
+            raise
+        except Exception as error:
+            raise BaganaError(
+                f"A worker failed or was killed, so the comparison is incomplete "
+                f"({type(error).__name__}: {error}). If memory ran out, use fewer workers."
+            ) from error
+    return done
