@@ -1,6 +1,5 @@
 """Found chords, by theory and as learned."""
 
-import json
 import random
 from itertools import product
 
@@ -15,12 +14,7 @@ from bagana.core.music.chord import chords_at_notes, transposed_chords
 from bagana.core.music.pitch import MODES, Key
 from bagana.core.music.progression import Progression
 from bagana.models.half_bars import half_bars
-from bagana.models.harmony import (
-    chord_chances,
-    harmony_from_table,
-    harmony_to_table,
-    learn_harmony,
-)
+from bagana.models.harmony import chord_chances, learn_harmony
 from bagana.models.harmony_theory import key_of, theory, triads
 from tests.random_tunes import random_tune, typed_tune
 
@@ -100,13 +94,12 @@ def in_a_habit(seed):
     return evolve(tune, chords=chords.laid_over(tune.form, tune.rhythm))
 
 
-def test_a_corpus_teaches_its_habits_and_the_model_is_plain_data():
+def test_a_corpus_teaches_its_habits():
     model = learn_harmony(map(in_a_habit, range(12)))
     tunes = [in_a_habit(seed) for seed in range(20, 25)]
     theirs = [chords_at_notes(tune.chords, tune.form) for tune in tunes]
     assert [chords_at_notes(find_chords(tune, model), tune.form) for tune in tunes] == theirs
     assert [chords_at_notes(find_chords(tune), tune.form) for tune in tunes] != theirs
-    assert harmony_from_table(json.loads(json.dumps(harmony_to_table(model)))) == model
 
 
 def test_too_few_tunes_with_chords_teach_nothing():
@@ -114,10 +107,10 @@ def test_too_few_tunes_with_chords_teach_nothing():
     assert learn_harmony([*bare, *map(in_a_habit, range(9))]) is None
 
 
-@pytest.mark.parametrize("table", [{"steps": [1.0]}, {"x": []}, {"steps": [float("nan")] * 24}])
-def test_damaged_weights_are_refused(table):
+@pytest.mark.parametrize("weights", [(1.0,), (float("nan"),) * 24, (1e9,) * 24])
+def test_damaged_weights_are_refused(weights):
     with pytest.raises(InputError, match="damaged"):
-        harmony_from_table(table)
+        find_chords(in_a_habit(0), HarmonyModel((("steps", weights),)))
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from attrs import frozen
 from bagana.core.arrays import Floats, Ints
 from bagana.core.errors import InputError
 from bagana.core.harmony import HarmonyModel
-from bagana.core.music.pitch import MODES, Key
+from bagana.core.music.pitch import Key
 from bagana.core.music.progression import written_onsets
 from bagana.core.music.tune import Tune
 from bagana.models.half_bars import HalfBars, half_bars
@@ -115,10 +115,14 @@ def _padded(arrays: Sequence[Floats | Ints], length: int) -> Floats:
 
 
 def _weights(mode: str, learned: Mapping[str, Sequence[float] | Floats]) -> Tables:
-    return {
-        name: table + np.reshape(learned[name], table.shape) if name in learned else table
-        for name, table in theory(mode).items()
-    }
+    """Theory's weights, with the learned changes."""
+    weights = theory(mode)
+    for name in weights.keys() & learned.keys():
+        changes = np.ravel(learned[name])
+        if changes.size != weights[name].size or not (abs(changes) <= _LARGEST_WEIGHT).all():
+            raise InputError(f"The style's chord weights {name!r} are damaged. Train it again.")
+        weights[name] += changes.reshape(weights[name].shape)
+    return weights
 
 
 def chord_chances(halves: HalfBars, mode: str, model: HarmonyModel) -> Floats:
@@ -189,19 +193,5 @@ def learn_harmony(tunes: Iterable[Tune]) -> HarmonyModel | None:
         ]
     )
     rare = {mode for mode, found in by_mode.items() if len(found) < FEWEST_TUNES}
-    kept = (name for name in learned if name.split()[0] not in rare)
-    return harmony_from_table({name: np.round(learned[name].ravel(), 2).tolist() for name in kept})
-
-
-def harmony_to_table(model: HarmonyModel) -> dict[str, list[float]]:
-    """The model as a style file holds it."""
-    return {name: list(weights) for name, weights in model.tables}
-
-
-def harmony_from_table(table: Mapping[str, Sequence[float]]) -> HarmonyModel:
-    """The model that `harmony_to_table` was given."""
-    sizes = {name: weights.size for mode in MODES for name, weights in theory(mode).items()}
-    for name, weights in table.items():
-        if len(weights) != sizes.get(name) or not all(abs(w) <= _LARGEST_WEIGHT for w in weights):
-            raise InputError(f"The chord weights {name!r} are damaged. Train the style again.")
-    return HarmonyModel(tuple((name, tuple(table[name])) for name in sorted(table)))
+    kept = (name for name in sorted(learned) if name.split()[0] not in rare)
+    return HarmonyModel(tuple((n, tuple(np.round(learned[n].ravel(), 2).tolist())) for n in kept))
