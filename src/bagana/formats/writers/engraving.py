@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections.abc import Iterator
 from importlib.resources import files
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import verovio
 from attrs import frozen
@@ -14,23 +14,25 @@ from bagana.core.errors import ConsistencyError
 from bagana.core.music.tune import Tune
 from bagana.formats.writers.flat_svg import FlatPage
 from bagana.formats.writers.measures import Measure, barring_of
-from bagana.formats.writers.musicxml_writer import musicxml_text
+from bagana.formats.writers.musicxml_writer import musicxml_pages
 from bagana.formats.writers.sheet import FULL_LINE, sheet_of
 
 _MARGIN = 20
+# Verovio measures spacing in half spaces of the staff, each of so many SVG units.
+_HALF_SPACE = 90
+# Verovio's time grows faster than a score does, so it gets a long one a page at a time.
+_HEADS_TO_A_PAGE = 400
 _OPTIONS = {
     "adjustPageHeight": True,
-    "breaks": "line",
+    "breaks": "encoded",
     "expandNever": True,
     "footer": "none",
     "header": "none",
     "inputFrom": "musicxml",
     "lyricTopMinMargin": 5,
-    "minLastJustification": 0.5,
     "mnumInterval": 1,
     "pageHeight": 20_000,
     "smuflTextFont": "none",
-    "spacingSystem": 5,
     "spacingStaff": 6,
     "staffLineWidth": 0.19,
     "svgFormatRaw": True,
@@ -59,17 +61,20 @@ class Engraving:
     glyphs: tuple[str, ...]
 
 
-def _pages(musicxml: str, width: int) -> Iterator[str]:
+def _drawn(musicxml: str, options: dict[str, float]) -> Element:
     if not hasattr(_THREAD, "toolkit"):
         verovio.enableLog(verovio.LOG_OFF)
         # Verovio remembers where its fonts are only in the thread that imported it.
         _THREAD.toolkit = verovio.toolkit(False)
         _THREAD.toolkit.setResourcePath(str(files("verovio") / "data"))
     toolkit = _THREAD.toolkit
-    toolkit.setOptions({**_OPTIONS, "pageWidth": width})
-    if not toolkit.loadData(musicxml):
-        raise ConsistencyError("Verovio could not read the score. Write .musicxml or .abc instead.")
-    return (toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount()))
+    toolkit.setOptions(_OPTIONS | options)
+    # Verovio moves a rehearsal mark to the start of its bar, but leaves words where they are.
+    musicxml = musicxml.replace("<rehearsal>", '<words font-weight="bold" enclosure="rectangle">')
+    is_read = toolkit.loadData(_DEGREES.sub("", musicxml.replace("</rehearsal>", "</words>")))
+    if not is_read or toolkit.getPageCount() != 1:
+        raise ConsistencyError("Verovio could not set the score. Write .musicxml or .abc instead.")
+    return ElementTree.fromstring(_NEEDLESS.sub("", toolkit.renderToSVG(1)))
 
 
 def _printed_measures(tune: Tune) -> list[Measure]:
@@ -82,18 +87,21 @@ def printed_heads(tune: Tune) -> int:
     return sum(len(measure.heads) for measure in _printed_measures(tune))
 
 
-def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
-    """The score without its title, with about `room` short notes to a line."""
+def engrave(tune: Tune, room: float = FULL_LINE, gap: int = 0) -> Engraving:
+    """The score without its title, with about `room` short notes to a line.
+
+    `gap` is more room under each line, in the SVG's units: at most about 3,500.
+    """
     limits.ENGRAVED_NOTES.check(printed_heads(tune))
-    musicxml = _DEGREES.sub("", musicxml_text(tune, room, has_heading=False))
-    # Verovio moves a rehearsal mark to the start of its bar, but leaves words where they are.
-    musicxml = musicxml.replace("<rehearsal>", '<words font-weight="bold" enclosure="rectangle">')
+    pages = musicxml_pages(tune, room, _HEADS_TO_A_PAGE)
     width = round(200 + 43 * room)
+    options = {"pageWidth": width, "spacingSystem": 6 + round(gap / _HALF_SPACE)}
     measures = iter(_printed_measures(tune))
     glyphs: dict[str, str] = {}
     parts, height = [], 0
-    for page in _pages(musicxml.replace("</rehearsal>", "</words>"), width):
-        root = ElementTree.fromstring(_NEEDLESS.sub("", page))
+    for number, page in enumerate(pages, 1):
+        # Only the score's last line may stop short of the margin.
+        root = _drawn(page, options | {"minLastJustification": 0.5 * (number == len(pages))})
         outlines = {
             glyph.attrib["id"]: "".join(path.attrib["d"] for path in glyph)
             for glyph in root.iterfind("defs/g")
@@ -101,5 +109,5 @@ def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
         flat = FlatPage(outlines, glyphs, measures)
         flat.add(root[-1])
         parts.append(flat.svg(10 * _MARGIN, height + 10 * _MARGIN))
-        height += int(root[-1].attrib["viewBox"].split()[3])
+        height += int(root[-1].attrib["viewBox"].split()[3]) + gap
     return Engraving(10 * width, height, "".join(parts), tuple(glyphs.values()))

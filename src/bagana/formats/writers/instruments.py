@@ -37,13 +37,14 @@ class Layer:
 
 @frozen
 class Instrument:
-    """`program` is the nearest in General MIDI, from 0.
+    """`program` is the nearest in General MIDI, from 0. `peak` makes all about equally loud.
 
     After its time a note fades for `ring` seconds, or for its own length if that is less. One that
     `is_detached` fades within its time, so that repeated notes are heard apart.
     """
 
     program: int
+    peak: float
     ring: float
     is_detached: bool
     layers: Callable[[float, Floats], list[Layer]]
@@ -74,7 +75,7 @@ def _lyre(hertz: float, k: Floats) -> list[Layer]:
     string = 2.2 / k**1.1
     string[:4] = (0.55, 1.0, 0.9, 0.7)[: len(k)]
     lasting = np.exp(-k * hertz / 1500)
-    buzz = 0.5 * min(1.0, hertz / 130) ** 0.5 * (k > 4)
+    buzz = 0.35 * min(1.0, hertz / 130) ** 0.5 * (k > 4)
     return [
         _layer(string * lasting, 0.004, life),
         _layer(string * (1 - lasting), 0.004, life / 3),
@@ -103,12 +104,12 @@ def _tone(_: float, k: Floats) -> list[Layer]:
 
 
 INSTRUMENTS = {
-    "harp": Instrument(46, 0.25, False, _harp),
+    "harp": Instrument(46, 1.0, 0.25, False, _harp),
     # The sitar, whose bridge also buzzes.
-    "lyre": Instrument(104, 0.6, False, _lyre),
-    "flute": Instrument(73, 0.03, True, _flute),
+    "lyre": Instrument(104, 1.0, 0.6, False, _lyre),
+    "flute": Instrument(73, 0.65, 0.03, True, _flute),
     # The ocarina, which is nearly a sine wave.
-    "tone": Instrument(79, 0.01, True, _tone),
+    "tone": Instrument(79, 0.45, 0.01, True, _tone),
 }
 
 
@@ -127,8 +128,7 @@ def layers(sound: str, midi: int) -> tuple[Layer, ...]:
     count = int(np.clip(_HIGHEST_HERTZ // hertz, 1, 256))
     found = instrument.layers(hertz, np.arange(1.0, count + 1))
     peak = np.abs(_period(np.sum([layer.harmonics for layer in found], axis=0))).max()
-    # A steady note seems louder than a plucked one with the same peak.
-    scale = (0.6 if instrument.is_detached else 1) / peak
+    scale = instrument.peak / peak
     return tuple(evolve(layer, harmonics=layer.harmonics * scale) for layer in found)
 
 

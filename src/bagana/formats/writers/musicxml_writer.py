@@ -1,6 +1,7 @@
 """A tune as MusicXML 4.0."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from bagana.core.music.pitch import Pitch
@@ -67,20 +68,19 @@ def _notes(measure: Measure, staff: PrintedPitches, marks: Markings) -> Iterator
         yield f"<note>{inside}</note>"
 
 
-def _time(metre: Metre) -> str:
-    return f"<time><beats>{metre.beats}</beats><beat-type>{metre.unit}</beat-type></time>"
+def _time(metre: Metre, is_shown: bool = True) -> str:
+    start = "<time>" if is_shown else '<time print-object="no">'
+    return f"{start}<beats>{metre.beats}</beats><beat-type>{metre.unit}</beat-type></time>"
 
 
-def _attributes(tune: Tune, staff: PrintedPitches, metre: Metre, divisions: int) -> Iterator[str]:
+def _attributes(staff: PrintedPitches, divisions: int, time: str) -> str:
     fifths, mode = (staff.key.fifths, staff.key.mode) if staff.key else (0, "none")
     sign, line = ("F", 4) if staff.is_bass else ("G", 2)
-    yield (
+    return (
         f"<attributes><divisions>{divisions}</divisions>"
-        f"<key><fifths>{fifths}</fifths><mode>{mode}</mode></key>{_time(metre)}"
+        f"<key><fifths>{fifths}</fifths><mode>{mode}</mode></key>{time}"
         f"<clef><sign>{sign}</sign><line>{line}</line></clef></attributes>"
     )
-    if tune.tempo:
-        yield metronome(tune.tempo, metre)
 
 
 def _ending(passage: Passage, kind: str) -> str:
@@ -116,31 +116,41 @@ def _closing(passage: Passage, following: Passage | None) -> Iterator[str]:
     yield f'<barline location="right"><bar-style>{style}</bar-style>{signs}</barline>'
 
 
-def _measures(tune: Tune, room: float) -> Iterator[str]:
+def _measure_tag(measure: Measure, count: int) -> str:
+    if measure.start:
+        return f'<measure number="{f"X{count}" if count else 0}" implicit="yes">'
+    return f'<measure number="{measure.number}">'
+
+
+def _pages(tune: Tune, room: float, heads_to_a_page: float) -> Iterator[list[str]]:
+    """The measures' elements. A page turns at a new line that cuts no tie and no ending."""
     barring, staff = barring_of(tune), PrintedPitches.of(tune)
     passages, marks = sheet_of(tune.form, barring).passages, Markings.of(tune, barring)
     new_lines = line_starts(passages, marks, room)
-    previous: Measure | None = None
-    count = 0
+    page: list[str] = []
+    metre, count, heads = None, 0, 0
     for passage, following in zip(passages, [*passages[1:], None], strict=True):
         for i, measure in enumerate(passage.measures):
-            if measure.start:
-                yield f'<measure number="{f"X{count}" if count else 0}" implicit="yes">'
+            is_free = not (passage.passes or measure.heads[0].tied_back)
+            if heads >= heads_to_a_page and count in new_lines and is_free:
+                yield page
+                page, heads = [], 0
+            page.append(_measure_tag(measure, count))
+            if not heads:
+                time = _time(measure.metre, is_shown=measure.metre != metre)
+                page.append(_attributes(staff, barring.divisions, time))
             else:
-                yield f'<measure number="{measure.number}">'
-            if count in new_lines:
-                yield '<print new-system="yes"/>'
-            if previous is None:
-                yield from _attributes(tune, staff, measure.metre, barring.divisions)
-            elif measure.metre != previous.metre:
-                yield f"<attributes>{_time(measure.metre)}</attributes>"
-            if i == 0:
-                yield from _opening(passage)
-            yield from _notes(measure, staff, marks)
-            if i == len(passage.measures) - 1:
-                yield from _closing(passage, following)
-            yield "</measure>"
-            previous, count = measure, count + 1
+                page += ['<print new-system="yes"/>'] * (count in new_lines)
+                if measure.metre != metre:
+                    page.append(f"<attributes>{_time(measure.metre)}</attributes>")
+            if tune.tempo and not count:
+                page.append(metronome(tune.tempo, measure.metre))
+            page += _opening(passage) if i == 0 else ()
+            page += _notes(measure, staff, marks)
+            page += _closing(passage, following) if i == len(passage.measures) - 1 else ()
+            page.append("</measure>")
+            metre, count, heads = measure.metre, count + 1, heads + len(measure.heads)
+    yield page
 
 
 def _heading(tune: Tune) -> Iterator[str]:
@@ -152,19 +162,25 @@ def _heading(tune: Tune) -> Iterator[str]:
     yield "</miscellaneous></identification>"
 
 
-def musicxml_text(tune: Tune, room: float = FULL_LINE, *, has_heading: bool = True) -> str:
-    """The score, with about `room` short notes to a line.
-
-    The heading is the title, the remarks and the record.
-    """
+def _document(heading: Iterable[str], measures: Iterable[str]) -> str:
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<score-partwise version="4.0">',
-        *(_heading(tune) if has_heading else ()),
+        *heading,
         '<part-list><score-part id="P1"><part-name print-object="no"/></score-part></part-list>',
         '<part id="P1">',
-        *_measures(tune, room),
+        *measures,
         "</part>",
         "</score-partwise>",
     ]
     return "\n".join(lines) + "\n"
+
+
+def musicxml_text(tune: Tune) -> str:
+    """The score. Its remarks and its record go in its identification."""
+    return _document(_heading(tune), next(_pages(tune, FULL_LINE, math.inf)))
+
+
+def musicxml_pages(tune: Tune, room: float, heads_to_a_page: int) -> list[str]:
+    """The music alone, a document for each page, with about `room` short notes to a line."""
+    return [_document((), page) for page in _pages(tune, room, heads_to_a_page)]

@@ -1,5 +1,6 @@
 """A tune as a WAV file."""
 
+import io
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from bagana.formats.writers.sounding import (
     CHORD_SOUND,
     ChordNote,
     MelodyNote,
+    Performance,
     sounding,
 )
 
@@ -25,7 +27,7 @@ _LOUDEST = 32767
 
 class _Stroke(NamedTuple):
     start: int
-    wave: NDArray[np.int16]
+    wave: NDArray[np.int32]
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
@@ -53,8 +55,19 @@ def _strokes(
             wave = held[: int(RATE * silent)].copy()
             end = wave[int(RATE * fading) :]
             end *= np.linspace(1, 0, len(end), dtype=np.float32)
-            rounded = wave.astype(np.int16)
+            rounded = wave.astype(np.int32)
             yield from (_Stroke(start, rounded) for start in by_length[length])
+
+
+def _mix(played: Performance, mix: NDArray[np.int16]) -> None:
+    for notes, sound, level in (
+        (played.melody, played.sound, LEVEL),
+        (played.accompaniment, CHORD_SOUND, LEVEL * CHORD_LEVEL),
+    ):
+        for start, wave in _strokes(notes, sound, level, played.tick_seconds):
+            under = mix[start : start + len(wave)]
+            total = wave + under
+            under[:] = np.maximum(np.minimum(total, _LOUDEST, out=total), -_LOUDEST, out=total)
 
 
 def wav_bytes(tune: Tune) -> bytes:
@@ -63,14 +76,14 @@ def wav_bytes(tune: Tune) -> bytes:
     tick = played.tick_seconds
     limits.WAV_SECONDS.check(played.length * tick)
     ring = max(INSTRUMENTS[sound].ring for sound in (played.sound, CHORD_SOUND))
-    mix = np.zeros(round((played.length * tick + ring) * RATE) + 2, "<i2")
-    for notes, sound, level in (
-        (played.melody, played.sound, LEVEL),
-        (played.accompaniment, CHORD_SOUND, LEVEL * CHORD_LEVEL),
-    ):
-        for start, wave in _strokes(notes, sound, level, tick):
-            under = mix[start : start + len(wave)]
-            under[:] = np.clip(under.astype(np.int32) + wave, -_LOUDEST, _LOUDEST)
+    size = 2 * round((played.length * tick + ring) * RATE + 2)
     encoding = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
-    header = b"WAVE" + encoding + _info(tune) + b"data" + struct.pack("<I", mix.nbytes)
-    return b"".join([b"RIFF", struct.pack("<I", len(header) + mix.nbytes), header, mix.data])
+    header = b"WAVE" + encoding + _info(tune) + b"data" + struct.pack("<I", size)
+    # The sound is mixed in the file's own memory, since an hour of it takes 300 MB.
+    file = io.BytesIO(b"RIFF" + struct.pack("<I", len(header) + size) + header)
+    first = file.seek(0, io.SEEK_END)
+    file.seek(first + size - 1)
+    file.write(b"\0")
+    with file.getbuffer() as memory:
+        _mix(played, np.frombuffer(memory[first:], "<i2"))
+    return file.getvalue()
