@@ -1,8 +1,25 @@
 """Fixtures for every test folder."""
 
 import shutil
+import sys
 
 import pytest
+
+from bagana.cli.main import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs the command line in a new folder, and gives its status and both its outputs."""
+    monkeypatch.chdir(tmp_path)
+
+    def running(*arguments):
+        monkeypatch.setattr(sys, "argv", ["bagana", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return running
 
 
 @pytest.fixture(scope="session")

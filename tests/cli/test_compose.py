@@ -9,23 +9,9 @@ from pathlib import Path
 import pytest
 
 import bagana
-from bagana.cli.main import main
 from tests.strategies import REFERENCE, ROOT
 
 ENDINGS = ["mid", "musicxml", "abc", "svg", "wav", "json", "html", "csv"]
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def running(*arguments):
-        monkeypatch.setattr(sys, "argv", ["bagana", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return running
 
 
 def test_generate_prints_one_json_object(run):

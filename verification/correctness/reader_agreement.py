@@ -26,7 +26,9 @@ MOST_DIFFERING = 0
 
 def is_monophonic(notes: Sequence[Note]) -> bool:
     is_single = all(len(note.pitches) == 1 for note in notes)
-    return bool(notes) and is_single and all(a.start + a.length <= b.start for a, b in pairwise(notes))
+    return (
+        bool(notes) and is_single and all(a.start + a.length <= b.start for a, b in pairwise(notes))
+    )
 
 
 def joined(notes: Sequence[Note]) -> Line:
