@@ -1,45 +1,33 @@
 """Draws the plan of a whole tune: metre, key, tempo, parts, and which bars restate which."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
-from itertools import accumulate, groupby
+from itertools import groupby
 
 import numpy as np
 from attrs import evolve, frozen
 
+from bagana.compose.choosing import Chooser
+from bagana.compose.restatements import with_restatements
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.form_model import (
     END,
-    FRESH,
-    LIKENESSES,
     MOST_PARTS,
     NEW,
     NO_MODE,
-    ONWARD,
     PICKUP_TICKS,
-    Choice,
     FormModel,
     Numbers,
-    cell_places,
     in_metre,
     part_contexts,
-    restatement_contexts,
-    return_contexts,
 )
-from bagana.core.music.bar_form import BarForm, Cell, Likeness, Link, Part, cells, cells_per_bar
+from bagana.core.music.bar_form import BarForm, Part
 from bagana.core.music.parts import letters
 from bagana.core.music.pitch import MODES, Key, Pitch, mode_named
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.template import USUAL_TEMPO
-
-_WIDEST_SHIFT = 7
-_VARIED_BARS = 2
-# The cell at each place of each part so far, and how far it is moved from its first statement.
-_Known = dict[tuple[int, int], tuple[Cell, int]]
 
 
 @frozen
@@ -55,37 +43,8 @@ class Plan:
     register: int | None = None
 
 
-def _fits(known: _Known, part: int, place: int, before: Numbers, outcome: Numbers) -> bool:
-    """Whether a cell can restate so: its source is written already, and it is not moved too far."""
-    likeness, parts, back, shift = before if outcome == ONWARD else outcome
-    source = known.get((part - parts, place - back)) if likeness >= 0 else None
-    return outcome == FRESH or bool(source and abs(source[1] + shift) <= _WIDEST_SHIFT)
-
-
 @frozen
-class _Drawing:
-    model: FormModel
-    rng: np.random.Generator
-
-    def draw(
-        self,
-        choice: Choice,
-        contexts: Sequence[Numbers],
-        default: Numbers,
-        allows: Callable[[Numbers], object] = bool,
-    ) -> Numbers:
-        """From the fullest context; or, as often as its outcome was rare, another from a barer."""
-        drawn, passed = default, set[Numbers]()
-        for tally in self.model.found(choice, contexts):
-            allowed = {o: count for o, count in tally.counts if o not in passed and allows(o)}
-            if allowed:
-                edges = list(accumulate(allowed.values()))
-                drawn = list(allowed)[bisect_right(edges, self.rng.random() * edges[-1])]
-                if self.rng.random() * (edges[-1] + tally.others) < edges[-1]:
-                    break
-                passed.update(allowed)
-        return drawn
-
+class _Drawing(Chooser):
     def metre(self, asked: Metre | str | None) -> Metre:
         if asked is None:
             return Metre(*self.draw("metre", [()], (4, 4)))
@@ -148,46 +107,6 @@ class _Drawing:
             parts.append(self.part(metre, parts, Part(letter, 0, times, runs_on=is_joined), bars))
         return parts
 
-    def links(self, form: BarForm, primes: Sequence[bool] | None) -> Iterator[tuple[Cell, Link]]:
-        """What cells restate. `primes` says which parts vary an earlier one, if a user chose."""
-        spans, size = cells(form), cells_per_bar(form.metre)
-        places, names = cell_places(form, spans), [part.letter for part in form.parts]
-        (repetition,) = self.draw("repetition", in_metre(form.metre), (1,))
-        known: _Known = {}
-        before = FRESH
-        for cell, (part, place) in zip(spans, places, strict=True):
-            if place < 0:
-                continue
-            before, first = before if place else FRESH, names.index(names[part])
-
-            fits = partial(_fits, known, part, place, before)
-            if first == part:
-                contexts = restatement_contexts(form, repetition, cell, place, before)
-                outcome = self.draw("restatement", contexts, FRESH, fits)
-                before = before if outcome == ONWARD else outcome
-            else:
-                is_exact = self._returns_exactly(form.parts[part], cell, before, primes)
-                likeness = LIKENESSES.index(Likeness.EXACT if is_exact else Likeness.VARIED)
-                before = (likeness, part - first, 0, 0)
-            moved = 0
-            if before != FRESH and fits(before):
-                source, moved = known[part - before[1], place - before[2]]
-                back = size * (cell.bar - source.bar) + bool(cell.start) - bool(source.start)
-                link = Link(back, LIKENESSES[before[0]], before[3])
-                if cell.stop - cell.start == source.stop - source.start:
-                    yield cell, link
-                elif link.likeness is not Likeness.RHYTHM:
-                    yield cell, Link(back, Likeness.VARIED)
-            known.setdefault((part, place), (cell, moved + before[3]))
-
-    def _returns_exactly(
-        self, part: Part, cell: Cell, before: Numbers, primes: Sequence[bool] | None
-    ) -> bool:
-        if primes is not None:
-            return not primes[cell.part] or cell.bar_in_part < part.length - _VARIED_BARS
-        was_exact = before == FRESH or LIKENESSES[before[0]] is Likeness.EXACT
-        return bool(self.draw("return", return_contexts(part, cell, was_exact), (1,))[0])
-
 
 def _asked_parts(form: str) -> list[tuple[str, int, bool]]:
     """`AABA'` as each written part's letter, its number of times, and whether it has a prime."""
@@ -225,10 +144,8 @@ def draw_plan(
     own = in_metre(metre)[:1]
     (ticks,) = drawing.draw("pickup", own, (0,), lambda o: o[0] < metre.bar * PICKUP_TICKS)
     plain = BarForm(metre, tuple(evolve(p, pickup=Fraction(ticks, PICKUP_TICKS)) for p in parts))
-    links, size = plain.links, cells_per_bar(metre)
-    for cell, link in drawing.links(plain, [prime for *_, prime in asked] if asked else None):
-        links[size * (cell.bar - 1) + bool(cell.start)] = link
+    whole = with_restatements(drawing, plain, [prime for *_, prime in asked or ()])
     (tempo,) = drawing.draw("tempo", own, (USUAL_TEMPO,))
     if mode_number == NO_MODE:
-        return Plan(plain.with_links(links), tempo)
-    return Plan(plain.with_links(links), tempo, *drawing.key(metre, mode_number))
+        return Plan(whole, tempo)
+    return Plan(whole, tempo, *drawing.key(metre, mode_number))

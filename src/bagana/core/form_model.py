@@ -5,6 +5,7 @@ counted in several contexts, from the fullest to the barest. Contexts and outcom
 """
 
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -17,22 +18,45 @@ from bagana.core.music.rhythm import Metre
 Numbers: TypeAlias = tuple[int, ...]
 Choice: TypeAlias = Literal[
     "metre", "mode", "tonic", "register", "tempo", "pickup", "repetition",
-    "part", "length", "times", "endings", "return", "restatement",
+    "part", "length", "times", "endings", "return", "restatement", "source",
 ]  # fmt: skip
 
-LIKENESSES = tuple(Likeness)
 NO_MODE = -1
 MOST_PARTS, LONGEST_PART = 26, 64
 # A pickup is counted in these parts of a quarter note.
 PICKUP_TICKS = 48
 # The outcomes of "part" that name no earlier part.
 END, NEW = -2, -1
-# The outcomes of "restatement" for new material, and for going on as the cell before did.
-FRESH: Numbers = (-1, 0, 0, 0)
-ONWARD: Numbers = (-2, 0, 0, 0)
 
-# The range of each number of an outcome. A restatement is its likeness, how many parts back its
-# source is, how many cells earlier in that part, and its shift.
+
+class Way(IntEnum):
+    """The outcomes of "restatement": how a cell comes about. `ONWARD` is as the cell before did."""
+
+    FRESH = 0
+    EXACT = 1
+    MOVED = 2
+    VARIED = 3
+    RHYTHM = 4
+    ONWARD = 5
+
+
+class Origin(NamedTuple):
+    """A cell's way and source: so many parts back, so many cells earlier there, and moved."""
+
+    way: Way = Way.FRESH
+    parts: int = 0
+    cells: int = 0
+    shift: int = 0
+
+
+LIKENESSES = {
+    Way.MOVED: Likeness.EXACT,
+    Way.EXACT: Likeness.EXACT,
+    Way.VARIED: Likeness.VARIED,
+    Way.RHYTHM: Likeness.RHYTHM,
+}
+
+# The range of each number of an outcome.
 OUTCOMES: dict[Choice, tuple[range, ...]] = {
     "metre": (range(1, 256), range(1, 65)),
     "mode": (range(NO_MODE, len(MODES)),),
@@ -46,8 +70,8 @@ OUTCOMES: dict[Choice, tuple[range, ...]] = {
     "times": (range(1, 9), range(2)),
     "endings": (range(LONGEST_PART),),
     "return": (range(2),),
-    "restatement": (
-        range(-2, len(LIKENESSES)),
+    "restatement": (range(len(Way)),),
+    "source": (
         range(MOST_PARTS),
         range(-2 * LONGEST_PART, 2 * LONGEST_PART + 1),
         range(-7, 8),
@@ -125,20 +149,25 @@ def cell_places(form: BarForm, cells: Sequence[Cell]) -> list[tuple[int, int]]:
 
 
 def restatement_contexts(
-    form: BarForm, repetition: int, cell: Cell, place: int, before: Numbers
+    form: BarForm, repetition: int, cell: Cell, place: int, before: Origin
 ) -> list[Numbers]:
-    """The contexts of what a cell restates. `before` is the outcome for the cell before it."""
+    """The contexts of what a cell restates. `before` is the origin of the cell before it."""
     metre, size, part = form.metre, cells_per_bar(form.metre), form.parts[cell.part]
     is_later_ending = cell.bar >= form.first_bars[cell.part] + part.length
     kind = 2 if is_later_ending else min(cell.part, 1)
-    roughly = before[0], before[1] > 0, min(before[2], 2 * size), before[3] != 0
+    roughly = before.way, before.parts > 0, min(before.cells, 2 * size)
     return [
         (metre.beats, metre.unit, repetition, kind, part.length, place, *before),
         (size, repetition, kind, place % (8 * size), *roughly),
         (size, repetition, place % (4 * size), *roughly),
         (size, place % size, place == 0, *roughly),
-        (size, place == 0, before[0]),
+        (size, place == 0, before.way),
     ]
+
+
+def source_contexts(way: Way, contexts: Sequence[Numbers], size: int) -> list[Numbers]:
+    """The contexts of a restatement's source, from those of its way."""
+    return [(way, *context) for context in (*contexts, (size,))]
 
 
 def return_contexts(part: Part, cell: Cell, was_exact: bool) -> list[Numbers]:

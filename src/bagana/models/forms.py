@@ -2,33 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import fmean
+from statistics import fmean, median_high
 
 from attrs import evolve
 
-from bagana.core.form_model import (
-    END,
-    FRESH,
-    LIKENESSES,
-    MOST_PARTS,
-    NEW,
-    NO_MODE,
-    ONWARD,
-    PICKUP_TICKS,
-    Choice,
-    FormModel,
-    Numbers,
-    Tally,
-    cell_places,
-    in_metre,
-    is_possible,
-    part_contexts,
-    restatement_contexts,
-    return_contexts,
-)
+from bagana.core import form_model as choices
+from bagana.core.form_model import Choice, FormModel, Numbers, Origin, Tally, Way
 from bagana.core.music.analysis import bar_form_of
-from bagana.core.music.bar_form import BarForm, Likeness, cells
+from bagana.core.music.bar_form import BarForm, Likeness, cells, cells_per_bar
 from bagana.core.music.pitch import MODES
+from bagana.core.music.rhythm import Metre
 from bagana.core.music.tempo import suited_tempo
 from bagana.core.music.tune import Tune
 
@@ -39,81 +22,125 @@ _Made = tuple[Choice, Sequence[Numbers], Numbers]
 _SHARED_BY, _SMALLEST_SHARED = 3, 10
 # The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
 _REPETITION = (0.1, 0.3, 0.45)
+_WAYS = {Likeness.EXACT: Way.EXACT, Likeness.VARIED: Way.VARIED, Likeness.RHYTHM: Way.RHYTHM}
 
 
-def _setting(tune: Tune, form: BarForm) -> Iterator[_Made]:
+def _setting(tune: Tune, form: BarForm, tempo: float) -> Iterator[_Made]:
     metre, key = form.metre, tune.key
-    mode = list(MODES).index(key.mode) if key else NO_MODE
+    mode = list(MODES).index(key.mode) if key else choices.NO_MODE
     yield "metre", [()], (metre.beats, metre.unit)
-    yield "mode", in_metre(metre), (mode,)
+    yield "mode", choices.in_metre(metre), (mode,)
     if key:
         tonic = key.tonic.step % 7, key.tonic.alter
-        yield "tonic", in_metre(metre, mode), tonic
-        yield "register", in_metre(metre, *tonic), (round(fmean(p.midi for p in tune.pitches)),)
-    yield "tempo", in_metre(metre)[:1], (2 * round((tune.tempo or suited_tempo(tune)) / 2),)
-    yield "pickup", in_metre(metre)[:1], (round(form.parts[0].pickup * PICKUP_TICKS),)
+        yield "tonic", choices.in_metre(metre, mode), tonic
+        yield (
+            "register",
+            choices.in_metre(metre, *tonic),
+            (round(fmean(p.midi for p in tune.pitches)),),
+        )
+    yield "tempo", choices.in_metre(metre)[:1], (2 * round(tempo / 2),)
+    yield (
+        "pickup",
+        choices.in_metre(metre)[:1],
+        (round(form.parts[0].pickup * choices.PICKUP_TICKS),),
+    )
 
 
 def _parts(form: BarForm) -> Iterator[_Made]:
     metre, letters = form.metre, [part.letter for part in form.parts]
     for i, part in enumerate(form.parts):
         before, first = form.parts[:i], letters.index(part.letter)
-        yield "part", part_contexts("part", metre, before), (first if first < i else NEW,)
-        yield "times", part_contexts("times", metre, before), (part.times, int(part.runs_on))
+        yield (
+            "part",
+            choices.part_contexts("part", metre, before),
+            (first if first < i else choices.NEW,),
+        )
+        yield (
+            "times",
+            choices.part_contexts("times", metre, before),
+            (part.times, int(part.runs_on)),
+        )
         if first == i:
-            yield "length", part_contexts("length", metre, before, part.times), (part.length,)
+            yield (
+                "length",
+                choices.part_contexts("length", metre, before, part.times),
+                (part.length,),
+            )
         if part.times == 2:
             bars = part.endings[0] if len(part.endings) == 2 else 0
-            yield "endings", part_contexts("endings", metre, before), (bars,)
-    yield "part", part_contexts("part", metre, form.parts), (END,)
+            yield "endings", choices.part_contexts("endings", metre, before), (bars,)
+    yield "part", choices.part_contexts("part", metre, form.parts), (choices.END,)
 
 
 def _restatements(form: BarForm) -> Iterator[_Made]:
     spans = cells(form)
-    places, letters = cell_places(form, spans), [part.letter for part in form.parts]
+    places, letters = choices.cell_places(form, spans), [part.letter for part in form.parts]
     exact = sum(cell.likeness is Likeness.EXACT for cell in spans) / max(len(spans), 1)
     repetition = sum(exact >= share for share in _REPETITION)
-    yield "repetition", in_metre(form.metre), (repetition,)
-    before, was_exact = FRESH, True
+    yield "repetition", choices.in_metre(form.metre), (repetition,)
+    before, was_exact = Origin(), True
     for cell, (part, place) in zip(spans, places, strict=True):
         if place <= 0:
-            before, was_exact = FRESH, True
+            before, was_exact = Origin(), True
         if place < 0:
             continue
         if letters.index(letters[part]) < part:
             is_exact = cell.likeness is Likeness.EXACT
-            yield "return", return_contexts(form.parts[part], cell, was_exact), (int(is_exact),)
+            yield (
+                "return",
+                choices.return_contexts(form.parts[part], cell, was_exact),
+                (int(is_exact),),
+            )
             was_exact = is_exact
             continue
-        outcome = FRESH
+        origin = Origin()
         if cell.source is not None and cell.likeness:
             earlier, there = places[cell.source]
-            outcome = LIKENESSES.index(cell.likeness), part - earlier, place - there, cell.shift
-        contexts = restatement_contexts(form, repetition, cell, place, before)
-        yield "restatement", contexts, ONWARD if outcome == before != FRESH else outcome
-        before = outcome
+            way = Way.MOVED if cell.shift else _WAYS[cell.likeness]
+            origin = Origin(way, part - earlier, place - there, cell.shift)
+        contexts = choices.restatement_contexts(form, repetition, cell, place, before)
+        way = Way.ONWARD if origin == before != Origin() else origin.way
+        yield "restatement", contexts, (int(way),)
+        if way in choices.LIKENESSES:
+            yield (
+                "source",
+                choices.source_contexts(way, contexts, cells_per_bar(form.metre)),
+                origin[1:],
+            )
+        before = origin
 
 
-def _choices(tune: Tune) -> Iterator[_Made]:
+def _choices(tune: Tune, tempo: float) -> Iterator[_Made]:
     """The choices that would draw this tune's form."""
     form = bar_form_of(tune.form, tune.rhythm, tune.notes)
-    yield from _setting(tune, form)
-    form = evolve(form, parts=form.parts[:MOST_PARTS])
+    yield from _setting(tune, form, tempo)
+    form = evolve(form, parts=form.parts[: choices.MOST_PARTS])
     yield from _parts(form)
     yield from _restatements(form)
+
+
+def _usual_tempos(tunes: Iterable[Tune]) -> dict[Metre, float]:
+    """For the tunes that state none. One jig may look like an air, but most of a book will not."""
+    guesses = defaultdict[Metre, list[float]](list)
+    for tune in tunes:
+        guesses[tune.rhythm[0].metre].append(tune.tempo or suited_tempo(tune))
+    return {metre: median_high(tempos) for metre, tempos in guesses.items()}
 
 
 def learn_forms(tunes: Sequence[Tune], groups: Iterable[int] | None = None) -> FormModel:
     """`groups` has a number for each tune, which its near-duplicates share. They count once."""
     numbered = zip(range(len(tunes)) if groups is None else groups, tunes, strict=True)
     distinct = dict(reversed(list(numbered))).values()
+    usual = _usual_tempos(distinct)
     counts = defaultdict[tuple[Choice, Numbers], Counter[Numbers]](Counter)
     users = Counter[tuple[Choice, Numbers, Numbers]]()
     for tune in distinct:
         made = Counter(
             (choice, (i, *map(int, context)), outcome)
-            for choice, contexts, outcome in _choices(tune)
-            if is_possible(choice, outcome)
+            for choice, contexts, outcome in _choices(
+                tune, tune.tempo or usual[tune.rhythm[0].metre]
+            )
+            if choices.is_possible(choice, outcome)
             for i, context in enumerate(contexts)
         )
         users.update(made.keys())

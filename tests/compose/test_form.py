@@ -1,0 +1,134 @@
+"""Plans drawn from synthetic corpora whose forms are known."""
+
+import json
+import random
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from attrs import evolve
+
+from bagana import Degree, Form, InputError, Key, LimitError, Tune
+from bagana.compose.form import draw_plan
+from bagana.core.music.analysis import bar_form_of, form_for
+from bagana.core.music.bar_form import Likeness, Restatement, cells
+from bagana.core.music.form_text import form_lines
+from bagana.core.music.rhythm import Metre, Timing, parse_rhythm
+from bagana.formats.form_model_table import from_table, to_table
+from bagana.models.forms import learn_forms
+from tests.random_tunes import random_tune
+
+JIG = Metre(6, 8)
+
+
+def jig(seed, bars=8, key="D4 major"):
+    """Two repeated parts with a pickup. Bars 5 and 6 of each repeat its first two."""
+    draw, notes = random.Random(seed), []
+    for _ in "AB":
+        part = [Degree(draw.randrange(-7, 14)) for _ in range(6 * bars)]
+        part[25:37] = part[1:13]
+        notes += part
+    form = Form.parse("||: A :|| ||: B :||", {"A": 6 * bars, "B": 6 * bars})
+    rhythm = parse_rhythm("@5/2" + " 1/2" * len(notes), JIG)
+    return Tune(f"Jig {seed}", form, tuple(notes), rhythm, Key.parse(key))
+
+
+JIGS = learn_forms([*map(jig, range(12)), *(jig(n, key="E4 dorian") for n in range(12, 16))])
+
+
+def plans(model, count=40, **options):
+    return [draw_plan(model, np.random.default_rng(seed), **options) for seed in range(count)]
+
+
+def filled(bar_form):
+    rhythm = tuple(Timing(c.stop - c.start, c.start, bar_form.metre) for c in cells(bar_form))
+    return form_for(bar_form, rhythm), rhythm
+
+
+def test_plans_have_the_corpus_metre_keys_parts_and_repeats_at_the_tempo_of_a_jig():
+    drawn = plans(JIGS)
+    keys = Counter(str(plan.key) for plan in drawn)
+    assert keys["D major"] > keys["E dorian"] > 0 and len(keys) == 2
+    for plan in drawn:
+        parts = [(p.letter, p.bars, p.times, p.pickup) for p in plan.bar_form.parts]
+        assert parts == [(letter, 8, 2, Fraction(1, 2)) for letter in "AB"]
+        assert Restatement(13, 9, 2) in plan.bar_form.restatements
+        assert (plan.bar_form.metre, plan.tempo / 1.5) == (JIG, 116)
+    assert drawn == plans(JIGS)
+
+
+def test_the_options_choose():
+    plan = plans(JIGS, 1, metre="6/8", mode="dor", form="aabA", bars=4)[0]
+    lines = form_lines(*filled(plan.bar_form))
+    assert str(plan.key) == "E dorian"
+    assert [line.split(";")[0] for line in lines] == [
+        "A: 4 bars, twice",
+        "B: 4 bars from bar 5",
+        "A: 4 bars from bar 9",
+    ]
+    assert Restatement(9, 1, 4) in plan.bar_form.restatements
+
+
+def test_a_prime_varies_the_end_of_a_part():
+    found = plans(JIGS, 1, form="ABA'")[0].bar_form.restatements
+    assert found[-2:] == (Restatement(17, 1, 6), Restatement(23, 7, 2, Likeness.VARIED))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metre": "3/4"}, "no tune in 3/4. Its metres are 6/8"),
+        ({"mode": "lydian"}, "no tune in lydian. Its modes are major, dorian"),
+        ({"form": "A2B"}, "as in AABB"),
+        ({"form": ""}, "as in AABB"),
+        ({"bars": 0}, "1 or more"),
+    ],
+)
+def test_a_request_that_cannot_be_met_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        plans(JIGS, 1, **options)
+
+
+def test_too_many_bars_are_refused():
+    with pytest.raises(LimitError):
+        plans(JIGS, 1, bars=10**9)
+
+
+def test_a_shared_model_names_nothing_that_only_one_tune_and_its_takes_have():
+    tunes = [*map(jig, range(12)), *(jig(n, bars=13) for n in (20, 21, 22))]
+
+    def lengths(groups):
+        return {n for row in to_table(learn_forms(tunes, groups))["length"].values() for n in row}
+
+    assert "13" in lengths(range(15))
+    assert lengths([*range(12), 12, 12, 12]) == {"8", "others"}
+
+
+def test_one_tune_in_fingers_is_enough():
+    tune = jig(0)
+    model = learn_forms([evolve(tune, key=None, notes=tuple(n.step % 5 + 1 for n in tune.notes))])
+    plan = plans(model, 1)[0]
+    assert (plan.key, [part.length for part in plan.bar_form.parts]) == (None, [8, 8])
+    with pytest.raises(InputError, match="not of pitched notes"):
+        plans(model, 1, mode="major")
+
+
+@pytest.mark.parametrize("options", [{}, {"bars": 1}, {"form": "AAABCB'"}])
+def test_any_corpus_gives_plans_that_a_rhythm_can_fill(options):
+    for first in range(0, 60, 12):
+        model = learn_forms([random_tune(seed) for seed in range(first, first + first // 4 + 1)])
+        assert from_table(json.loads(json.dumps(to_table(model)))) == model
+        for plan in plans(model, 8, **options):
+            form, rhythm = filled(plan.bar_form)
+            times = [part.times for part in bar_form_of(form, rhythm).parts]
+            assert times == [part.times for part in plan.bar_form.parts]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [[], {"tune": {}}, {"length": 3}, {"length": {"0": {"0": 1}}}, {"metre": {"0": {"4 4": -1}}}],
+)
+def test_a_damaged_table_is_refused(table):
+    with pytest.raises(InputError, match="damaged"):
+        from_table(table)
