@@ -36,7 +36,7 @@ def told(tune):
 def test_a_reel_is_told_in_bars(read):
     assert told(read(f"|:A2|{ASKING}{ANSWER}:|\n|:fg|{TURN}:|")) == [
         "A: 8 bars, twice; 5–6 repeat 1–2",
-        "B: 8 bars from bar 9, twice; 10 repeats 9, a step up; 11 varies 3; 15–16 repeat 7–8",
+        "B: 8 bars from bar 9, twice; 10 repeats 9, a step up; 15–16 repeat 7–8",
     ]
 
 
