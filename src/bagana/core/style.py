@@ -14,6 +14,7 @@ from bagana.core.arrays import Floats, Ints, content, floats, ints
 from bagana.core.corpus import Corpus
 from bagana.core.digest import digest
 from bagana.core.errors import InputError
+from bagana.core.form_model import FormModel
 from bagana.core.harmony import HarmonyModel
 from bagana.core.model import Model
 from bagana.core.music.form import Form
@@ -26,7 +27,7 @@ from bagana.core.rich import RichModel
 # The fields that differ from mode to mode.
 _CHAIN = ("key", "alphabet", "transitions", "counts", "mean_xe", "unwords", "antipatterns", "rich")
 # The models that all modes share.
-_MODELS = ("model", "harmony")
+_MODELS = ("model", "forms", "harmony")
 _T = TypeVar("_T")
 
 
@@ -68,7 +69,8 @@ class Style:
     paper's E. A pitched style has a `key`, used when a template has none; any other has `tunings`,
     the default first. A trained style keeps its raw `counts`, and `max_copy` is the longest
     passage that a new piece may share with one of its tunes. `model` is the model of melody,
-    which predicts notes and composes them, and `harmony` is what the tunes' chords taught.
+    which predicts notes and composes them; `forms` is the model of whole tunes'
+    forms, and `harmony` is what the tunes' chords taught.
 
     A degree is another note in another mode, so each mode has its own chain. The fields above
     hold the commonest mode's, and `in_mode` gives any other. `modes` and `metres` count the tunes,
@@ -98,6 +100,7 @@ class Style:
     credit: str = field(default="", repr=False)
     rich: RichModel | None = field(default=None, repr=False)
     model: Model | None = field(default=None, repr=False)
+    forms: FormModel | None = field(default=None, repr=False)
     harmony: HarmonyModel | None = field(default=None, repr=False)
     modes: tuple[tuple[str, int], ...] = field(default=(), repr=False)
     metres: tuple[tuple[Metre, int], ...] = field(default=(), repr=False)

@@ -13,7 +13,7 @@ from bagana.core.music.symbols import Tuning, Word
 from bagana.core.music.template import Template
 from bagana.core.problem.objective import Objective
 from bagana.core.style import Style, commonest_first
-from bagana.formats import chain_table
+from bagana.formats import chain_table, form_model_table
 from bagana.formats.chain_table import (
     chain_from_fields,
     chain_to_table,
@@ -28,7 +28,7 @@ REQUIRED = ("name", *chain_table.REQUIRED)
 OPTIONAL = (
     *chain_table.OPTIONAL,
     *("credit", "modes", "metres", "tunings", "objective", "max_copy", "template"),
-    *("other_chains", "model", "harmony"),
+    *("other_chains", "model", "forms", "harmony"),
 )
 _HEAVIEST = 1_000
 _T = TypeVar("_T")
@@ -52,6 +52,7 @@ def style_to_table(style: Style) -> dict[str, object]:
         **chain_to_table(style),
         "other_chains": [chain_to_table(chain) for chain in style.other_chains] or None,
         "model": style.model and model_to_table(style.model),
+        "forms": style.forms and form_model_table.to_table(style.forms),
         "harmony": style.harmony and dict(style.harmony.tables),
     }
 
@@ -78,6 +79,7 @@ def style_from_fields(fields: Mapping[str, Entry]) -> Style:
         max_copy=optional("max_copy", lambda entry: entry.whole(1)),
         other_chains=optional("other_chains", chains_from_list) or (),
         model=optional("model", model_from_table),
+        forms=optional("forms", lambda entry: form_model_table.from_table(entry.value)),
         harmony=optional("harmony", _harmony),
     )
     if style.model and style.model.pitched != bool(style.key):

@@ -21,6 +21,7 @@ from bagana.core.sharing import FEWEST_SHARED, without_trails
 from bagana.core.style import Style, commonest_first, fingerprint, smoothed
 from bagana.core.variants import variant_groups
 from bagana.models.fitting import SHARED_BY, fit
+from bagana.models.forms import learn_forms
 from bagana.models.harmony import learn_harmony
 from bagana.models.melodies import Melodies
 from bagana.models.originality import copy_limit
@@ -79,6 +80,7 @@ def learn_style(
         metres=commonest_first(Counter(tune.rhythm[0].metre for tune in tunes)),
         objective="TYu",
         model=fit(tunes, groups, alphabet=melodies.alphabet, shared_by=SHARED_BY if shared else 1),
+        forms=learn_forms(tunes, groups.tolist()),
         harmony=learn_harmony(tunes[i] for i in np.unique(groups, return_index=True)[1].tolist()),
         template=_typical_form([tunes[i] for i in members[0]]),
         fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),
