@@ -124,24 +124,30 @@ def _times(timings: Sequence[Timing]) -> Iterator[float]:
     yield float(timings[-1].duration)
 
 
-def _has_rhythm(read: Sequence[Timing], recorded: Sequence[Timing]) -> bool:
-    """Whether played notes have the recorded lengths and bars.
+def _has_rhythm(tune: Tune, ours: Tune) -> bool:
+    """Whether the played notes have the recorded lengths and bars.
 
-    Files differ in how they show a short bar, so the notes near one may be barred in any way.
+    A file leaves it open where a short or cut bar starts, so near one any place in the bar will do.
     """
+    read, recorded = ([t.rhythm[note] for note in t.form.played] for t in (tune, ours))
     times = list(_times(recorded))
     if any(abs(a - b) > _ROUNDING for a, b in zip(_times(read), times, strict=True)):
         return False
+    if {timing.metre for timing in tune.rhythm}.isdisjoint(t.metre for t in ours.rhythm):
+        return False
     onsets = list(accumulate(times, initial=0.0))[::2]
+    firsts = {block.start for block in chain.from_iterable(ours.form.blocks)}
     edges = [0.0]
-    for onset, (a, b) in zip(onsets[1:], pairwise(recorded), strict=True):
+    for note, onset, (a, b) in zip(
+        ours.form.played[1:], onsets[1:], pairwise(recorded), strict=True
+    ):
         end = a.position + a.duration + a.rest_after + b.rest_before
-        if a.metre != b.metre or end % a.metre.bar != b.position:
+        if note in firsts or a.metre != b.metre or end % a.metre.bar != b.position:
             edges.append(onset - float(b.rest_before))
 
     def is_near_edge(onset: float, bar: float) -> bool:
-        nearest = bisect_left(edges, onset - bar)
-        return nearest < len(edges) and edges[nearest] <= onset + bar
+        nearest = bisect_left(edges, onset - bar - _ROUNDING)
+        return nearest < len(edges) and edges[nearest] <= onset + bar + _ROUNDING
 
     return all(
         (a.metre == b.metre and abs(a.position - b.position) < _ROUNDING)
@@ -168,9 +174,10 @@ def _in_form(tune: Tune, ours: Tune) -> Tune | None:
     hearings: list[list[int]] = [[] for _ in ours.notes]
     for note, read in zip(ours.form.played, played, strict=True):
         hearings[note].append(read)
-    is_in_time = _has_rhythm(
-        [tune.rhythm[note] for note in played], [ours.rhythm[note] for note in ours.form.played]
-    )
+    is_in_time = _has_rhythm(tune, ours)
+    # A found form is told in bars, so it does not outlast a change to them.
+    if ours.form.is_found and not is_in_time:
+        return None
     chords = changes_by_note(tune.chords)
 
     def sound(note: int) -> object:

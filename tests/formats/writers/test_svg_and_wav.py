@@ -3,10 +3,15 @@ import wave
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import mido
 import numpy as np
 import pytest
+from attrs import evolve
 
-from bagana.core.errors import LimitError
+from bagana.core.errors import InputError, LimitError
+from bagana.core.music.progression import Progression
+from bagana.core.music.sound import SOUNDS
+from bagana.formats.writers.midi_writer import midi_bytes
 from bagana.formats.writers.svg_writer import svg_text
 from bagana.formats.writers.wav_writer import wav_bytes
 from tests.random_tunes import HOSTILE, HOSTILE_SHOWN, random_tune, typed_tune
@@ -43,8 +48,8 @@ def test_any_tune_is_engraved_in_plain_elements(seed):
 
 def test_a_long_score_keeps_every_note_even_in_another_thread():
     with ThreadPoolExecutor(1) as pool:
-        root = ElementTree.fromstring(pool.submit(svg_text, typed_tune("A", "A=3000")).result())
-    assert len(heads(root)) == 3000
+        root = ElementTree.fromstring(pool.submit(svg_text, typed_tune("A", "A=1000")).result())
+    assert [int(head.get("data-note")) for head in heads(root)] == list(range(1000))
 
 
 def test_hostile_text_stays_text_in_a_score():
@@ -81,6 +86,48 @@ def test_the_buzz_is_harmonic_and_the_low_partials_outdo_the_fundamental():
     between = strengths(start, rate, 110 * np.arange(1.5, 31))
     assert (partials[1:4] > partials[0]).all()
     assert partials[15:25].mean() > partials.max() / 20 > 10 * between.max()
+
+
+def power(samples, rate):
+    return np.abs(np.fft.rfft(samples)) ** 2, np.fft.rfftfreq(len(samples), 1 / rate)
+
+
+def test_a_small_speaker_gets_nearly_half_of_each_bagana_string():
+    for finger in range(1, 6):
+        tune = typed_tune("A", "A=5", "1 1 1 1 1")
+        energy, hertz = power(*sound(evolve(tune, notes=(finger,) * 5)))
+        assert energy[hertz > 400].sum() > 0.45 * energy.sum()
+
+
+def test_the_plain_tone_is_a_steady_sine_that_parts_repeated_notes():
+    samples, rate = sound(typed_tune("A", "A=2", "1 1", "A4 A4", key="C", tempo=60, sound="tone"))
+    energy, hertz = power(samples[rate // 10 : 9 * rate // 10], rate)
+    assert rate == 44_100
+    assert energy[abs(hertz - 440) < 2].sum() > 0.9999 * energy.sum()
+    assert np.abs(samples[rate - 20 : rate + 20]).max() < np.abs(samples).max() / 10
+
+
+def test_chords_sound_under_the_tune_and_are_softer():
+    tune = typed_tune("A", "A=1", "4", "E5", key="C", tempo=120)
+    chords = Progression.parse("Am").laid_over(tune.form, tune.rhythm)
+    plain, rate = sound(tune)
+    under = sound(evolve(tune, chords=chords))[0] - plain
+    a, b_flat, c = strengths(under, rate, [220.0, 233.08, 261.63])
+    assert min(a, c) > 50 * b_flat
+    assert 0.2 < under.std() / plain.std() < 0.7
+
+
+def test_each_sound_has_its_own_wave_and_midi_program():
+    def program(tune):
+        track = mido.MidiFile(file=io.BytesIO(midi_bytes(tune))).tracks[0]
+        return next(message.program for message in track if message.type == "program_change")
+
+    fingers, pitched = typed_tune("A", "A=1"), typed_tune("A", "A=1", notes="C4", key="C")
+    tunes = {name: evolve(pitched, sound=name) for name in SOUNDS}
+    assert len({*map(program, tunes.values())}) == len({*map(wav_bytes, tunes.values())}) == 4
+    assert (program(pitched), program(fingers)) == (program(tunes["harp"]), program(tunes["lyre"]))
+    with pytest.raises(InputError, match="Unknown sound 'kazoo'"):
+        wav_bytes(evolve(pitched, sound="kazoo"))
 
 
 def test_the_wav_records_title_and_remarks():

@@ -21,8 +21,8 @@ _LINE = re.compile(r"M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)")
 _BOLD = ' font-weight="bold"'
 _LOOKS = {"dir": ' font-style="italic"', "mNum": ' opacity=".65"', "voltaBracket": _BOLD}
 _BAR_NUMBER_SIZE = 250
-# The music font's signs in chord symbols.
-_CHORD_SIGNS = {0xEA64: "♭", 0xEA66: "♯", 0xED60: "♭", 0xED62: "♯"}
+# Verovio sets these signs in its music font.
+_SIGNS = {0xE551: "_", 0xEA64: "♭", 0xEA66: "♯", 0xED60: "♭", 0xED62: "♯"}
 # The notes of a tempo mark, which few text fonts have. Each is drawn from its baseline.
 _STEM = "m150-95v-330h-18v330z"
 _HEAD = "a85 55-25 1 0 148-74a85 55-25 1 0-148 74z"
@@ -88,13 +88,11 @@ class FlatPage:
         spans = [span for span in element.iter() if span.text]
         if not spans:
             return
-        words = "".join(span.text or "" for span in spans)
+        words = "".join(span.text or "" for span in spans).translate(_SIGNS)
         x, y = int(element.get("x", 0)), int(element.get("y", 0))
         size = min(int(span.attrib["font-size"].removesuffix("px")) for span in spans)
         if kind == "tempo":
             x, words = x + self.beat(words, x, y), words[words.index("=") :]
-        elif kind == "harm":
-            words = words.translate(_CHORD_SIGNS)
         elif kind == "mNum":
             size = _BAR_NUMBER_SIZE
         is_bold = any(span.get("font-weight") for span in element.iter())

@@ -85,7 +85,8 @@ def harmony(chord: Chord | None) -> str:
         return f'<harmony>{root}<kind text="{NO_CHORD}">none</kind></harmony>'
     own = set(chord.degrees)
     kinds = {kind: set(Chord(chord.root, quality).degrees) for kind, quality in _KINDS.items()}
-    kind = min(kinds, key=lambda kind: len(kinds[kind] ^ own))
+    # Programs disagree over an added seventh, so a kind with the right one is preferred.
+    kind = min(kinds, key=lambda kind: sum(3 if n == 7 else 1 for n, _ in kinds[kind] ^ own))
     parts = [
         _pitch_name("root", chord.root),
         f'<kind text="{escape(one_line(chord.quality))}">{kind}</kind>',

@@ -1,0 +1,38 @@
+"""The page's player makes the sound that the WAV file has."""
+
+import io
+import wave
+
+import numpy as np
+import pytest
+from attrs import evolve
+
+import bagana
+from bagana.core.music.progression import Progression
+from bagana.core.music.sound import SOUNDS
+from bagana.formats.writers.wav_writer import wav_bytes
+from bagana.report import scores
+from bagana.report.piece_page import pieces_page
+from tests.random_tunes import typed_tune
+
+# Plays into a buffer instead of the loudspeakers. The player starts a tenth of a second in.
+RECORD = """async () => {
+  const offline = new OfflineAudioContext(1, 44100, 44100);
+  offline.resume = () => {};
+  window.AudioContext = function () { return offline; };
+  document.querySelector(".player button").click();
+  return (await offline.startRendering()).getChannelData(0).slice(4410).join();
+}"""
+
+
+@pytest.mark.parametrize("sound", SOUNDS)
+def test_the_page_and_the_wav_file_sound_alike(sound, open_page, monkeypatch):
+    tune = typed_tune("A", "A=3", "1/2 1/2 3", "A2 E4 C5", key="C", tempo=120, sound=sound)
+    tune = evolve(tune, chords=Progression.parse("Am").laid_over(tune.form, tune.rhythm))
+    music = scores.Scores.music
+    monkeypatch.setattr(scores.Scores, "music", lambda self, _: music(self, tune))
+    page = open_page(pieces_page(bagana.score("4 2 4").pieces))
+    played = np.array(page.evaluate(RECORD).split(","), float)
+    with wave.open(io.BytesIO(wav_bytes(tune))) as file:
+        written = np.frombuffer(file.readframes(len(played)), "<i2") / 32768
+    assert np.std(played - written) < 0.03 * np.std(written)
