@@ -1,13 +1,12 @@
 """Whether tunes made with the default settings pass for real ones: whole, and on templates.
 
-python -m verification.quality.whole_tunes [COLLECTION ...] [--judged 150] [--seed 0]
+python -m verification.quality.whole_tunes [COLLECTION ...] [--judged 300] [--seed 0]
 
 The functions before `figures` take plain lists of tunes, from any composer.
 """
 
 import argparse
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from statistics import mean
 
@@ -16,6 +15,7 @@ from bagana.core.music.tune import Tune
 from verification.quality.close_judge import close_auc
 from verification.quality.judge import auc as forest_auc
 from verification.quality.judge import distinct_share
+from verification.quality.other_features import other_features
 from verification.real_tunes import COLLECTIONS, collection, split
 
 _FEW_TUNES = 40
@@ -74,6 +74,7 @@ def whole_figures(
     """`made` was composed from `corpus` with no template, and `real` was held out of it."""
     known = set(map(rhythm_of, corpus))
     return judged(real, made) | {
+        "forest, other features": forest_auc(real, made, other_features),
         "repeated rhythms": 1 - distinct_share(list(map(rhythm_of, made))),
         "repeated rhythms, real": 1 - distinct_share(list(map(rhythm_of, real))),
         "a corpus tune's rhythm": mean(rhythm_of(tune) in known for tune in made),
@@ -95,6 +96,7 @@ def template_figures(
         for template, piece in zip(real, made, strict=True)
     )
     return judged(real, made) | {
+        "forest, other features": forest_auc(real, made, other_features),
         "notes of the template": mean(equal),
         "copied run": copied_run(made, corpus),
         "copied run, real": copied_run(real, corpus),
@@ -112,21 +114,23 @@ def _on_templates(style: bagana.Style, templates: Sequence[Tune], seed: int) -> 
     ]
 
 
-def figures(tunes: list[Tune], seed: int, count: int, mode: str | None) -> dict[str, float]:
-    """Every figure for one split. As in training, the default is the commonest mode."""
-    if mode != "all":
-        mode = mode or Counter(tune.key.mode for tune in tunes).most_common(1)[0][0]
-        tunes = [tune for tune in tunes if tune.key.mode == mode]
+def _in_modes_of(corpus: Sequence[Tune], tunes: Sequence[Tune]) -> list[Tune]:
+    modes = {tune.key.mode for tune in corpus}
+    return [tune for tune in tunes if tune.key.mode in modes]
+
+
+def figures(tunes: list[Tune], seed: int, count: int) -> dict[str, float]:
+    """Every figure for one split. Real tunes are judged in the modes that a style has seen."""
     corpus, held_out = split(tunes, seed)
-    real = held_out[:count]
-    style, few = (bagana.train(given, mode=mode).style for given in (corpus, corpus[:_FEW_TUNES]))
+    few = corpus[:_FEW_TUNES]
+    style, small = bagana.train(corpus).style, bagana.train(few).style
+    real, alike = (_in_modes_of(given, held_out)[:count] for given in (corpus, few))
     found = {
         "tunes": {"learned": len(corpus), "judged": len(real)},
-        "real against real": judged(real[: len(corpus)], corpus[: len(real)]),
         "whole": whole_figures(corpus, real, _whole(style, len(real), seed)),
         "templates": template_figures(corpus, real, _on_templates(style, real, seed)),
-        "whole, from 40": judged(real, _whole(few, len(real), seed)),
-        "templates, from 40": judged(real, _on_templates(few, real, seed)),
+        "whole, from 40": judged(alike, _whole(small, len(alike), seed)),
+        "templates, from 40": judged(alike, _on_templates(small, alike, seed)),
     }
     return {f"{kind}: {name}": value for kind, row in found.items() for name, value in row.items()}
 
@@ -134,14 +138,13 @@ def figures(tunes: list[Tune], seed: int, count: int, mode: str | None) -> dict[
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collections", nargs="*", default=["reels"], help=", ".join(COLLECTIONS))
-    parser.add_argument("--judged", type=int, default=150, help="the most tunes of each kind")
+    parser.add_argument("--judged", type=int, default=300, help="the most tunes of each kind")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--mode", help="as for training")
     options = parser.parse_args()
     missed = False
     for name in options.collections:
         print(name)
-        found = figures(collection(name), options.seed, options.judged, options.mode)
+        found = figures(collection(name), options.seed, options.judged)
         for figure, value in found.items():
             verdict = ""
             if target := TARGETS.get(figure):
