@@ -4,7 +4,7 @@ A form is a run of choices, such as the metre, a part's length, or what one cell
 counted in several contexts, from the fullest to the barest. Contexts and outcomes are integers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -93,11 +93,19 @@ class Tally(NamedTuple):
     others: int
 
 
+def _in_order(tallies: Iterable[Tally]) -> tuple[Tally, ...]:
+    """The commonest outcome first, so that equal counts make equal models."""
+    return tuple(
+        tally._replace(counts=tuple(sorted(tally.counts, key=lambda item: (-item[1], item[0]))))
+        for tally in sorted(tallies)
+    )
+
+
 @frozen(cache_hash=True)
 class FormModel:
     """Tallies, each under a context that starts with its place among the choice's contexts."""
 
-    tallies: tuple[Tally, ...] = field(repr=False)
+    tallies: tuple[Tally, ...] = field(repr=False, converter=_in_order)
 
     @cached_property
     def _by_context(self) -> dict[tuple[Choice, Numbers], Tally]:

@@ -14,12 +14,13 @@ from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.tempo import suited_tempo
 from bagana.core.music.tune import Tune
+from bagana.core.sharing import FEWEST_SHARED
 
 _Made = tuple[Choice, Sequence[Numbers], Numbers]
 
 # An outcome is named if so many tunes have it in that context. A corpus too small to be shared at
 # all keeps everything.
-_SHARED_BY, _SMALLEST_SHARED = 3, 10
+_SHARED_BY = 3
 # The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
 _REPETITION = (0.1, 0.3, 0.45)
 _WAYS = {Likeness.EXACT: Way.EXACT, Likeness.VARIED: Way.VARIED, Likeness.RHYTHM: Way.RHYTHM}
@@ -146,14 +147,13 @@ def learn_forms(tunes: Sequence[Tune], groups: Iterable[int] | None = None) -> F
         users.update(made.keys())
         for (choice, context, outcome), count in made.items():
             counts[choice, context][outcome] += count
-    fewest = _SHARED_BY if len(distinct) >= _SMALLEST_SHARED else 1
+    fewest = _SHARED_BY if len(distinct) >= FEWEST_SHARED else 1
     tallies = []
-    for (choice, context), seen in sorted(counts.items()):
+    for (choice, context), seen in counts.items():
         # Every metre and mode is named, so that it can be asked for. That tells no tune's form.
         least = 1 if choice in ("metre", "mode") and len(context) == 1 else fewest
         named = [(o, n) for o, n in seen.items() if users[choice, context, o] >= least]
         if named:
-            named.sort(key=lambda item: (-item[1], item[0]))
             others = seen.total() - sum(count for _, count in named)
             tallies.append(Tally(choice, context, tuple(named), others))
     return FormModel(tuple(tallies))
