@@ -42,6 +42,7 @@ def test_pitched_rows_that_could_mean_two_things(text, said):
     [
         "23 42 15",
         "2-3-4 2-1-5",
+        "2.3.4 / 2/1/5",
         "2 - 3 - 4 - 2 - 1 - 5",
         "(2 3) [4,2] {1 5}.",
         "[23] [4] 215",

@@ -127,7 +127,7 @@ class _Gathering:
                 untitled = f"{stem} {done}" if len(numbers) > 1 else stem
                 tune = tune_of(staff, untitled, self.options, Source(where, path, number))
             except InputError as error:
-                self.skip(where, error)
+                (self.skipped if entry.is_tune else self.guessed).append(Notice(where, str(error)))
             else:
                 self.tunes.append(tune)
                 self.guessed += [Notice(where, why) for why in staff.guesses]

@@ -1,123 +1,225 @@
-"""CSV and TSV with a header: finding the header, and each row's cells by their role."""
+"""The tunes of a table: one to a row, one to a column, or a note or a segment to a row."""
 
 import csv
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from bagana.core import limits
 from bagana.core.errors import InputError
+from bagana.core.music.pitch import Pitch
+from bagana.formats.readers.key_finding import estimate_key
+from bagana.formats.readers.key_spelling import spell
+from bagana.formats.readers.staff import Tone
+from bagana.formats.readers.table_header import Header, cells_of
+from bagana.formats.readers.typed_alphabet import SAMPLE, Alphabet
+from bagana.formats.readers.typed_notes import Passage
+from bagana.formats.readers.typed_tokens import symbols_in
+from bagana.formats.readers.typed_tune import (
+    SETTINGS,
+    Remark,
+    Role,
+    TypedTune,
+    is_same_title,
+    passed_over,
+    segment_name,
+    with_lengths,
+)
+from bagana.formats.readers.typed_words import under
 
-# What a column may be called. Of two columns in one role, the earlier name here wins.
-_NAMES = {
-    "notes": "fingers finger fingering symbols symbol notes note strings string pitches pitch "
-    "melody sequence",
-    "title": "title tune song piece name id",
-    "number": "tuneid songid pieceid",
-    "label": "segment label section part",
-    "length": "durations duration lengths length dur rhythm",
-    "sign": "sign repeat repeats mark",
-    "metre": "metre meter timesignature",
-    "key": "key",
-    "tempo": "tempo bpm",
-}
-_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
-_HEADER_WITHIN = 30
+_EMPTY_CELL = re.compile(r"([,;\t]) *\1")
+_GAP = "An empty cell among the notes is passed over. A rest is r, and a held note a dash."
 
 
 class Row(NamedTuple):
-    """A line's number, and its cells that are not empty, by role."""
+    """A row of a table: its line's number, its cells that are not empty by role, and its verses."""
 
     line: int
-    cells: dict[str, str]
+    cells: dict[Role, str]
+    verses: tuple[str, ...] = ()
 
 
-class _Header(NamedTuple):
-    line: int
-    delimiter: str
-    cells: list[str]
-    columns: dict[str, int]
+def gaps_in(line: int, notes: str) -> list[Remark]:
+    """Say so if notes that stand in cells have an empty one among them."""
+    return [Remark(line, _GAP)] if _EMPTY_CELL.search(notes.strip(" \t,;")) else []
 
 
-def _name(cell: str) -> str:
-    return re.sub(r"\(.*|[\W_]", "", cell.lower())
+def _body(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    try:
+        for line, cells in cells_of(lines[header.line :], header.delimiter):
+            is_comment = cells and cells[0].startswith("# ") and not any(cells[1:])
+            if any(cells) and cells != header.names and not is_comment:
+                yield header.line + line, cells + [""] * (len(header.names) - len(cells))
+    except csv.Error as error:
+        raise InputError(f"This CSV cannot be read ({error}). Check its quotes.") from None
 
 
-def role_of(name: str) -> str | None:
-    """What a column or a setting of this name holds."""
-    return _ROLES.get(_name(name))
+def _spill(header: Header, width: int) -> range:
+    """The nameless columns that notes run on into, if theirs is the last that has a name."""
+    after = header.columns[Role.NOTES][-1] + 1
+    return range(0) if header.has_tunes_down or any(header.names[after:]) else range(after, width)
 
 
-def _header(number: int, line: str) -> _Header | None:
-    delimiter = max(",;\t", key=line.count)
-    cells = [" ".join(cell.split()) for cell in next(csv.reader([line], delimiter=delimiter), [])]
-    names = list(map(_name, cells))
-    columns = {_ROLES[name]: names.index(name) for name in reversed(_ROLES) if name in names}
-    numbers = [cell for cell in cells if re.match(r"[0-9]|[A-G][#b]?[0-9]|[|\[]", cell)]
-    if len(cells) < 2 or numbers != [str(n) for n in range(1, len(numbers) + 1)]:
-        return None
-    if columns == {"title": 0} and re.fullmatch(r"[^\W\d]*[01]", names[1]):
-        # As in `title,n1,n2,n3`: one note a column.
-        return _Header(number, delimiter, cells, {"title": 0, "notes": 1, "overflow": 1})
-    if "notes" not in columns:
-        return None
-    if not any(cells[columns["notes"] + 1 :]):
-        columns["overflow"] = columns["notes"]
-    return _Header(number, delimiter, cells, columns)
-
-
-def _row(header: _Header, line: int, cells: Sequence[str]) -> Row:
-    found = {role: cells[i] for role, i in header.columns.items() if i < len(cells) and cells[i]}
-    if "overflow" in header.columns:
-        found["notes"] = " ".join(cells[header.columns["notes"] :]).strip()
-    elif any(cells[len(header.cells) :]):
+def _row(header: Header, line: int, cells: Sequence[str]) -> Row:
+    spill = _spill(header, len(cells))
+    columns = header.columns | {Role.NOTES: [*header.columns[Role.NOTES], *spill]}
+    found = {role: "\t".join(cells[i] for i in own).strip() for role, own in columns.items()}
+    if not spill and any(cells[len(header.names) :]):
         raise InputError(
             f"Line {line} has more cells than the header. "
             f"Put quotes around any cell that holds {header.delimiter!r}."
         )
-    return Row(line, found)
+    # A spreadsheet may show finger 4 as 4,00.
+    found[Role.NOTES] = re.sub(r"(?<![^\t])([0-9]+),0+(E\+00)?(?![^\t])", r"\1", found[Role.NOTES])
+    if Role.OCTAVE in found and Pitch.named(found[Role.NOTES] + found[Role.OCTAVE]):
+        found[Role.NOTES] += found[Role.OCTAVE]
+    verses = tuple(cells[i] for i in header.columns.get(Role.WORDS, ()))
+    return Row(line, {role: text for role, text in found.items() if text}, verses)
 
 
-def table_rows(text: str) -> list[Row] | None:
-    """The rows under the header; None if no line near the top names a column of notes."""
-    lines = text.split("\n", _HEADER_WITHIN)
-    try:
-        near = enumerate(lines[:_HEADER_WITHIN], 1)
-        headers = filter(None, (_header(n, line) for n, line in near if len(line) < 100_000))
-        header = max(headers, key=lambda found: len(found.columns), default=None)
-        if header is None:
-            return None
-        body = io.StringIO("\n".join(lines[header.line :]))
-        reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=True)
-        rows = []
-        for raw in reader:
-            cells = [" ".join(cell.split()) for cell in raw]
-            is_comment = cells and cells[0].startswith("# ") and not any(cells[1:])
-            if any(cells) and cells != header.cells and not is_comment:
-                rows.append(_row(header, header.line + reader.line_num, cells))
-    except csv.Error as error:
-        raise InputError(f"This CSV cannot be read ({error}). Check its quotes.") from None
-    return rows
+def _with_note_names(rows: list[Row], header: Header) -> list[Row]:
+    """Pitches that are given as MIDI numbers, spelled in the key of them all."""
+    name = header.names[header.columns[Role.NOTES][0]].lower()
+    numbers = [re.findall(r"[^\s,;]+", row.cells.get(Role.NOTES, "")) for row in rows]
+    midi = [int(n) for row in numbers for n in row if re.fullmatch("[0-9]{1,3}", n)]
+    are_fingers = not set(str(midi)) & set("06789") and not re.search("midi|pitch", name)
+    if not midi or not 12 <= min(midi) <= max(midi) <= 127 or are_fingers or "finger" in name:
+        return rows
+    tones = spell(midi, estimate_key([Tone(n, 0) for n in midi], [1] * len(midi)))
+    names = (str(Pitch(step, number - Pitch(step).midi)) for number, step in tones)
+    spelled = (
+        " ".join(next(names) if re.fullmatch("[0-9]{1,3}", n) else n for n in row)
+        for row in numbers
+    )
+    return [
+        row._replace(cells=row.cells | {Role.NOTES: notes}) if notes else row
+        for row, notes in zip(rows, spelled, strict=True)
+    ]
 
 
-def typed(cells: dict[str, str], previous_label: str) -> str:
+def _turned(
+    header: Header, body: Sequence[tuple[int, list[str]]]
+) -> tuple[list[Row], list[Remark]]:
+    """The rows of a table with a tune down each column, as if each note had a row of its own."""
+    rows: list[Row] = []
+    remarks = [Remark(header.line, "Each column is read as a tune, from the top down.")]
+    for column in header.columns[Role.NOTES]:
+        names = {Role.TITLE: header.names[column], Role.ID: str(column)}
+        filled = [at for at, (_, cells) in enumerate(body) if cells[column]]
+        for line, cells in body[: filled[-1] + 1]:
+            if cells[column]:
+                rows.append(Row(line, names | {Role.NOTES: cells[column]}))
+            else:
+                remarks.append(Remark(line, f"Column {column + 1}: {_GAP}"))
+    return rows, remarks
+
+
+def _is_of_whole_tunes(rows: Sequence[Row]) -> bool:
+    sample = [row.cells.get(Role.NOTES, "")[:200] for row in rows[:SAMPLE]]
+    return 2 * sum(len(symbols_in(notes)) > 1 for notes in sample) >= len(sample)
+
+
+def _unfit(rows: Sequence[Row]) -> list[Role]:
+    """Columns that say nothing here: ids and bars of single notes, and lengths of whole tunes."""
+    if _is_of_whole_tunes(rows):
+        lengths = (row.cells.get(Role.LENGTH, "") for row in rows)
+        return [] if any(re.search(r"[\s,;]", text) for text in lengths) else [Role.LENGTH]
+    changes = [a.cells.get(Role.ID) != b.cells.get(Role.ID) for a, b in pairwise(rows)]
+    return [Role.BAR, Role.ID] if sum(changes) > 0.75 * len(changes) else [Role.BAR]
+
+
+def table_rows(lines: Sequence[str], header: Header) -> tuple[list[Row], list[Remark]]:
+    """The rows under a header, and the columns and cells that were passed over."""
+    body = list(_body(lines, header))
+    used = {column for columns in header.columns.values() for column in columns}
+    used |= set(_spill(header, len(header.names)))
+    if header.has_tunes_down:
+        rows, remarks = _turned(header, body)
+    else:
+        rows = _with_note_names([_row(header, *row) for row in body], header)
+        remarks = [gap for row in rows for gap in gaps_in(row.line, row.cells.get(Role.NOTES, ""))]
+        for role in _unfit(rows):
+            used -= set(header.columns.get(role, ()))
+            for row in rows:
+                row.cells.pop(role, None)
+    for column in sorted(set(range(len(header.names))) - used):
+        if any(cells[column] for _, cells in body):
+            name = header.names[column] or f"column {column + 1}"
+            remarks.append(passed_over(header.line, name, "this column is not used"))
+    return rows, remarks
+
+
+def _typed(cells: dict[Role, str], previous_label: str) -> str:
     """A row's notes as they would be typed on a line."""
-    notes, sign, label = (cells.get(role, "") for role in ("notes", "sign", "label"))
-    if not notes and ("length" in cells or not (sign or label)):
+    notes, sign, label = (cells.get(role, "") for role in (Role.NOTES, Role.SIGN, Role.LABEL))
+    if not notes and (Role.LENGTH in cells or not (sign or label)):
         raise InputError("There is no note. Fill it in; a rest is r.")
-    if "length" in cells:
-        lengths = (
-            re.sub(r"^([0-9]+),([0-9]+)$", r"\1.\2", cells["length"]).replace(",", " ").split()
-        )
-        tokens = notes.replace(",", " ").split()
-        if len(tokens) != len(lengths):
-            raise InputError(f"There are {len(tokens)} notes but {len(lengths)} lengths.")
-        notes = " ".join(map("{}:{}".format, tokens, lengths))
+    if Role.LENGTH in cells:
+        notes = with_lengths(notes, cells[Role.LENGTH])
     if not sign and not label:
         return notes
     starts = label and (label != previous_label or len(notes.split()) > 1)
-    label = re.sub(r"^(?=[\d'])", "P", re.sub(r"[^\w']+", "_", label.replace("′", "'")))[:40]
-    closing = re.search(r"(?i):[|‖].*|\b(fine|d\.[cs]|to ?coda).*", sign)
+    closing = re.search(r"(?i):[|‖].*|\b(fine|d\.[cs]|to ?coda).*|^[x×][0-9]+$", sign)
     opening = sign[: closing.start()] if closing else sign
-    words = opening, f"[{label}]" if starts else "", notes, closing[0] if closing else ""
-    return " ".join(filter(None, words))
+    name = f"[{segment_name(label)}]" if starts else ""
+    return " ".join(filter(None, [opening, name, notes, closing and closing[0]]))
+
+
+def _tune(
+    rows: Sequence[Row], settings: dict[Role, str], alphabet: Alphabet, remarks: list[Remark]
+) -> TypedTune:
+    first = rows[0].cells
+    own = {
+        role: text for row in reversed(rows) for role, text in row.cells.items() if role in SETTINGS
+    }
+    tune = TypedTune(rows[0].line, first.get(Role.TITLE) or first.get(Role.ID, ""), settings | own)
+    is_timed, label = any(Role.LENGTH in row.cells for row in rows), ""
+    for line, cells, words in rows:
+        try:
+            notes = _typed(cells, label)
+        except InputError as error:
+            return TypedTune(tune.line, fault=f"Line {line}: {error}")
+        label = "" if ":|" in cells.get(Role.SIGN, "") else cells.get(Role.LABEL) or label
+        verses = []
+        for text in words:
+            count = len(symbols_in(notes))
+            verse = (text,) if count == 1 else under((notes, notes), text, alphabet)
+            verses.append(verse or ())
+            if text and not verse:
+                remarks.append(passed_over(line, text, "its syllables do not match the notes"))
+        tune.passages.append(Passage(line, notes, tuple(verses)))
+        if is_timed and Role.LENGTH not in cells and Role.NOTES in cells:
+            remarks.append(Remark(line, "The length is empty; took 1."))
+        for role in own:
+            if cells.get(role, own[role]) != own[role]:
+                remarks.append(passed_over(line, cells[role], "a tune keeps its first setting"))
+                own[role] = cells[role]
+    return tune
+
+
+def table_tunes(
+    rows: Sequence[Row], header: Header, settings: dict[Role, str], alphabet: Alphabet
+) -> tuple[list[TypedTune], list[Remark]]:
+    """One tune a row; or, if rows hold single notes or segments, one for each run of a title."""
+    is_joined = (
+        header.has_tunes_down
+        or not _is_of_whole_tunes(rows)
+        or any(Role.LABEL in row.cells or Role.BAR in row.cells for row in rows)
+    )
+    runs: list[list[Row]] = []
+    remarks: list[Remark] = []
+    seen = set()
+    for row in rows:
+        names = {role: row.cells[role] for role in (Role.TITLE, Role.ID) if role in row.cells}
+        is_same = bool(runs) and all(
+            is_same_title(text, runs[-1][0].cells.get(role, "")) for role, text in names.items()
+        )
+        if not (is_joined and is_same):
+            if names and tuple(names.values()) in seen:
+                remarks.append(Remark(row.line, "This title came before; it starts another tune."))
+            seen.add(tuple(names.values()))
+            runs.append([])
+            limits.FILE_TUNES.check(len(runs))
+        runs[-1].append(row)
+    return [_tune(run, settings, alphabet, remarks) for run in runs], remarks

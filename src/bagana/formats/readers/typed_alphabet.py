@@ -36,6 +36,7 @@ class Alphabet:
             raise InputError(f"{token[:40]!r} is not a note name with its octave, such as F#4.")
         kind = "a finger" if self.symbols == FINGERS else "in the alphabet"
         fix = "put spaces between its fingers" if is_group(token) else "correct it"
+        fix += " (a title ends in a colon)" * (len(token) > 2 and token.isalpha())
         raise InputError(
             f"{token[:40]!r} is not {kind} ({spelled(self.symbols)}). "
             f"Either {fix}, or state the alphabet."

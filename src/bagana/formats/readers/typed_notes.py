@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
 from attrs import Factory, define, evolve
@@ -27,7 +28,7 @@ from bagana.formats.readers.staff import (
     passes_in,
 )
 from bagana.formats.readers.staff_tune import tune_of
-from bagana.formats.readers.typed_tokens import HOLD, RESTS, TOKEN, is_group, pieces, plain_row
+from bagana.formats.readers.typed_tokens import HOLD, RESTS, TOKEN, is_group, pieces, plain_row, typed_length
 
 NoteOf: TypeAlias = Callable[[str], Symbol | Pitch]
 """Names the note that a token stands for, or raises `InputError`."""
@@ -36,22 +37,20 @@ _BEAT = Fraction(1)
 _TITLE = "Typed notes"
 
 
+class Passage(NamedTuple):
+    """Typed notes, from one line of a file. Each verse has a syllable, or "", for each note."""
+
+    line: int
+    notes: str
+    verses: tuple[tuple[str, ...], ...] = ()
+
+
 class _Step(NamedTuple):
-    """A note or, with no sound, a rest."""
+    """A note with its syllable in each verse or, with no sound, a rest."""
 
     sound: Sound | None
     length: Fraction
-
-
-@lru_cache(maxsize=256)
-def _length(text: str) -> Fraction:
-    if re.fullmatch(r"[0-9.]{1,20}[Ee][+-]?[0-9]{1,2}|[0-9]*\.[0-9]{7,20}", text):
-        # As spreadsheets save numbers: 5.00E-01, 0.333333333333333.
-        text = f"{float(text):.6f}" if text.count(".") < 2 else text
-    length = parse_length(text)
-    if not length:
-        raise InputError("A note or a rest has length 0. Remove it.")
-    return length
+    syllables: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=16)
@@ -81,6 +80,8 @@ class _Parser:
     label: str = ""
     steps: list[_Step | str] = Factory(list)
     segments: dict[str, list[_Step | str]] = Factory(dict)
+    unsung: Iterator[tuple[str, ...]] = Factory(lambda: iter(()))
+    sung: list[tuple[str, ...]] = Factory(list)
 
     def is_note(self, token: str) -> bool:
         return _sounds_by(self.note_of)(token) is not None
@@ -88,11 +89,12 @@ class _Parser:
     def add(self, symbol: str, length: str | None) -> None:
         sound = _sounds_by(self.note_of)(symbol)
         if sound is None and symbol == HOLD:
-            return self.hold(_length(length) if length else _BEAT)
+            return self.hold(typed_length(length) if length else _BEAT)
         if sound is None and symbol not in RESTS:
             self.note_of(symbol)
         self.is_timed = self.is_timed or sound is None or length is not None
-        return self.steps.append(_Step(sound, _length(length) if length else _BEAT))
+        syllables = next(self.unsung, ()) if sound else ()
+        return self.steps.append(_Step(sound, typed_length(length) if length else _BEAT, syllables))
 
     def hold(self, more: Fraction) -> None:
         if not self.dashes_hold:
@@ -123,6 +125,7 @@ class _Parser:
         self.count += len(steps)
         limits.PLAYED_NOTES.check(self.count)
         self.items += filter(None, [_sounds(steps)])
+        self.sung += (step.syllables for step in steps if isinstance(step, _Step) and step.sound)
         self.rhythm += (
             s if isinstance(s, str) else f"{'r' * (s.sound is None)}{s.length}" for s in steps
         )
@@ -186,31 +189,32 @@ def _parser(text: str, tokens: Sequence[re.Match[str]], note_of: NoteOf) -> _Par
     return _Parser(note_of, any(token["bar"] for token in tokens), has_groups, holds)
 
 
-def typed_staff(text: str, note_of: NoteOf, metre: Metre, lines: Sequence[int] = ()) -> Staff:
-    """Read a row of notes, or point at the first thing that is wrong with it.
-
-    If the text comes from several lines of a file, `lines` has their numbers.
-    """
+def typed_staff(passages: Sequence[Passage], note_of: NoteOf, metre: Metre) -> Staff:
+    """Read a tune's notes, or point at the first thing that is wrong with them."""
+    text = "\n".join(passage.notes for passage in passages)
     limits.TUNE_CHARACTERS.check(len(text))
     sounds = tuple(map(_sounds_by(note_of), text.replace(",", " ").split()))
-    if None not in sounds:
+    if None not in sounds and not any(passage.verses for passage in passages):
         return Staff([*filter(None, [tuple(filter(None, sounds))]), metre], is_typed=True)
     text = plain_row(text)
     tokens = list(TOKEN.finditer(text))
     parser = _parser(text, tokens, note_of)
-    start = at = 0
+    verses = (zip_longest(*passage.verses, fillvalue="") for passage in passages)
+    parser.unsung, start, at = next(verses), 0, 0
     try:
         for token in tokens:
             # A fault of a whole segment is laid at its label.
             at = token.start() if token["note"] or not parser.label else start
             parser.take(token)
+            parser.unsung = next(verses, parser.unsung) if token["newline"] else parser.unsung
             start = token.start() if token["label"] or token["named"] else start
         at = start
         parser.end_segment()
     except InputError as error:
-        place = f"Line {lines[text.count(chr(10), 0, at)]}: " if lines[1:] else ""
+        place = f"Line {passages[text.count(chr(10), 0, at)].line}: " if passages[1:] else ""
         raise type(error)(f"{place}{error}\n{pointing_at(text, at)}") from None
     staff = Staff([*parser.items, metre], is_typed=True)
+    staff.words = tuple(filter(any, zip_longest(*parser.sung, fillvalue="")))
     if parser.is_timed:
         staff.rhythm = parse_rhythm(" ".join(parser.rhythm), metre)
     return staff
@@ -233,7 +237,7 @@ def read_typed(
         kinds.add(type(note) if isinstance(note, Pitch | Degree) else str)
         return note
 
-    staff = typed_staff(text, note_in_key, Metre())
+    staff = typed_staff([Passage(1, text)], note_in_key, Metre())
     if not bars_of(staff.items):
         raise InputError("There are no notes. Type them in quotes, as in '4 2 3 1'.")
     if len(kinds) > 1:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
 
 from bagana.core.errors import InputError, pointing_at
+from bagana.core.music.rhythm import parse_length
 
 _LINE = "[|‖∥]"
 _NAME = r"[^\W\d][\w']{0,39}"
@@ -33,6 +36,7 @@ _COUNT = r"[(\[]?(?:[x×] ?([0-9]{1,9})|([0-9]{1,9}) ?(?:[x×]|times|ጊዜ))[)\
 _BRACKETED = re.compile(rf"([(\[{{])([^()\[\]{{}}|‖∥\n]{{1,2000}})[)\]}}](?: ?{_COUNT})?")
 _COUNTED_LINE = re.compile(rf"(?m)^([^\n|‖∥]*?[^\s|‖∥]) +{_COUNT} *$")
 _BRACKETED_COUNT = re.compile(rf"(?=[(\[]){_COUNT}")
+_DOTTED = re.compile(r"(?<![^\s,;|])[0-9]([./])[0-9](?:\1[0-9])+(?![^\s,;|])")
 _DECIMAL_COMMA = re.compile(r"(:[0-9]{1,4}),([0-9]{1,6})(?![0-9:./])")
 
 
@@ -72,6 +76,7 @@ def _without_brackets(text: str) -> str:
 def plain_row(text: str) -> str:
     """A row as `TOKEN` reads it. `(4 2) x3`, and `x3` at the end of a line, become repeat signs."""
     text = re.sub(r"(?m)(?<![.:A-Za-z])(\.|::) *$", "", plain_signs(text))
+    text = _DOTTED.sub(lambda run: re.sub("[./]", " ", run[0]), text).replace(" / ", " ")
     text = _BRACKETED_COUNT.sub(lambda count: f" x{count[1] or count[2]} ", text)
     text = _without_brackets(_with_decimal_points(re.sub(r"[^\S\n]+", " ", text)))
     return _COUNTED_LINE.sub(lambda line: f"||: {line[1]} :||x{line[2] or line[3]}", text)
@@ -103,3 +108,17 @@ def symbols_in(text: str) -> list[str]:
         token = token.strip("[].-")
         found += re.findall("[0-9]", token) if is_group(token) else [token]
     return [token for token in found if token and token not in RESTS]
+
+
+@lru_cache(maxsize=256)
+def typed_length(text: str) -> Fraction:
+    """A note's length in quarter notes."""
+    if re.fullmatch(r"[0-9](\.[0-9]{1,20})?[Ee][+-]?[0-9]{1,2}|[0-9]*\.[0-9]{7,20}", text):
+        # As spreadsheets save numbers: 5.00E-01, 0.333333333333333.
+        text = f"{float(text):.6f}"
+    length = parse_length(text)
+    if not length:
+        raise InputError("A note or a rest has length 0. Remove it.")
+    return length
+
+
