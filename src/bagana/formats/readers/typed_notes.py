@@ -12,7 +12,7 @@ from attrs import Factory, define, evolve
 from bagana.core import limits
 from bagana.core.errors import InputError, pointing_at
 from bagana.core.music.pitch import Degree, Key, Pitch
-from bagana.core.music.rhythm import Metre, parse_length, parse_rhythm
+from bagana.core.music.rhythm import Metre, parse_rhythm
 from bagana.core.music.symbols import Symbol
 from bagana.core.music.tune import Notice, Reading
 from bagana.formats.readers.memo import memo
@@ -28,7 +28,15 @@ from bagana.formats.readers.staff import (
     passes_in,
 )
 from bagana.formats.readers.staff_tune import tune_of
-from bagana.formats.readers.typed_tokens import HOLD, RESTS, TOKEN, is_group, pieces, plain_row, typed_length
+from bagana.formats.readers.typed_tokens import (
+    HOLD,
+    RESTS,
+    TOKEN,
+    is_group,
+    pieces,
+    plain_row,
+    typed_length,
+)
 
 NoteOf: TypeAlias = Callable[[str], Symbol | Pitch]
 """Names the note that a token stands for, or raises `InputError`."""

@@ -28,7 +28,16 @@ _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()
 _RANKS = {name: rank for rank, name in enumerate(_ROLES)}
 # In a name of several words, the role that is earlier here decides: `note length`, `song key`.
 _DECIDING = (
-    *(Role.BAR, Role.LENGTH, Role.OCTAVE, Role.TEMPO, Role.METRE, Role.KEY, Role.TUNING, Role.WORDS),
+    *(
+        Role.BAR,
+        Role.LENGTH,
+        Role.OCTAVE,
+        Role.TEMPO,
+        Role.METRE,
+        Role.KEY,
+        Role.TUNING,
+        Role.WORDS,
+    ),
     *(Role.SIGN, Role.LABEL, Role.NOTES, Role.TITLE, Role.ID),
 )
 # Words that make a column about something else: `note index`, `singer name`, `length in seconds`.

@@ -120,5 +120,3 @@ def typed_length(text: str) -> Fraction:
     if not length:
         raise InputError("A note or a rest has length 0. Remove it.")
     return length
-
-
