@@ -80,6 +80,7 @@ def test_the_chances_are_those_of_summing_over_every_run_of_chords():
             score += halves.places[half] @ weights["major places"][:, place]
             if half:
                 score += weights["steps"][half % 2, (root - chords[run[half - 1]].root) % 12]
+                score += weights["major moves"][run[half - 1], place]
         totals[range(3), run] += np.exp(score)
     expected = totals / totals.sum(1, keepdims=True)
     assert chord_chances(halves, "major", HarmonyModel()) == pytest.approx(expected)

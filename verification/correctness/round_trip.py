@@ -1,68 +1,55 @@
-"""Write real tunes in every format, read them back, and count the tunes that changed.
+"""Write real tunes in every format, read them back, and count the tunes that are the same.
 
     python -m verification.correctness.round_trip [TUNES_PER_COLLECTION]
 
-The tunes are music21's `ryansMammoth` and `essenFolksong`. Each is engraved too.
+The tunes are music21's `ryansMammoth` and `essenFolksong`, each with the form and the chords that
+bagana finds in it. Each is engraved too.
 """
 
-import importlib.util
 import random
 import sys
 import tempfile
 from collections import Counter
-from fractions import Fraction
+from importlib.util import find_spec
 from pathlib import Path
 
+from attrs import evolve
+
+import bagana
+from bagana.compose.chords import find_chords
 from bagana.core.music.tune import Tune
-from bagana.formats.readers.reading import read_tunes
-from bagana.formats.writers.abc_writer import abc_text
-from bagana.formats.writers.midi_writer import midi_bytes
-from bagana.formats.writers.musicxml_writer import musicxml_text
+from bagana.formats.safe_text import one_line
 from bagana.formats.writers.svg_writer import svg_text
+from bagana.models.template import template_of
 
-WRITERS = {
-    ".abc": lambda tune: abc_text([tune]).encode(),
-    ".musicxml": lambda tune: musicxml_text(tune).encode(),
-    ".mid": midi_bytes,
-}
+ASPECTS = ("title", "key", "notes", "rhythm", "form", "chords", "words")
 
 
-def heard(tune: Tune) -> list[tuple[int, Fraction]]:
-    return [(tune.pitches[note].midi, tune.rhythm[note].duration) for note in tune.form.played]
-
-
-def aspects(tune: Tune) -> dict[str, object]:
-    return {
-        "played notes": heard(tune),
-        "written notes": tune.pitches,
-        "places in the bar": [tune.rhythm[note].position for note in tune.form.played],
-        "key": str(tune.key),
-        "title": tune.title,
-    }
+def analysed(tune: Tune) -> Tune:
+    template = template_of(tune)
+    tune = evolve(tune, form=template.form, notes=template.melody, rhythm=template.rhythm)
+    # A few of Essen's titles hold control characters, which no writer passes on.
+    return evolve(tune, title=one_line(tune.title), chords=find_chords(tune))
 
 
 def main(size: int) -> bool:
-    spec = importlib.util.find_spec("music21")
-    assert spec and spec.origin, "music21 is not installed"
-    all_heard = True
+    is_whole = True
     for name in ("ryansMammoth", "essenFolksong"):
-        tunes = read_tunes([Path(spec.origin).parent / "corpus" / name]).tunes
-        sample = random.Random(1).sample(tunes, min(size, len(tunes)))
+        tunes = bagana.read(Path(find_spec("music21").origin).parent / "corpus" / name).tunes
+        sample = list(map(analysed, random.Random(1).sample(tunes, min(size, len(tunes)))))
         for tune in sample:
             svg_text(tune)
         print(f"{name}: {len(sample)} tunes engraved. Read back the same:")
-        for ending, write in WRITERS.items():
+        for ending in (".abc", ".musicxml", ".mid"):
             same: Counter[str] = Counter()
             with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, f"tune{ending}")
-                for tune in sample:
-                    path.write_bytes(write(tune))
-                    for again in read_tunes([path]).tunes:
-                        before, after = aspects(tune), aspects(again)
-                        same.update({key: before[key] == after[key] for key in before})
-            print(f"  {ending:10}", ", ".join(f"{key} {int(count)}" for key, count in same.items()))
-            all_heard &= same["played notes"] == len(sample)
-    return all_heard
+                for number, tune in enumerate(sample):
+                    (path,) = bagana.write(tune, Path(folder, f"{number}{ending}"))
+                    for again in bagana.read(path).tunes:
+                        same.update(a for a in ASPECTS if getattr(again, a) == getattr(tune, a))
+            print(f"  {ending:10}", ", ".join(f"{aspect} {same[aspect]}" for aspect in ASPECTS))
+            is_whole &= all(same[aspect] == len(sample) for aspect in ASPECTS)
+    return is_whole
 
 
 if __name__ == "__main__":

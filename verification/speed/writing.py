@@ -1,22 +1,31 @@
 """CPU time of each writer as pieces grow, and beside music21's writers.
 
-python -m verification.speed.writing
+    python -m verification.speed.writing
+
+Each size is timed in a new process, after one small piece, since a process that has freed memory
+gets it back far faster than it gets new memory.
 """
 
 import random
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
+from statistics import median
 
-from music21 import converter, midi, musicxml
+from attrs import evolve
 
+from bagana.compose.chords import find_chords
 from bagana.core.music.form import Form
+from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import barred
 from bagana.core.music.template import Template
+from bagana.core.music.tune import Tune
 from bagana.core.problem.piece import Origin, Piece
 from bagana.core.problem.specification import Specification
 from bagana.formats.builtin import builtin_style
 from bagana.formats.writers.abc_writer import abc_text
+from bagana.formats.writers.engraving import engrave
 from bagana.formats.writers.midi_writer import midi_bytes
 from bagana.formats.writers.musicxml_writer import musicxml_text
 from bagana.formats.writers.svg_writer import svg_text
@@ -49,11 +58,26 @@ def seconds(work: Callable[..., object], given: object) -> float:
     return time.process_time() - start
 
 
+def random_reel() -> Tune:
+    """32 bars of eighth notes, with chords."""
+    notes = tuple(Degree(_draw.randrange(10)) for _ in range(256))
+    rhythm = barred([Fraction(1, 2)] * 256)
+    tune = Tune("Timed", Form.through_composed(256), notes, rhythm, Key.parse("D"))
+    return evolve(tune, chords=find_chords(tune))
+
+
+def writing_seconds(ending: str, notes: int) -> float:
+    WRITERS[ending](random_piece(30))
+    return seconds(WRITERS[ending], random_piece(notes))
+
+
 def main() -> None:
+    from music21 import converter, midi, musicxml
+
     times = {}
-    for ending, write in WRITERS.items():
-        write(random_piece(30))
-        usual, large, huge = (seconds(write, random_piece(n)) for n in (128, 1_500, 15_000))
+    for ending in WRITERS:
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            usual, large, huge = pool.map(writing_seconds, [ending] * 3, (128, 1_500, 15_000))
         times[ending] = large
         print(
             f"{ending:10} 128 notes {1000 * usual:6.1f} ms, 1,500 {large:5.2f} s, "
@@ -67,6 +91,8 @@ def main() -> None:
     for ending, peer in peers.items():
         ratio = seconds(peer, score) / times[ending]
         print(f"{ending:10} {ratio:.0f}x as fast as music21 (target: 2x at least)")
+    reel = median(seconds(engrave, random_reel()) for _ in range(9))
+    print(f"Engraving 32 bars of a reel, with chords: {1000 * reel:.0f} ms")
     pieces = [random_piece(128) for _ in range(100)]
     print(f"A page of 100 pieces of 128 notes: {seconds(pieces_page, pieces):.1f} s")
 

@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+import numpy as np
+
 from bagana.core.harmony import HarmonyModel
 from bagana.core.music.chord import Chord, ChordChange
 from bagana.core.music.pitch import MODES, Key
@@ -39,7 +41,11 @@ def find_chords(tune: Tune, model: HarmonyModel | None = None) -> tuple[ChordCha
     halves = half_bars(tune, key)
     if not halves.starts:
         return ()
-    best = chord_chances(halves, key.mode, model or HarmonyModel()).argmax(1)
+    chances = chord_chances(halves, key.mode, model or HarmonyModel())
+    roots = np.array([triad.root for triad in triads(key.mode)])
+    # The likeliest root, and then the likelier of its major and minor triads.
+    by_root = chances @ (roots[:, None] == roots)
+    best = np.where(np.isclose(by_root, by_root.max(1, keepdims=True)), chances, 0).argmax(1)
     chosen = [triads(key.mode)[place] for place in best]
     timed = []
     for triad, members in groupby(range(len(chosen)), chosen.__getitem__):

@@ -23,7 +23,7 @@ _PRIMARY = {
     "locrian": (1, 6),
 }
 # How much a chord gains if its notes fill each of `VIEWS`.
-_VIEW_WEIGHTS = (2.0, 1.2, 0.8, 1.5, 0.2, 0.4, 0.0, 0.0)
+_VIEW_WEIGHTS = (2.0, 1.2, 0.8, 1.5, 0.3, 0.5, 0.0, 0.0)
 
 
 class Triad(NamedTuple):
@@ -58,37 +58,53 @@ def triads(mode: str) -> tuple[Triad, ...]:
     return tuple(found)
 
 
-def _standing(triad: Triad, mode: str) -> float:
-    """How readily a player reaches for a chord."""
-    is_dominant = mode in ("minor", "dorian") and triad.root == 7
-    if triad.foreign and not is_dominant:
-        return -2.5
-    return 1.3 if triad.root == 0 else 1.0 if triad.root in _PRIMARY[mode] else 0.0
+def _is_borrowed(triad: Triad, mode: str) -> bool:
+    """Whether it is from another key. The major dominant is at home in minor modes."""
+    return bool(triad.foreign) and not (mode in ("minor", "dorian") and triad.root == 7)
+
+
+def _tones() -> Floats:
+    tones = np.zeros((len(VIEWS), 2, 12))
+    for is_minor in (0, 1):
+        tones[:, is_minor, [0, 4 - is_minor, 7]] = np.array(_VIEW_WEIGHTS)[:, None]
+        tones[:6, is_minor, 10] = np.array(_VIEW_WEIGHTS[:6]) * (0.3 if is_minor else 0.5)
+        # The other third clashes.
+        tones[0, is_minor, 3 + is_minor] = -2.0
+    return tones
+
+
+def _places(mode: str) -> Floats:
+    chords, dominant = triads(mode), _PRIMARY[mode][0]
+    is_tonic = np.array([chord.root == 0 and not chord.foreign for chord in chords])
+    is_primary = np.array([chord.root in _PRIMARY[mode] for chord in chords])
+    is_dominant = np.array([chord.root == dominant for chord in chords])
+    leads_to_it = np.array([(dominant - chord.root) % 12 == 5 for chord in chords])
+    places = np.zeros((PLACES, len(chords)))
+    places[:16] = 1.3 * is_tonic + 0.8 * is_primary + 0.2 * leads_to_it
+    # The dominant is an upbeat more often than a downbeat.
+    places[:16] += np.outer([-0.3, 0.2] * 8, is_dominant)
+    # A phrase starts at home and pauses on the dominant; a section closes with ii, V, I.
+    places[[0, 2, 8, 16, 18, 20]] += np.outer([0.6, 0.4, 0.5, 0.8, 1.3, 1.0], is_tonic)
+    places[[7, 13, 15, 17, 19]] += np.outer([0.8, 0.4, 0.8, 1.2, 0.9], is_dominant)
+    places[[6, 12, 19]] += np.outer([0.5, 0.4, 0.3], leads_to_it)
+    return places
 
 
 def theory(mode: str) -> dict[str, Floats]:
     """The default tables, which `models.harmony` describes."""
     chords = triads(mode)
-    tones = np.zeros((len(VIEWS), 2, 12))
-    for is_minor in (0, 1):
-        tones[:, is_minor, [0, 4 - is_minor, 7]] = np.array(_VIEW_WEIGHTS)[:, None]
-        # A seventh suits a chord; its other third clashes with it.
-        tones[0, is_minor, [10, 3 + is_minor]] = 0.8, -2.0
-    is_tonic = np.array([chord.root == 0 and not chord.foreign for chord in chords])
-    leads_home = np.array([chord.root == _PRIMARY[mode][0] for chord in chords])
-    places = np.zeros((PLACES, len(chords)))
-    places[:16] = [_standing(chord, mode) for chord in chords]
-    places[[0, 8, 15, 16, 18, 20]] += np.outer([0.7, 0.3, 0.7, 0.5, 1.0, 1.5], is_tonic)
-    places[[7, 13, 19]] += np.outer([0.7, 0.7, 0.7], leads_home)
+    is_borrowed = np.array([_is_borrowed(chord, mode) for chord in chords])
     steps = np.zeros((2, 12))
-    # Chords change more readily at a bar line, and most readily down a fifth.
-    steps[:, 0], steps[:, 5] = (0.4, 1.4), 0.5
+    # Chords change more readily at a bar line; most readily down a fifth, and seldom up a third.
+    steps[:, 0], steps[:, 5], steps[:, 3:5] = (0.3, 2.0), 0.9, -0.8
+    # It is leaving the key that is rare, and not staying away for a bar.
+    moves = 1.8 * np.diag(is_borrowed)
     return {
-        "tones": tones,
+        "tones": _tones(),
         "steps": steps,
         f"{mode} degrees": np.zeros((12, len(chords))),
-        f"{mode} places": places,
-        f"{mode} moves": np.zeros((len(chords), len(chords))),
+        f"{mode} places": _places(mode) - 2.4 * np.outer(np.arange(PLACES) < 16, is_borrowed),
+        f"{mode} moves": moves,
     }
 
 
