@@ -1,11 +1,14 @@
 """Several good pieces for one problem, each well apart from all the others.
 
-A piece that comes too near to earlier ones is sought again, with a cost on each note that it shares
-with them (a Lagrangian relaxation). That cost is one table however many pieces there are, so time
-grows with the count alone. No piece depends on those after it, or on the number of cores.
+A piece that comes too near to earlier ones is sought again. Among a few, it gets a hard constraint
+for each. Among many, it gets a cost on each note that it shares with them (a Lagrangian
+relaxation): that is one table however many there are, so time grows with the count alone. No piece
+depends on those after it, or on the number of cores.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from threading import Event
 from typing import TypeAlias
 
@@ -14,18 +17,22 @@ from attrs import Factory, define, evolve
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.parallel import each
-from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
+from bagana.core.problem.terms import Factor, IntervalPenalty, MatrixDistance, Problem
 from bagana.search.vns import Found
 
 # Given a problem, the piece's index, and how often that piece has been tried before.
 Attempt: TypeAlias = Callable[[Problem, int, int], Found]
+Retry: TypeAlias = Callable[[Problem], Found | None]
 
 PERCENT_APART = 30
+_NAME = "the pieces differ enough"
 _WAVE = 16
-_SOFT_TRIES, _HARD_TRIES, _HARD_TERMS = 60, 2, 20
-# The first cost of a shared note, as a share of a note's usual cost; its growth with each try; and
-# what is left of it for the next piece.
-_FIRST_STEP, _GROWTH, _CARRIED = 0.1, 1.15, 0.8
+# Tries with costs on shared notes: to find a piece that stands apart, and then a better one.
+_SOFT_TRIES, _BETTER_TRIES = 40, 12
+_FEW, _HARD_TRIES, _HARD_TERMS = 10, 8, 20
+# The first step of a multiplier, as a share of a note's usual cost; how the step grows until a
+# piece stands apart; and what is left of a multiplier after each piece that does.
+_FIRST_STEP, _GROWTH, _EASING = 0.05, 1.2, 0.8
 
 
 def varied(
@@ -36,15 +43,16 @@ def varied(
     It ends at the first piece for which no place is found.
     """
     earlier = _Earlier(problem, np.array(unpinned, np.int64))
+
+    def again(index: int, retries: Iterator[int], posed: Problem) -> Found | None:
+        return None if cancel.is_set() else attempt(posed, index, next(retries))
+
     for start in range(0, count, _WAVE):
         wave = range(start, min(start + _WAVE, count))
         for index, first in enumerate(each(lambda i: attempt(problem, i, 0), wave, cancel), start):
-            found, retry = first, 0
-            while found.cost[0] or earlier.too_near(found.values).any():
-                if cancel.is_set() or retry == _SOFT_TRIES + _HARD_TRIES:
-                    return
-                posed = earlier.repelling(found.values, first.cost[-1], retry)
-                found, retry = attempt(posed, index, retry + 1), retry + 1
+            found = earlier.apart(first, partial(again, index, itertools.count(1)))
+            if found is None:
+                return
             earlier.add(found.values)
             yield found
 
@@ -64,30 +72,63 @@ class _Earlier:
 
     def add(self, values: Ints) -> None:
         self.rows = np.vstack((self.rows, values[self.notes]))
-        self.multipliers = np.append(_CARRIED * self.multipliers, 0)
+        self.multipliers = np.append(self.multipliers, 0)
 
-    def too_near(self, values: Ints) -> Ints:
-        """By how many notes a piece is too near to each earlier one."""
-        excess: Ints = (self.rows == values[self.notes]).sum(axis=1) - self.most_shared
-        return excess.clip(0)
+    def shared(self, found: Found) -> Ints:
+        """How many notes a piece shares with each earlier one."""
+        counts: Ints = (self.rows == found.values[self.notes]).sum(axis=1)
+        return counts
 
-    def repelling(self, values: Ints, cost: float, retry: int) -> Problem:
-        """The problem for the next try, after one that gave these values."""
-        step = _FIRST_STEP * _GROWTH**retry * max(abs(cost), 0.01) / max(len(self.notes), 1)
-        self.multipliers += step * (self.too_near(values) > 0)
-        windows, size = self.notes[:, None], self.problem.symbol_count
-        ones, which = np.ones(len(self.notes)), np.arange(len(self.notes))
-        if retry < _SOFT_TRIES:
-            costs = np.zeros((len(self.notes), size))
-            np.add.at(costs, (which, self.rows), self.multipliers[:, None])
-            sharing = Factor("shared notes", windows, ones, costs, which)
-            return evolve(self.problem, base=(*self.problem.base, sharing))
-        # Faults outrank any cost, so a piece that needs one to stand apart must be made to.
-        name = "the pieces differ enough"
-        apart = (
-            IntervalPenalty(
-                name, Factor(name, windows, ones, np.eye(size), row), 0, self.most_shared
+    def admits(self, found: Found) -> bool:
+        return not found.cost[0] and bool((self.shared(found) <= self.most_shared).all())
+
+    def apart(self, found: Found, again: Retry) -> Found | None:
+        """This piece, or one that is sought in its place."""
+        if self.admits(found):
+            return found
+        # The relaxation takes many searches, and those for DI are slow.
+        is_slow = any(isinstance(term, MatrixDistance) for term in self.problem.base)
+        relaxed = None if is_slow or len(self.rows) < _FEW else self.relaxed(found, again)
+        return relaxed or self.constrained(found, again)
+
+    def relaxed(self, first: Found, again: Retry) -> Found | None:
+        """The best piece that costs on shared notes lead to."""
+        found: Found | None = first
+        step = _FIRST_STEP * max(abs(first.cost[-1]), 0.01) / max(len(self.notes), 1)
+        apart: list[Found] = []
+        tries = _SOFT_TRIES
+        while tries and found:
+            near = self.shared(found) > self.most_shared
+            self.multipliers = (
+                self.multipliers + step * near if near.any() else _EASING * self.multipliers
             )
-            for row in self.rows[np.argsort(-self.multipliers, kind="stable")[:_HARD_TERMS]]
-        )
-        return evolve(self.problem, hard=(*self.problem.hard, *apart))
+            costs = np.zeros((len(self.notes), self.problem.symbol_count))
+            np.add.at(costs, (np.arange(len(self.notes)), self.rows), self.multipliers[:, None])
+            sharing = self._factor(costs, np.arange(len(self.notes)))
+            found = again(evolve(self.problem, base=(*self.problem.base, sharing)))
+            if found and self.admits(found):
+                tries = tries if apart else _BETTER_TRIES
+                apart.append(found)
+            tries, step = tries - 1, step if apart else step * _GROWTH
+        if not apart:
+            self.multipliers[:] = 0
+        return min(apart, key=lambda found: self.problem.cost(found.values), default=None)
+
+    def constrained(self, found: Found | None, again: Retry) -> Found | None:
+        """A piece that is made to stand apart from the nearest ones, at the price of a fault too."""
+        nearness, same = np.zeros(len(self.rows)), np.eye(self.problem.symbol_count)
+        for _ in range(_HARD_TRIES):
+            if found is None or found.cost[0]:
+                break
+            nearness = np.maximum(nearness, self.shared(found))
+            apart = (
+                IntervalPenalty(_NAME, self._factor(same, row), 0, self.most_shared)
+                for row in self.rows[np.argsort(-nearness, kind="stable")[:_HARD_TERMS]]
+            )
+            found = again(evolve(self.problem, hard=(*self.problem.hard, *apart)))
+            if found and self.admits(found):
+                return found
+        return None
+
+    def _factor(self, costs: Floats, which: Ints) -> Factor:
+        return Factor(_NAME, self.notes[:, None], np.ones(len(self.notes)), costs, which)
