@@ -7,8 +7,10 @@ from typing import NamedTuple
 from bagana.core import limits
 from bagana.formats.readers.abc_notes import count_sounds, junk_in
 
-FIELD = r"[ \t]*[A-Za-z+]:(?![|:])"
-HEADER = re.compile(rf"(?:{FIELD}.*\n|[ \t]*(?:%.*)?\n)*")
+FIELD = r"[ \t]*[A-Za-z+]:(?!\|)(?:(?!:)|(?<![A-Ga-gxz]:))"
+"""The start of a field. `A:|` and `A::` are music."""
+_KEY_LINE = re.compile(r"\n[ \t]*K:.*")
+_HEADER = re.compile(rf"(?:{FIELD}.*\n|[ \t]*(?:%.*)?\n)*")
 HEADER_FIELDS = re.compile(r"\n[ \t]*([TMLKPQV]):(.*)")
 COMMENT = re.compile(r"(?<!\\)%.*")
 CARRY = re.compile(r"(?:%%|I:)\s*propagate-accidentals\s+(not|octave|pitch)")
@@ -62,10 +64,20 @@ def without_prose(body: str, guesses: list[str]) -> str:
 
 
 def _is_music(paragraph: str) -> bool:
-    """Whether text after a blank line, which ought to end the tune, is plainly more of it."""
+    """Whether text has bar lines, with no words between them."""
     music = _NOT_NOTES.sub(" ", COMMENT.sub("", paragraph))
     barred = "".join(line for line in music.split("\n") if "|" in line)
     return bool(barred.strip("| ")) and not re.search("[h-tw]", barred)
+
+
+def header_end(tune: str) -> int:
+    """Where a tune's header ends: after its first K: line, unless music comes before that."""
+    header = _HEADER.match(tune)
+    assert header
+    key = _KEY_LINE.search(tune)
+    if key and (key.start() < header.end() or not _is_music(tune[header.end() : key.start()])):
+        return key.end() + 1
+    return header.end()
 
 
 def _tunes(text: str) -> list[str]:
@@ -79,9 +91,10 @@ def _tunes(text: str) -> list[str]:
         if has_music and re.search(r"(?m)^T:", paragraph) and re.search(r"(?m)^K:", paragraph):
             tunes.append([])
             has_music = False
+        # A blank line ought to end the tune, but some stand in the middle of one.
         if not has_music or paragraph.startswith("w:") or _is_music(paragraph):
             tunes[-1].append(paragraph)
-            has_music = has_music or not HEADER.fullmatch(f"{paragraph}\n")
+            has_music = has_music or not _HEADER.fullmatch(f"{paragraph}\n")
     return ["\n".join(["", *tune, ""]) for tune in tunes]
 
 

@@ -18,7 +18,6 @@ from bagana.formats.readers.staff import Entry, Item, Mark, ReadOptions, Sign, S
 _FIRST, _SECOND = Mark(Sign.ENDING, (1,)), Mark(Sign.ENDING, (2,))
 _REPEATS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
 _RECORD = re.compile(r"\n%(bagana-record .*)")
-_KEY_LINE = re.compile(r"\nK:.*")
 _BODY_FIELD = re.compile(rf"\n(?={abc_book.FIELD})[ \t]*(.):(.*)")
 _CONTINUED_WORDS = re.compile(r"(\n[ \t]*w:.*)((?:\n[ \t]*\+:.*)+)")
 _MUSIC_LINE = re.compile(rf"(?<!\\)\n(?!{abc_book.FIELD})(?=[ \t]*\S)")
@@ -189,12 +188,7 @@ def _staff(tune: abc_book.TuneText, options: ReadOptions) -> Staff:
     record = None
     if "%" in text:
         record, text = _RECORD.search(text), abc_book.COMMENT.sub("", text)
-    header = abc_book.HEADER.match(text)
-    assert header
-    end = header.end()
-    if "K:" not in header[0] and (key_line := _KEY_LINE.search(text, end - 1)):
-        # A field that runs on to a second line does not end the header.
-        end = end if "|" in text[end : key_line.start()] else key_line.end()
+    end = abc_book.header_end(text)
     fields, declared, title = dict(tune.defaults), [], ""
     for field in abc_book.HEADER_FIELDS.finditer(text, 0, end):
         name, value = field[1], field[2].strip()
@@ -203,9 +197,6 @@ def _staff(tune: abc_book.TuneText, options: ReadOptions) -> Staff:
             declared.append(value)
         elif name == "T":
             title = title or abc_fields.text_field(value)
-        elif name == "K":
-            end = field.end() + 1
-            break
     body = text[end - 1 :]
     if "K" not in fields and "|" not in body:
         raise InputError("This is not an ABC tune: it has no K: line and no bar lines.")
