@@ -1,5 +1,6 @@
 """The one place where a user's file becomes bytes, and bytes become text."""
 
+import os
 from pathlib import Path
 
 from bagana.core import limits
@@ -9,9 +10,11 @@ from bagana.core.errors import InputError
 def read_bytes(path: Path) -> bytes:
     """A file's content, within the size limit."""
     try:
-        limits.FILE_BYTES.check(path.stat().st_size, str(path))
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES.most + 1)
+            size = os.fstat(file.fileno()).st_size
+            limits.FILE_BYTES.check(size, str(path))
+            # A pipe has no size.
+            data = file.read(size or limits.FILE_BYTES.most + 1)
     except OSError as error:
         raise InputError(f"{path}: It cannot be read: {error.strerror}.") from None
     limits.FILE_BYTES.check(len(data), str(path))

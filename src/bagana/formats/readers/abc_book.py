@@ -72,11 +72,11 @@ def _is_music(paragraph: str) -> bool:
 
 def header_end(tune: str) -> int:
     """Where a tune's header ends: after its first K: line, unless music comes before that."""
+    key = _KEY_LINE.search(tune)
+    if key and not ("|" in (before := tune[: key.start()]) and _is_music(before)):
+        return key.end() + 1
     header = _HEADER.match(tune)
     assert header
-    key = _KEY_LINE.search(tune)
-    if key and (key.start() < header.end() or not _is_music(tune[header.end() : key.start()])):
-        return key.end() + 1
     return header.end()
 
 

@@ -1,7 +1,7 @@
 """The notes of one ABC bar."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -27,7 +27,6 @@ _OWN_ORNAMENT = re.compile(r"(?<![h-tw])[h-tw](?=[\^_=(\[A-Ga-g])")
 _PITCH = re.compile(r"(\^\^?|__?|=|)([A-Ga-g])([,']*)")
 _TIMED = re.compile(r"([0-9]{0,4})(/{0,8})([0-9]{0,4})")
 _QUARTER_TONE = re.compile(r"[\^_][0-9/]+[A-Ga-g]")
-_PLAIN_BARS = re.compile(rf"(?:{NOTE}|\|)*+")
 _CARRIED = re.compile(r"(?i)[\^_=]([a-g])(?:.{0,99}?(?<![\^_=])\1|.{99})").search
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -99,18 +98,27 @@ def _note_reader(context: Context) -> Callable[[str], Sound]:
     return memo(partial(_note, context))
 
 
+def _plain_bar(context: Context, bar: str) -> Bar | None:
+    notes = _NOTES.findall(bar)
+    if "".join(notes) != bar:
+        return None
+    if _CARRIED(bar):
+        notes = _NOTES.findall(_with_accidentals(bar, context.carry))
+    return tuple(map(_note_reader(context), notes))
+
+
+@lru_cache(maxsize=256)
+def _bar_reader(context: Context) -> Callable[[str], Bar | None]:
+    return memo(partial(_plain_bar, context))
+
+
 def plain_bars(music: str, context: Context) -> list[Bar] | None:
     """Whole bars of nothing but notes and rests, quickly; None for any other text."""
     plain = music.replace(" ", "").replace("\n", "")
-    if not _PLAIN_BARS.fullmatch(plain):
+    if "-|" in plain and ("^" in plain or "_" in plain or "=" in plain):
         return None
-    bars = plain.split("|")
-    if "^" in plain or "_" in plain or "=" in plain:
-        if "-|" in plain:
-            return None
-        bars = [_with_accidentals(bar, context.carry) if _CARRIED(bar) else bar for bar in bars]
-    read, notes = _note_reader(context), _NOTES.findall
-    return [tuple(map(read, notes(bar))) for bar in bars if bar]
+    bars = list(map(_bar_reader(context), plain.split("|")))
+    return None if None in bars else [bar for bar in bars if bar]
 
 
 def _chord(token: str, read: Callable[[str], Sound]) -> Sound:
@@ -154,14 +162,6 @@ def _sounds(music: str, context: Context) -> Bar:
     return tuple(sounds)
 
 
-def _layers(music: str, earlier: str, context: Context) -> Iterator[Bar]:
-    """The voices that `&` lays over one another."""
-    for layer in (
-        _with_accidentals(f"{earlier}|{music}", context.carry).partition("|")[2].split("&")
-    ):
-        yield _sounds(layer, context)
-
-
 def _cleared(music: str) -> str:
     return _OWN_ORNAMENT.sub("", _NOT_MELODY.sub("", music.replace("’", "'")))
 
@@ -195,5 +195,8 @@ def read_bar(music: str, context: Context, earlier: str = "") -> tuple[Bar, str]
         raise InputError(
             f"{music.strip()[:40]!r} is not ABC music. Start a line of words with % or W:."
         )
-    layers = list(_layers("".join(_MUSIC.findall(plain)), earlier, context))
+    plain = "".join(_MUSIC.findall(plain)) if junk else plain
+    if _CARRIED(earlier + plain):
+        plain = _with_accidentals(f"{earlier}|{plain}", context.carry).partition("|")[2]
+    layers = [_sounds(layer, context) for layer in plain.split("&")]
     return next((bar for bar in layers if any(sound.note for sound in bar)), layers[0]), junk

@@ -16,7 +16,7 @@ from bagana.formats.readers.abc_fields import text_field
 from bagana.formats.readers.kern_notes import BadTokenError, candidate, sound_of
 from bagana.formats.readers.kern_spines import columns_of
 from bagana.formats.readers.kern_words import CHORDS, WORDS, chords_of, data_in, verse_of
-from bagana.formats.readers.parts import choose_part
+from bagana.formats.readers.parts import Choice, choose_part
 from bagana.formats.readers.staff import (
     Entry,
     Item,
@@ -159,11 +159,13 @@ def _melody(columns: Sequence[tuple[str, list[str]]], wanted: str | int | None) 
             words[0].append(tokens)
     if not lines:
         raise InputError("There is no **kern spine.")
-    syllables = [len(data_in(verses[0])) if verses else 0 for verses in words]
-    choice = choose_part(list(map(candidate, map(_name, lines), lines, syllables)), wanted)
+    names, choice = list(map(_name, lines)), Choice(0, ())
+    if len(lines) > 1:
+        syllables = [len(data_in(verses[0])) if verses else 0 for verses in words]
+        choice = choose_part(list(map(candidate, names, lines, syllables)), wanted)
     line = lines[choice.place]
     staff = _music(line)
-    staff.parts, staff.guesses = choice.parts, list(choice.guesses)
+    staff.name, staff.parts, staff.guesses = names[0], choice.parts, list(choice.guesses)
     staff.verses = [verse_of(verse, line) for verse in words[choice.place]]
     for kind, tokens in [column for column in columns if column[0] in CHORDS][:1]:
         staff.chords = list(chords_of(kind, tokens, [line, *lines], staff.guesses))

@@ -70,7 +70,9 @@ def _rearranged(columns: list[Spine], tokens: Sequence[str], rows: int) -> list[
 
 def columns_of(lines: Sequence[str], numbers: Sequence[int]) -> list[tuple[str, list[str]]]:
     """The kind and the tokens of each spine, from the left. `numbers` are the lines' own."""
-    rows = [lines[0].split(), *(line.split("\t") for line in lines[1:])]
+    if "\t" not in "".join(lines) and " " not in lines[0]:
+        return [(lines[0], list(lines))]
+    rows = [lines[0].split(), *[line.split("\t") for line in lines[1:]]]
     limits.COLUMNS.check(len(rows[0]))
     columns = [Spine() for _ in rows[0]]
     spines = dict.fromkeys(columns)

@@ -92,8 +92,10 @@ def _tone(spelling: tuple[str | None, str | None, str | None]) -> tuple[Tone, bo
 
 def _is_tied(note: Element) -> bool:
     """Programs write the tie that is heard, the one that is drawn, or both."""
-    ties = [*note.iter("tie"), *note.iter("tied")]
-    return bool(ties) and any(tie.get("type") in ("start", "continue") for tie in ties)
+    if note.find("tie") is None and note.find("notations") is None:
+        return False
+    ties = (*note.iter("tie"), *note.iter("tied"))
+    return any(tie.get("type") in ("start", "continue") for tie in ties)
 
 
 def _is_for_show(note: Element) -> bool:

@@ -140,8 +140,8 @@ def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None
     return Choice(place, parts, (guess,))
 
 
-def only_part(notes: int, wanted: str | int | None) -> tuple[Part, ...]:
-    """The list of parts for a file that holds one line with no name."""
+def only_part(name: str, notes: int, wanted: str | int | None) -> tuple[Part, ...]:
+    """The list of parts for a file that holds one line."""
     if wanted is None:
-        return (Part(1, "", notes, True),)
-    return choose_part([Candidate("", notes, 1, 0)], wanted).parts
+        return (Part(1, name, notes, True),)
+    return choose_part([Candidate(name, notes, 1, 0)], wanted).parts

@@ -1,11 +1,14 @@
 """Files and folders in, tunes out. One bad file or tune never stops the rest."""
 
+import gc
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
-from itertools import count, islice, zip_longest
+from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 
 from attrs import Factory, define, evolve
@@ -23,7 +26,7 @@ from bagana.formats.readers.staff_tune import Source, tune_of
 _FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
     ("midi", (".mid", ".midi", ".kar", ".rmi", ".smf"), rb"(?s)\AMThd|\ARIFF....RMID"),
     ("musicxml", (".musicxml", ".xml", ".mxl"), rb"\APK\x03\x04|<score-(part|time)wise"),
-    ("kern", (".krn", ".kern"), rb"(?m)^(\*\*\w+\t)*\*\*kern\b"),
+    ("kern", (".krn", ".kern"), rb"\*\*kern\b(?<![^\t\n\r\xbf]......)"),
     ("abc", (".abc",), rb"(?m)^X: ?[0-9]+\s+[A-Z%][:%]"),
 )
 _TEXT_ENDINGS = (".txt", ".csv", ".tsv")
@@ -34,11 +37,12 @@ _UNSUPPORTED = f"bagana reads {', '.join(ENDINGS)}."
 
 def _entries(ending: str, data: bytes, options: ReadOptions) -> Iterable[Entry]:
     """Only the reader in use is imported, with its libraries: `abc_reader.entries` for `abc`."""
-    names = [name for name, _, start in _FORMATS if re.search(start, data[:4096])]
-    names += [name for name, endings, _ in _FORMATS if ending in endings]
-    if not names and ending not in (*_TEXT_ENDINGS, ""):
+    by_ending = [known for known in _FORMATS if ending in known[1]]
+    by_start = (known for known in (*by_ending, *_FORMATS) if re.search(known[2], data[:4096]))
+    name, *_ = next(chain(by_start, by_ending), ("text",))
+    if name == "text" and ending not in (*_TEXT_ENDINGS, ""):
         raise InputError(f"The format {ending} is not supported; {_UNSUPPORTED}")
-    reader = import_module(f"{__package__}.{names[0] if names else 'text'}_reader")
+    reader = import_module(f"{__package__}.{name}_reader")
     found: Iterable[Entry] = reader.entries(data, options)
     return found
 
@@ -133,6 +137,18 @@ class _Gathering:
                 self.guessed += [Notice(where, why) for why in staff.guesses]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles. Searching them takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def read_tunes(
     paths: Iterable[str | os.PathLike[str]],
     *,
@@ -148,15 +164,18 @@ def read_tunes(
     pitched tune, whatever its file says; the pitches stay as they are.
     """
     gathering = _Gathering(ReadOptions(alphabet, part, read_key))
-    files: dict[str, Path] = {}
+    files: dict[tuple[str, str], Path] = {}
+    real_folder = cache(os.path.realpath)
     for path in paths:
         for file in gathering.files(Path(path)):
-            files.setdefault(os.path.realpath(file), file)
+            folder, name = os.path.split(os.path.realpath(file) if os.path.islink(file) else file)  # noqa: PTH114
+            files.setdefault((real_folder(folder), name), file)
     for done, file in enumerate(files.values()):
         progress(Progress("Reading", done / len(files), file.name))
         try:
-            for share in gathering.read(file):
-                progress(Progress("Reading", (done + share) / len(files), file.name))
+            with _collector_paused():
+                for share in gathering.read(file):
+                    progress(Progress("Reading", (done + share) / len(files), file.name))
         except InputError as error:
             gathering.skip(file, str(error).removeprefix(f"{file}: "))
     return Reading(tuple(gathering.tunes), tuple(gathering.skipped), tuple(gathering.guessed))

@@ -105,7 +105,8 @@ class Staff:
     and `words`.
 
     Chord symbols, and the syllables of each verse, stand at their time in ticks from the start of
-    the first bar, as written. `parts` are those that the staff was chosen from. `record` is the
+    the first bar, as written. `parts` are those that the staff was chosen from; if there was no
+    choice, it may have a `name`. `record` is the
     line that our writers leave in a file. `guesses` are for the user to read.
     """
 
@@ -125,6 +126,7 @@ class Staff:
     chords: Sequence[tuple[int, Chord | None]] = ()
     verses: Sequence[dict[int, str]] = ()
     parts: tuple[Part, ...] = ()
+    name: str = ""
     record: str = ""
     guesses: list[str] = Factory(list)
 

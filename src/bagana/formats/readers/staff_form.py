@@ -116,7 +116,7 @@ def _form(
 
 def form_of(staff: Staff, placed: Placed, notes: Word) -> Form:
     """The form of a staff's notes. What is guessed on the way joins the staff's guesses."""
-    if not placed and not staff.order:
+    if not staff.order and all(at == len(notes) and m.sign is Sign.DOUBLE_BAR for at, m in placed):
         return _plain_form(len(notes))
     edges = sorted({0, len(notes), *(at for at, _ in placed)})
     block_at = {edge: block for block, edge in enumerate(edges)}

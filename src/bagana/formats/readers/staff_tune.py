@@ -224,7 +224,7 @@ def tune_of(
     if not written:
         raise InputError("There are no notes.")
     limits.WRITTEN_NOTES.check(len(written))
-    parts = staff.parts or only_part(len(written), options.part)
+    parts = staff.parts or only_part(staff.name, len(written), options.part)
     key = None
     if isinstance(written[0], Tone):
         key = options.key or _key(staff, written, list(map(_first, timings)))
