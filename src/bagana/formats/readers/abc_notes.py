@@ -27,6 +27,9 @@ _OWN_ORNAMENT = re.compile(r"(?<![h-tw])[h-tw](?=[\^_=(\[A-Ga-g])")
 _PITCH = re.compile(r"(\^\^?|__?|=|)([A-Ga-g])([,']*)")
 _TIMED = re.compile(r"([0-9]{0,4})(/{0,8})([0-9]{0,4})")
 _QUARTER_TONE = re.compile(r"[\^_][0-9/]+[A-Ga-g]")
+_PLAIN_BARS = re.compile(rf"(?:{NOTE}|\|)*+")
+# Splits text that is known to hold only notes, in half the time that `NOTE` takes.
+_NOTE_TEXTS = re.compile(r"[\^_=]*+.[-,'/0-9]*+")
 _CARRIED = re.compile(r"(?i)[\^_=]([a-g])(?:.{0,99}?(?<![\^_=])\1|.{99})").search
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -98,27 +101,18 @@ def _note_reader(context: Context) -> Callable[[str], Sound]:
     return memo(partial(_note, context))
 
 
-def _plain_bar(context: Context, bar: str) -> Bar | None:
-    notes = _NOTES.findall(bar)
-    if "".join(notes) != bar:
-        return None
-    if _CARRIED(bar):
-        notes = _NOTES.findall(_with_accidentals(bar, context.carry))
-    return tuple(map(_note_reader(context), notes))
-
-
-@lru_cache(maxsize=256)
-def _bar_reader(context: Context) -> Callable[[str], Bar | None]:
-    return memo(partial(_plain_bar, context))
-
-
 def plain_bars(music: str, context: Context) -> list[Bar] | None:
     """Whole bars of nothing but notes and rests, quickly; None for any other text."""
     plain = music.replace(" ", "").replace("\n", "")
-    if "-|" in plain and ("^" in plain or "_" in plain or "=" in plain):
+    if not _PLAIN_BARS.fullmatch(plain):
         return None
-    bars = list(map(_bar_reader(context), plain.split("|")))
-    return None if None in bars else [bar for bar in bars if bar]
+    bars = plain.split("|")
+    if "^" in plain or "_" in plain or "=" in plain:
+        if "-|" in plain:
+            return None
+        bars = [_with_accidentals(bar, context.carry) if _CARRIED(bar) else bar for bar in bars]
+    read, notes = _note_reader(context), _NOTE_TEXTS.findall
+    return [tuple(map(read, notes(bar))) for bar in bars if bar]
 
 
 def _chord(token: str, read: Callable[[str], Sound]) -> Sound:

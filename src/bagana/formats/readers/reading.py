@@ -149,6 +149,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@_collector_paused()
 def read_tunes(
     paths: Iterable[str | os.PathLike[str]],
     *,
@@ -173,9 +174,8 @@ def read_tunes(
     for done, file in enumerate(files.values()):
         progress(Progress("Reading", done / len(files), file.name))
         try:
-            with _collector_paused():
-                for share in gathering.read(file):
-                    progress(Progress("Reading", (done + share) / len(files), file.name))
+            for share in gathering.read(file):
+                progress(Progress("Reading", (done + share) / len(files), file.name))
         except InputError as error:
             gathering.skip(file, str(error).removeprefix(f"{file}: "))
     return Reading(tuple(gathering.tunes), tuple(gathering.skipped), tuple(gathering.guessed))
