@@ -13,7 +13,7 @@ ENDINGS = (".mxl", ".xml", ".musicxml", ".krn")
 
 
 class Note(NamedTuple):
-    """`pitches` are a chord's MIDI numbers. `is_shown` is false for slashes, cues and hidden notes."""
+    """`pitches` are a chord's MIDI numbers. Slashes, cues and hidden notes are not shown."""
 
     start: Fraction
     length: Fraction

@@ -1,17 +1,14 @@
-"""Damaged and oversized files get a message. FUZZ_ROUNDS sets the length of the seeded fuzzing."""
+"""Damaged and oversized files get a message."""
 
-import io
-import os
 import random
 import socket
-import zipfile
 
 import pytest
 
 import bagana
 from bagana.formats.readers.reading import ENDINGS
+from tests.formats.readers.damage import SAMPLES, check_reading, damaged, zipped
 from tests.formats.readers.read_helpers import (
-    INPUTS,
     abc,
     midi,
     musicxml,
@@ -21,49 +18,15 @@ from tests.formats.readers.read_helpers import (
     xml_note,
 )
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "40"))
 SCORE = musicxml([xml_note("C4", 2)])
-
-
-def zipped(text):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(zipfile.ZipInfo("score.xml"), text, zipfile.ZIP_DEFLATED)
-    return data.getvalue()
-
-
-SAMPLES = {path.name: path.read_bytes() for path in sorted(INPUTS.iterdir())} | {
-    "score.mxl": zipped(SCORE),
-    "signs.abc": abc(
-        'V:1\nP:A\n|: SC (3DEF |1 "Fine"[CE]2- :|2 Z2 ||\n'
-        "P:B\n[K:Dm] O^c>d & A2 !D.S.!|]\nV:2\nC,4",
-        header="M:2/4\nQ:1/4=90\nP:(AB)2\n",
-    ).encode(),
-    "songs.txt": b"metre: 3/4\nOne: ||: [A] 4:1/2 2' r | [1 5 :||x2 [2 1 Fine [A] D.C.\n4 2 3",
-    "names.txt": b"key: D minor\nD4:2 F#4 Segno [3/4] Bb3 ToCoda A4 D.S. D4",
-    "songs.csv": b'title,segment,finger,duration,sign\n"a",A,4,1/2,|:\na,B,2,0.5,:|\nb,A,1,1,\n',
-}
-PIECES = [bytes([c]) for c in b'0129|:[]()-/"!\n\t ,*=<>^_.zZ\0\xff'] + [b"9" * 12, b"9" * 5000]
-
-
-def damaged(data, draw):
-    for _ in range(draw.randint(1, 4)):
-        at, other = draw.randrange(len(data) + 1), draw.randrange(len(data) + 1)
-        piece = draw.choice([b"", draw.choice(PIECES), draw.randbytes(1), data[other : other + 12]])
-        data = data[:at] + piece + data[at + draw.choice([0, 0, 1, 1, 8]) :]
-    return data[: draw.randrange(len(data) + 1)] if draw.random() < 0.15 else data
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_files_give_tunes_or_messages(name, tmp_path):
     draw, path = random.Random(name), tmp_path / name
-    for _ in range(ROUNDS):
-        path.write_bytes(damaged(SAMPLES[name], draw))
-        found = bagana.inspect(path)
-        assert found.tunes or found.skipped
-        for tune in found.to_json()["tunes"]:
-            assert all(0 <= midi <= 127 for midi in tune["played"])
-            assert len(tune["played"]) >= len(tune["written"]) == len(tune["durations"]) > 0
+    for _ in range(40):
+        path.write_bytes(damaged(name, draw))
+        check_reading(path)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
