@@ -4,7 +4,8 @@ from bagana.api.compare import compare
 from bagana.api.composing import briefs, generate, load_style, sample, score, solve
 from bagana.api.files import read, write
 from bagana.api.inspect import Inspection, inspect
-from bagana.api.train import Training, train
+from bagana.api.predict import predict
+from bagana.api.train import train
 from bagana.briefing.options import BriefOptions
 from bagana.core.errors import (
     BaganaError,
@@ -25,6 +26,8 @@ from bagana.core.problem.piece import Piece
 from bagana.core.progress import Progress
 from bagana.core.style import Style
 from bagana.core.version import VERSION
+from bagana.models.predicted import PredictedTune, Predictions
+from bagana.models.trained import Training
 from bagana.runs.results import Result, Solution
 from bagana.search.settings import Settings
 from bagana.study.comparison import Comparison
@@ -49,6 +52,8 @@ __all__ = [
     "OutputError",
     "Piece",
     "Pitch",
+    "PredictedTune",
+    "Predictions",
     "Progress",
     "Reading",
     "Result",
@@ -65,6 +70,7 @@ __all__ = [
     "generate",
     "inspect",
     "load_style",
+    "predict",
     "read",
     "sample",
     "score",

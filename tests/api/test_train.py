@@ -49,15 +49,15 @@ def command(folder, *arguments):
     )
 
 
-def test_the_commonest_mode_is_learned_and_everything_else_is_reported(folder):
+def test_every_mode_is_learned_and_everything_else_is_reported(folder):
     (folder / "broken.mid").write_bytes(b"MThd\0")
     training = bagana.train(folder)
     why = {re.split(r"[/\\]|, ", notice.where)[-1]: notice.why for notice in training.skipped}
-    assert titles(training) == ["In D", "Jig"]
-    assert (training.duplicates, training.modes) == (2, (("major", 2), ("dorian", 1)))
-    assert why.keys() == {"broken.mid", "X:2", "X:3", "X:5", "X:6"}
+    assert titles(training) == ["In D", "Jig", "Dorian"]
+    assert training.style.modes == (("major", 2), ("dorian", 1))
+    assert training.to_json()["metres"] == {"4/4": 2, "6/8": 1}
+    assert why.keys() == {"broken.mid", "X:2", "X:3", "X:6"}
     assert "duplicate of" in why["X:3"] and "X:1" in why["X:3"]
-    assert "dorian" in why["X:5"] and "--mode" in why["X:5"]
     assert [str(degree) for degree in training.style.alphabet] == ["1", "2", "3", "4", "5"]
 
 
@@ -72,6 +72,23 @@ def test_the_commonest_mode_is_learned_and_everything_else_is_reported(folder):
 )
 def test_options_select_among_the_tunes(folder, options, wanted):
     assert titles(bagana.train(folder, **options)) == wanted
+
+
+def test_every_tune_is_accounted_for(folder):
+    (folder / "broken.mid").write_bytes(b"MThd\0")
+    run = command(folder, ".", "--mode", "major", "--metre", "4/4")
+    assert (
+        "Learned 1 of 6 tunes, leaving out 1 in another mode, 1 in another metre, 2 duplicates and "
+        "1 too short or of another kind. 1 more file or tune could not be read."
+    ) in " ".join(run.stdout.split())
+    assert "all of it goes in the companion file" in run.stderr
+
+
+def test_each_mode_has_the_chain_of_its_own_tunes(folder):
+    style = bagana.train(folder).style
+    for mode in ("major", "dorian"):
+        assert style.in_mode(mode).chains[0] == bagana.train(folder, mode=mode).style.chains[0]
+    assert [str(style.in_mode(m).key) for m in ("minor", "lydian")] == ["E dorian", "D major"]
 
 
 def test_tunes_in_hand_train_as_their_files_do(folder):
@@ -97,6 +114,13 @@ def test_fingers_get_all_five_strings_and_the_built_in_tunings(tmp_path):
 def test_a_stated_alphabet_keeps_its_order(tmp_path):
     style = bagana.train(typed(tmp_path, "do re mi\nmi re do\n"), alphabet="do re mi fa").style
     assert (style.alphabet, style.tunings) == (("do", "re", "mi", "fa"), ())
+
+
+def test_numbers_that_are_stated_in_order_are_not_the_bagana_s_fingers(tmp_path):
+    style = bagana.train(typed(tmp_path, "1 2 3 4 5\n5 3 1\n"), alphabet="1 2 3 4 5").style
+    assert (style.alphabet, style.tunings) == ((1, 2, 3, 4, 5), ())
+    pitches = bagana.score("1 2 3 4 5", style=style).pieces[0].pitches
+    assert list(pitches) == sorted(pitches)
 
 
 def test_one_tune_of_too_many_symbols_does_not_stop_the_rest():

@@ -24,7 +24,7 @@ def tunes():
 
 @pytest.fixture(scope="module")
 def style(tunes):
-    return bagana.train(tunes, mode="all").style
+    return bagana.train(tunes).style
 
 
 def shared(style, folder):
@@ -78,7 +78,7 @@ def test_under_ten_distinct_tunes_the_file_holds_nothing_learned(kind, tunes, tm
 
 
 def test_ten_distinct_tunes_can_be_shared_whatever_their_modes(tunes, tmp_path):
-    path = shared(bagana.train(tunes[6:16], mode="all").style, tmp_path)
+    path = shared(bagana.train(tunes[6:16]).style, tmp_path)
     pairs = sum(len(tune.form.expansion(1)) for tune in tunes[6:16])
     assert bagana.load_style(path).counts.sum() == pairs
 
@@ -93,7 +93,7 @@ def test_a_shared_style_scores_alike_and_composes_on_a_plain_form(style, tunes, 
 
 
 def test_the_digest_follows_what_was_learned(style, tunes):
-    assert style.digest != bagana.train(tunes[1:], mode="all").style.digest
+    assert style.digest != bagana.train(tunes[1:]).style.digest
     assert style.digest != evolve(style, max_copy=99).digest
     derived = style.in_mode("minor").including([bagana.Degree(30)]).shareable(models=False)
     assert derived.digest == pickle.loads(pickle.dumps(style)).digest == style.digest

@@ -1,6 +1,7 @@
 """The style report, in a browser."""
 
 import random
+from itertools import permutations
 
 import pytest
 
@@ -21,12 +22,39 @@ def test_the_report_fits_a_phone_and_keeps_names_as_text(open_page, tmp_path, si
     [path] = bagana.write(training, tmp_path / "style.html")
     page = open_page(path.read_text("utf-8"), width=360)
     assert page.inner_text("h1") == HOSTILE
-    assert page.locator("main script, main b").count() == 0
+    assert page.locator("main script:not([type]), main b").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    heat_map, histogram = page.locator("svg.plot").all()
-    assert heat_map.bounding_box()["width"] > 300
+    histogram = page.locator("svg.plot")
+    assert page.locator(".heat tbody th").all_inner_texts() == sorted(alphabet, reverse=True)
     assert f"E = {training.style.mean_xe:.2f}" in histogram.text_content()
     assert page.locator("table.matrix tbody tr").count() == size
     assert page.locator("td.word").count() == len(
         training.style.unwords + training.style.antipatterns
     )
+
+
+def test_the_report_tells_what_made_up_tunes_are_like(open_page, tmp_path):
+    bars = ["CDEF GFED", "CDEF GABc", "EFGA GFED", "GFED CDEF"]
+    book = "".join(
+        f"X:{n}\nT:Tune {n}\nM:4/4\nL:1/8\nK:C\n|: {first} | {second} | cBAG FEDC | E2D2 C4 :|\n\n"
+        for n, (first, second) in enumerate(permutations(bars, 2), 1)
+    )
+    (tmp_path / "book.abc").write_text(book)
+    [path] = bagana.write(bagana.train(tmp_path / "book.abc"), tmp_path / "style.html")
+    page = open_page(path.read_text("utf-8"))
+    text = " ".join(page.inner_text("main").split())
+    for words in (
+        "Learned all 12 tunes.",
+        "from C4 to C5: an octave",
+        "100% of tunes end on the tonic",
+        "E4 D4 C4 100% of tunes",
+        "8 even notes in a bar, and fills 75% of bars",
+        "AA, in parts of 4 bars",
+    ):
+        assert words in text
+    assert page.locator(".topics .score").count() >= 4
+    degrees = [
+        label.split()[0] for label in page.locator(".heat tfoot th[scope]").all_inner_texts()
+    ]
+    assert degrees == ["1", "2", "3", "4", "5", "6", "7", "1+"]
+    assert page.get_attribute('.heat td[style="--shade:1.0"]', "title").startswith("3 to 2:")

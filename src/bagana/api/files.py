@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
 from bagana.api.inspect import Inspection
-from bagana.api.train import Training
 from bagana.briefing.declaring import checked
 from bagana.briefing.options import Alphabet, PathLike, ReadOptions, TunesLike
 from bagana.briefing.sources import each_of, tunes_of
@@ -22,11 +21,15 @@ from bagana.formats.safe_text import csv_text
 from bagana.formats.saving import check_target, save
 from bagana.formats.style_file import style_files
 from bagana.formats.template_file import template_text
+from bagana.models.predicted import Predictions
+from bagana.models.trained import Training
 from bagana.runs.results import Result
 from bagana.study.comparison import Comparison
 
 Music: TypeAlias = Piece | Tune | Result
-Writable: TypeAlias = Music | Reading | Template | Style | Training | Inspection | Comparison
+Writable: TypeAlias = (
+    Music | Reading | Template | Style | Training | Predictions | Inspection | Comparison
+)
 Writer: TypeAlias = Callable[[Any, Path], Files]
 
 
@@ -68,6 +71,11 @@ _WRITERS: dict[type, dict[str, Writer]] = {
     Training: {
         ".json": lambda training, path: style_files(training.style, path),
         **_page("report.style_page", "training_page"),
+    },
+    Predictions: {
+        ".csv": _text(lambda predictions: csv_text(predictions.rows())),
+        ".json": _JSON,
+        **_page("report.prediction_page", "predictions_page"),
     },
     Comparison: {
         **_page("study.page", "comparison_page"),

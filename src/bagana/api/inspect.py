@@ -1,12 +1,19 @@
 """`inspect`: what was read from files of tunes, and the form found in each."""
 
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Any, Unpack
 
 from attrs import evolve, field, frozen
 
-from bagana.briefing.declaring import Option, checked
-from bagana.briefing.options import READING, Alphabet, OnlyMetre, OnlyTune, ReadOptions, TunesLike
+from bagana.briefing.declaring import checked
+from bagana.briefing.options import (
+    Alphabet,
+    OnlyMetre,
+    OnlyMode,
+    OnlyTune,
+    ReadOptions,
+    TunesLike,
+)
 from bagana.briefing.sources import paths_among, selected, template_from, tunes_of
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Notice, Tune
@@ -47,9 +54,7 @@ def _sounding(tune: Tune) -> Tune:
 @checked
 def inspect(
     *paths: TunesLike,
-    mode: Annotated[
-        str | None, Option("Only tunes in this mode, such as dorian.", None, READING)
-    ] = None,
+    mode: OnlyMode = None,
     metre: OnlyMetre = None,
     tune: OnlyTune = None,
     alphabet: Alphabet = None,

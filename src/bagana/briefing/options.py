@@ -49,6 +49,9 @@ Seed: TypeAlias = Annotated[
 ]
 Count: TypeAlias = Annotated[int, Option("How many pieces, for each template.")]
 OnlyPiece: TypeAlias = Annotated[int | None, Option("Give only this piece of those counted.")]
+OnlyMode: TypeAlias = Annotated[
+    str | None, Option("Only tunes in this mode, such as dorian.", None, READING)
+]
 OnlyMetre: TypeAlias = Annotated[
     str | Metre | None, Option("Only tunes in this metre, such as 6/8.", None, READING)
 ]

@@ -57,6 +57,11 @@ def paths_among(*given: object) -> tuple[Path, ...]:
     return tuple(Path(item) for item in named if os.path.exists(item))  # noqa: PTH110
 
 
+def files_read(given: object, reading: Reading) -> tuple[Path, ...]:
+    """The files that were named or gave tunes. A folder's other files may well be outputs."""
+    return tuple(path for path in paths_among(given, reading) if not path.is_dir())
+
+
 def _builtin_name(given: object, names: tuple[str, ...]) -> str | None:
     name = "-".join(given.lower().replace("_", " ").split()) if isinstance(given, str) else None
     return name if name in names else None
@@ -129,12 +134,17 @@ def selected(reading: Reading, **wanted: Any) -> Reading:
     return Reading(tunes, () if wanted.get("tune") is not None else reading.skipped, guessed)
 
 
+def typed_alphabet(*styles: Style) -> tuple[int | str, ...] | None:
+    """The symbols that typed text may hold for these styles; None for fingers and note names."""
+    symbols = dict.fromkeys(s for each in styles for s in each.alphabet if isinstance(s, int | str))
+    return None if symbols.keys() <= set(range(1, 6)) else tuple(symbols)
+
+
 def tunes_for(
     style: Style, given: TunesLike, options: ReadOptions, tune: str | int | None = None
 ) -> Reading:
     """Tunes to use with a style, or the one that `tune` picks; an error if there is none."""
-    symbols = tuple(s for s in style.alphabet if isinstance(s, int | str))
-    reading = tunes_of(given, options, None if set(symbols) <= set(range(1, 6)) else symbols)
+    reading = tunes_of(given, options, typed_alphabet(style))
     if not reading.tunes:
         raise InputError(str(reading.skipped[0]) if reading.skipped else "There is no tune here.")
     return reading if tune is None else selected(reading, tune=tune)

@@ -11,7 +11,7 @@ import typer
 
 from bagana.briefing.declaring import Keyword, keywords
 from bagana.briefing.options import BriefOptions
-from bagana.cli import compare, compose, inspect, train
+from bagana.cli import compare, compose, inspect, predict, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
 from bagana.core.version import VERSION
@@ -25,6 +25,7 @@ for command in (
     compose.sample,
     inspect.inspect,
     train.train,
+    predict.predict,
 ):
     app.command()(command)
 

@@ -12,6 +12,9 @@ from bagana.core.music.symbols import spelled
 from bagana.core.style import RareWord, Style
 from bagana.formats.companion_file import check_style_name, companion_path
 from bagana.formats.safe_text import one_line
+from bagana.models.portrait import portrait_of
+from bagana.models.trained import Training
+from bagana.report.style_words import account, topics
 
 _MATRIX_SYMBOLS = 10
 _WORDS_SHOWN = 8
@@ -27,7 +30,7 @@ def train(paths: Paths, options: dict[str, Any], output: Output) -> None:
         check_style_name(path)
     companions = [companion_path(path) for path in output.paths if path.suffix.lower() == ".json"]
     files = [path for path in paths if not path.is_dir()]
-    check_outputs(training.Training, [*output.paths, *companions], output.force, files)
+    check_outputs(Training, [*output.paths, *companions], output.force, files)
     with showing_progress() as progress:
         result = training.train(paths, progress=progress, **options)
     tell(result.guessed, "Guessed")
@@ -39,38 +42,46 @@ def train(paths: Paths, options: dict[str, Any], output: Output) -> None:
         say("Nothing was saved. Add -o style.json to keep the style.")
 
 
-def _summary(result: training.Training) -> Iterator[str]:
+def _summary(result: Training) -> Iterator[str]:
     style = result.style
-    yield f"Style: {style.name}"
-    yield (
-        f"Tunes: {len(result.held_out)} learned, {result.duplicates} duplicates, "
-        f"{len(result.skipped) - result.duplicates} other tunes or files skipped"
+    yield one_line(f"Style: {style.name}")
+    distinct = f" Counting takes and variants as one, {result.distinct:,} are distinct."
+    yield from _wrapped(
+        "Tunes", account(result.tally) + distinct * (1 < result.distinct < result.tally.learned)
     )
-    if len(result.modes) > 1:
-        yield "Modes: " + ", ".join(f"{mode} {count}" for mode, count in result.modes)
+    if style.modes:
+        yield from _wrapped("Modes", _counted(style.modes))
+    if not result.tunes[0].rhythm_is_ours:
+        yield from _wrapped("Metres", _counted(style.metres))
+    yield ""
+    for topic in topics(style, portrait_of(style, result.tunes)):
+        yield from _wrapped(topic.heading, topic.text)
+    yield from (
+        "",
+        f"The paper's model{f', of the tunes in {style.key.mode}' if style.key else ''}",
+    )
     kind = f"Degrees (1 is {style.key.tonic} in {style.key})" if style.key else "Symbols"
-    yield from wrap(
-        one_line(f"{kind}: {spelled(style.alphabet)}"),
-        width=80,
-        subsequent_indent="  ",
-        break_on_hyphens=False,
-    )
+    yield from _wrapped(kind, spelled(style.alphabet))
     yield f"E: {style.mean_xe:.3f} bits a note"
-    if chosen := result.trials.chosen:
-        yield f"Rich model: {chosen}"
-        plain = result.trials.first_order_bits
-        yield f"Held out: {chosen.bits:.3f} bits a note, against {plain:.3f} for first order"
-    yield _words("Unwords", style.unwords)
-    yield _words("Antipatterns", style.antipatterns)
+    yield from _wrapped("Unwords", _words(style.unwords))
+    yield from _wrapped("Antipatterns", _words(style.antipatterns))
     yield f"A new piece may copy up to {style.max_copy} notes in a row."
     if len(style.alphabet) <= _MATRIX_SYMBOLS:
         yield from ("", *_matrix(style), "")
 
 
-def _words(kind: str, words: Sequence[RareWord]) -> str:
+def _wrapped(heading: str, text: str) -> list[str]:
+    return wrap(one_line(f"{heading}: {text}"), 80, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _counted(counts: Sequence[tuple[object, int]]) -> str:
+    return ", ".join(f"{name} {tunes:,}" for name, tunes in counts)
+
+
+def _words(words: Sequence[RareWord]) -> str:
     shown = [spelled(word.notes) for word in words[:_WORDS_SHOWN]]
     more = f", and {len(words) - _WORDS_SHOWN} more" * (len(words) > _WORDS_SHOWN)
-    return one_line(f"{kind}: {', '.join(shown) or 'none'}{more}")
+    return (", ".join(shown) or "none") + more
 
 
 def _matrix(style: Style) -> Iterator[str]:

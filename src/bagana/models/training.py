@@ -32,11 +32,11 @@ from bagana.models.template import template_of
 
 @frozen
 class Learned:
-    """A style; each tune's XE under the chain of the others in its mode; and its group of takes."""
+    """A style, each tune's XE under the chain of the others, and the number of distinct tunes."""
 
     style: Style
     held_out: tuple[float, ...]
-    groups: tuple[int, ...]
+    distinct: int
     trials: Trials
 
 
@@ -87,7 +87,7 @@ def learn_style(
         max_copy=copy_limit(melodies, smoothed(_counted(melodies)[0])),
         corpus=Corpus(melodies.alphabet, tuple(t.title for t in tunes), melodies.as_played),
     )
-    return Learned(style, tuple(held_out.tolist()), tuple(groups.tolist()), found[0].trials)
+    return Learned(style, tuple(held_out.tolist()), int(groups.max()) + 1, found[0].trials)
 
 
 def learn_chain(

@@ -15,6 +15,7 @@ from bagana.core.music.tune import Tune
 from bagana.core.version import VERSION
 from bagana.formats.safe_text import one_line
 from bagana.report.scores import Scores
+from bagana.report.surprise_curve import SurpriseCurve
 
 
 def _number(value: float | None, digits: int = 3) -> str:
@@ -48,7 +49,8 @@ def render(template: str, **context: object) -> str:
     """Fill one of the templates."""
     environment, scores = _environment(), Scores()
 
-    def score(tune: Tune) -> Markup:
-        return Markup(environment.get_template("score.html").render(tune=tune, scores=scores))
+    def score(tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
+        template = environment.get_template("score.html")
+        return Markup(template.render(tune=tune, curve=curve, scores=scores))
 
     return environment.get_template(template).render(context, score=score, page_scores=scores)

@@ -19,6 +19,7 @@ from bagana.formats.writers.sounding import (
     MelodyNote,
     sounding,
 )
+from bagana.report.surprise_curve import GAP, SurpriseCurve
 
 _PHONE_LINE = 20.0
 
@@ -60,18 +61,19 @@ class Scores:
     glyphs: dict[str, None] = Factory(dict)
     _strokes: dict[tuple[str, int, float, float], int] = Factory(dict)
     _played: int = 0
-    _drawn: dict[Tune, Markup] = Factory(dict)
+    _drawn: dict[tuple[Tune, SurpriseCurve | None], Markup] = Factory(dict)
 
-    def drawing(self, tune: Tune) -> Markup:
+    def drawing(self, tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
         """The score twice: in long lines, and in short ones for a narrow column."""
-        music = evolve(tune, title="", remarks=())
+        music = evolve(tune, title="", remarks=()), curve
         if music not in self._drawn:
             pictures = []
             for name, room in (("wide", FULL_LINE), ("narrow", _PHONE_LINE)):
-                score = engrave(tune, room)
+                score = engrave(tune, room, GAP if curve else 0)
+                body = score.body + (curve(score) if curve else "")
                 self.glyphs.update(dict.fromkeys(score.glyphs))
                 box = f"0 0 {score.width} {score.height}"
-                pictures.append(f'<svg class="{name}" viewBox="{box}">{score.body}</svg>')
+                pictures.append(f'<svg class="{name}" viewBox="{box}">{body}</svg>')
             self._drawn[music] = Markup("".join(pictures))
         return self._drawn[music]
 

@@ -1,0 +1,182 @@
+"""`predict`: what a listener who knows a style expects of each note."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
+from typing import Annotated, Unpack
+
+from bagana.briefing.declaring import Option, checked
+from bagana.briefing.options import (
+    Alphabet,
+    OnlyMetre,
+    OnlyMode,
+    OnlyTune,
+    ReadOptions,
+    StyleLike,
+    TunesLike,
+)
+from bagana.briefing.sources import (
+    each_of,
+    files_read,
+    paths_among,
+    selected,
+    style_of,
+    tunes_of,
+    typed_alphabet,
+)
+from bagana.core import limits
+from bagana.core.errors import InputError, unknown
+from bagana.core.model import MEMORIES, Memory
+from bagana.core.music.tune import Notice, Tune
+from bagana.core.progress import OnProgress, Progress, quiet
+from bagana.core.style import Style
+from bagana.formats.builtin import builtin_style
+from bagana.formats.companion_file import companion_path
+from bagana.models.choosing import (
+    alphabet_for,
+    left_out,
+    of_one_alphabet,
+    stated_alphabet,
+    without_tunes,
+)
+from bagana.models.predicted import PredictedTune, Predictions
+
+_LISTENER = "The listener"
+
+
+@checked
+def predict(
+    *sources: TunesLike,
+    style: Annotated[
+        StyleLike | Iterable[StyleLike] | None,
+        Option("What the listener knows: a trained style.", "FILE", _LISTENER, repeatable=True),
+    ] = None,
+    folds: Annotated[
+        int | None,
+        Option("With no style: each tune under a model of the other folds.", "N", _LISTENER),
+    ] = None,
+    seed: Annotated[int, Option("Deals the tunes into folds.", "N", _LISTENER)] = 0,
+    memory: Annotated[
+        str, Option("The corpus, the tune so far, or both.", "long|short|both", _LISTENER)
+    ] = "both",
+    mode: OnlyMode = None,
+    metre: OnlyMetre = None,
+    tune: OnlyTune = None,
+    alphabet: Alphabet = None,
+    progress: OnProgress = quiet,
+    **options: Unpack[ReadOptions],
+) -> Predictions:
+    """Each note's probability, information and entropy, for its pitch and for its onset.
+
+    Give one `style` or several, or else `folds` to cross-validate. With neither, the style is the
+    built-in one. `write` saves the result as .csv, .json or .html.
+    """
+    from bagana.models.listening import under_folds, under_style
+
+    known, stated = _memory(memory), stated_alphabet(alphabet)
+    styles = _styles(style, folds, known)
+    whole = tunes_of(sources, options, stated or typed_alphabet(*styles.values()), progress)
+    reading = selected(whole, mode=mode, metre=metre, tune=tune)
+    limits.PREDICTED_NOTES.check(sum(len(t.notes) for t in reading.tunes) * (len(styles) or 1))
+    usable, unsuited = _usable(reading.tunes, styles) if styles else of_one_alphabet(reading.tunes)
+    skipped = (*reading.skipped, *unsuited)
+    if not usable and unsuited and style is None and styles:
+        raise InputError(
+            "The built-in style is of bagana fingers, and these tunes are not. Give a style that "
+            "was trained on such tunes, or a number of folds.",
+            "style",
+        )
+    if not usable:
+        raise without_tunes("predict", skipped, paths_among(sources))
+    if folds is None:
+        found: Iterator[PredictedTune] = chain.from_iterable(
+            under_style(name, each, usable, known) for name, each in styles.items()
+        )
+    else:
+        progress(Progress("Learning"))
+        bagana = builtin_style()
+        symbols = alphabet_for(usable, stated, bagana.alphabet)
+        tuning = bagana.tunings[0] if symbols == bagana.alphabet else None
+        found = under_folds(usable, folds, seed, known, symbols, tuning)
+    predicted: list[PredictedTune] = []
+    for each in found:
+        progress(Progress("Predicting", len(predicted) / len(usable) / (len(styles) or 1)))
+        predicted.append(each)
+    files = [each.file for each in styles.values() if each.file]
+    return Predictions(
+        tuple(sorted(predicted, key=lambda each: each.number)),
+        tuple(styles.items()),
+        known,
+        folds,
+        None if folds is None else seed,
+        notices=tuple(_notices(styles, predicted)),
+        skipped=skipped,
+        guessed=reading.guessed,
+        inputs=(*files_read(sources, whole), *files, *map(companion_path, files)),
+    )
+
+
+def _memory(given: str) -> Memory:
+    for memory in MEMORIES:
+        if given.strip().lower() == memory:
+            return memory
+    raise unknown("memory", given, MEMORIES)
+
+
+def _styles(
+    given: StyleLike | Iterable[StyleLike] | None, folds: int | None, memory: Memory
+) -> dict[str, Style]:
+    """Each style by its file's name, or else by its own; none under cross-validation."""
+    styles = list(map(style_of, each_of(given)))
+    if folds is not None:
+        if styles:
+            raise InputError("Give styles or folds, not both: folds learn their own.", "folds")
+        return {}
+    named: dict[str, Style] = {}
+    for style in styles or [builtin_style()]:
+        name = style.file.stem if style.file else style.name
+        if memory == "short" and not style.model:
+            why = f"The style {name} is only a matrix, with no short-term memory. Train a style."
+            raise InputError(why, "memory")
+        choices = chain([name], (f"{name} ({number})" for number in count(2)))
+        named[next(choice for choice in choices if choice not in named)] = style
+    if len({bool(style.key) for style in styles}) > 1:
+        raise InputError("Styles of pitches cannot be compared with styles of fingers.", "style")
+    return named
+
+
+def _usable(tunes: Sequence[Tune], styles: dict[str, Style]) -> tuple[list[Tune], list[Notice]]:
+    """The tunes that every style can follow, so that their figures can be compared."""
+    from bagana.models.listening import as_heard
+
+    usable, unsuited = [], []
+    for tune in tunes:
+        try:
+            for style in styles.values():
+                as_heard(style, tune)
+        except InputError as error:
+            unsuited.append(left_out(tune, error))
+        else:
+            usable.append(tune)
+    return usable, unsuited
+
+
+def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> Iterator[Notice]:
+    for name, style in styles.items():
+        where, own = f"Style {name}", [each for each in predicted if each.style == name]
+        if not style.model:
+            why = (
+                "It is only a matrix: a pitch depends on the last alone, and rhythm has no figures."
+            )
+            yield Notice(where, why)
+        elif not style.fingerprints:
+            why = "Its companion file is missing, so the tunes that it learned cannot be marked."
+            yield Notice(where, why)
+        if known := sum(each.is_familiar for each in own):
+            yield Notice(
+                where,
+                f"It learned {known:,} of these {len(own):,} tunes, or variants of them, and so "
+                "expects them too well. Folds give held-out figures.",
+            )
+    if typed := len({each.number for each in predicted if each.tune.rhythm_is_ours}):
+        why = f"{typed:,} came without lengths, so their rhythm is a stand-in and has no figures."
+        yield Notice("The tunes", why)

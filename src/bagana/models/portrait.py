@@ -1,0 +1,139 @@
+"""What a corpus's tunes are like, in a musician's terms: range, moves, cadences, rhythms, forms."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import chain, pairwise
+from statistics import median_low
+from typing import Generic, TypeVar
+
+from attrs import frozen
+
+from bagana.core.music.analysis import bar_form_of
+from bagana.core.music.bars import bars_of
+from bagana.core.music.pitch import Degree
+from bagana.core.music.rhythm import Metre, Rhythm
+from bagana.core.music.symbols import Symbol, Word
+from bagana.core.music.tune import Tune
+from bagana.core.style import Style
+
+T = TypeVar("T", bound=Hashable)
+
+# Shares settle long before this many tunes, and finding forms is slow.
+MOST_TUNES, _MOST_FORMS = 500, 100
+_SHOWN, _METRES, _RARE_METRE = 4, 2, 0.15
+_FIGURE_NOTES, _CADENCE_NOTES = 4, 3
+
+
+@frozen
+class Common(Generic[T]):
+    """Something that tunes do, and the share of the cases in which they do."""
+
+    what: T
+    share: float
+
+
+@frozen
+class Outline:
+    """A form as played, such as AABB, and the lengths in bars that its parts have."""
+
+    letters: str
+    bars: tuple[int, ...]
+
+
+@frozen
+class Portrait:
+    """The commonest things first. Notes are those of the commonest mode's tunes.
+
+    `lowest` and `highest` are the median tune's. `scale` has the usual notes between them, and
+    `moves` the share of each size of move, in steps. `rhythms` are whole bars, for each metre.
+    """
+
+    lowest: Symbol
+    highest: Symbol
+    scale: Word
+    moves: tuple[Common[int], ...]
+    figures: tuple[Common[Word], ...]
+    finals: tuple[Common[Symbol], ...]
+    cadences: tuple[Common[Word], ...]
+    rhythms: tuple[tuple[Metre, tuple[Common[Rhythm], ...]], ...]
+    forms: tuple[Common[Outline], ...]
+    pickups: float | None
+
+
+def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
+    """The portrait of the tunes that a style learned, or of an even sample if they are many."""
+    mode = style.key and style.key.mode
+    own = _sample([tune for tune in tunes if (tune.key and tune.key.mode) == mode], MOST_TUNES)
+    timed = _sample([tune for tune in tunes if not tune.rhythm_is_ours], MOST_TUNES)
+    rows = [[style.places[note] for note in tune.notes] for tune in own]
+    low, high = median_low(map(min, rows)), median_low(map(max, rows))
+    steps = [s.step if isinstance(s, Degree) else i for i, s in enumerate(style.alphabet)]
+    moves = (abs(steps[b] - steps[a]) for row in rows for a, b in pairwise(row))
+    endings = [tune.played[-_CADENCE_NOTES:] for tune in own]
+    figures = chain.from_iterable(_figures(tune.notes) for tune in own)
+    starts = [tune.rhythm[0].position > 0 for tune in timed]
+    return Portrait(
+        lowest=style.alphabet[low],
+        highest=style.alphabet[high],
+        scale=_scale(style.alphabet[low : high + 1], own),
+        moves=_commonest(moves, None),
+        figures=_commonest(figures, among=len(own)),
+        finals=_commonest(_in_any_octave(ending[-1]) for ending in endings),
+        cadences=_commonest(endings),
+        rhythms=tuple(_rhythms(timed)),
+        forms=_commonest(map(_outline, _sample(timed, _MOST_FORMS))),
+        pickups=sum(starts) / len(starts) if starts else None,
+    )
+
+
+def _sample(tunes: Sequence[Tune], most: int) -> Sequence[Tune]:
+    return tunes[:: len(tunes) // (most + 1) + 1]
+
+
+def _commonest(
+    cases: Iterable[T], most: int | None = _SHOWN, among: int = 0
+) -> tuple[Common[T], ...]:
+    counts = Counter(cases)
+    return tuple(
+        Common(what, n / (among or counts.total())) for what, n in counts.most_common(most)
+    )
+
+
+def _figures(notes: Word) -> Iterable[Word]:
+    return dict.fromkeys(zip(*(notes[i:] for i in range(_FIGURE_NOTES)), strict=False))
+
+
+def _in_any_octave(note: Symbol) -> Symbol:
+    return Degree(note.step % 7, note.alter) if isinstance(note, Degree) else note
+
+
+def _scale(notes: Word, tunes: Sequence[Tune]) -> Word:
+    """Those of the notes that one tune in five has, or the first and last."""
+    users = Counter(chain.from_iterable(set(tune.notes) for tune in tunes))
+    return tuple(n for n in notes if 5 * users[n] >= len(tunes) or n in (notes[0], notes[-1]))
+
+
+def _full_bars(tune: Tune) -> Iterator[Rhythm]:
+    """The bars that start with a note and that their own notes fill."""
+    for bar in bars_of(tune.rhythm):
+        timings = tune.rhythm[bar.notes.start : bar.notes.stop]
+        if timings and not timings[0].position:
+            last = timings[-1]
+            end: Fraction = last.position + last.duration + last.rest_after
+            if end == bar.metre.bar and not any(timing.rest_before for timing in timings):
+                yield timings
+
+
+def _rhythms(tunes: Sequence[Tune]) -> Iterator[tuple[Metre, tuple[Common[Rhythm], ...]]]:
+    bars = list(chain.from_iterable(map(_full_bars, tunes)))
+    for place, metre in enumerate(_commonest((tune.rhythm[0].metre for tune in tunes), _METRES)):
+        found = _commonest(bar for bar in bars if bar[0].metre == metre.what)
+        if found and (not place or metre.share > _RARE_METRE):
+            yield metre.what, found
+
+
+def _outline(tune: Tune) -> Outline:
+    parts = bar_form_of(tune.form, tune.rhythm, tune.notes).parts
+    letters = "".join(part.letter * min(part.times, 4) for part in parts)
+    return Outline(letters, tuple(sorted({part.length for part in parts})))

@@ -1,0 +1,88 @@
+"""What `train` gives: a style, with an account of every tune."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, field, frozen
+
+from bagana.core.music.symbols import to_json
+from bagana.core.music.tune import Notice, Tune
+from bagana.core.style import RareWord, Style
+from bagana.models.rare_words import WordTest
+
+
+@frozen
+class Tally:
+    """What became of the tunes that were read, and how many files or tunes could not be.
+
+    `not_picked`, `other_mode` and `other_metre` are those that the caller's selection passed over.
+    """
+
+    learned: int
+    duplicates: int
+    unsuited: int
+    not_picked: int
+    other_mode: int
+    other_metre: int
+    unreadable: int
+
+    @property
+    def read(self) -> int:
+        return sum(asdict(self).values()) - self.unreadable
+
+
+@frozen
+class Training:
+    """A learned style, with how it came about.
+
+    `held_out` has the title and the leave-one-out XE of each of the `tunes` that were learned.
+    Takes and variants of one tune count as one of the `distinct` tunes. `skipped` says why each
+    file or tune was left out, unless the caller's own selection did that; `tally` counts them all.
+    """
+
+    style: Style
+    tally: Tally
+    distinct: int
+    test: WordTest
+    tunes: tuple[Tune, ...] = field(repr=False)
+    held_out: tuple[tuple[str, float], ...] = field(repr=False)
+    notices: tuple[Notice, ...] = field(repr=False)
+    skipped: tuple[Notice, ...] = field(repr=False)
+    guessed: tuple[Notice, ...] = field(repr=False)
+    inputs: tuple[Path, ...] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The training as plain data: what the command prints as JSON."""
+        style = self.style
+        return {
+            "tunes": self.tally.learned,
+            "distinct": self.distinct,
+            "duplicates": self.tally.duplicates,
+            "tally": {"read": self.tally.read, **asdict(self.tally)},
+            "modes": dict(style.modes),
+            "metres": {str(metre): tunes for metre, tunes in style.metres},
+            **_chain_json(style),
+            "other_chains": list(map(_chain_json, style.other_chains)),
+            "max_copy": style.max_copy,
+            "shareable": style.shared_chains != (),
+            "digest": style.digest,
+            "held_out": [{"title": title, "XE": bits} for title, bits in self.held_out],
+            **{k: list(map(asdict, getattr(self, k))) for k in ("notices", "skipped", "guessed")},
+        }
+
+
+def _chain_json(chain: Style) -> dict[str, Any]:
+    def words(found: Iterable[RareWord]) -> list[list[int | str]]:
+        return [list(map(to_json, word.notes)) for word in found]
+
+    names = list(map(str, chain.alphabet))
+    rows = (dict(zip(names, row, strict=True)) for row in chain.transitions.tolist())
+    return {
+        "key": chain.key and str(chain.key),
+        "E": chain.mean_xe,
+        "alphabet": list(map(to_json, chain.alphabet)),
+        "unwords": words(chain.unwords),
+        "antipatterns": words(chain.antipatterns),
+        "transitions": dict(zip(names, rows, strict=True)),
+    }

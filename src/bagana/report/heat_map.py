@@ -1,0 +1,56 @@
+"""A chain's moves as a grid whose darkest cells are the commonest."""
+
+import numpy as np
+from attrs import frozen
+
+from bagana.core.music.pitch import Degree
+from bagana.core.style import Style
+from bagana.report.style_words import note_name
+
+# A note rarer than this gets no row, unless it is a degree of the scale between commoner ones.
+_RARE = 0.003
+
+
+@frozen
+class Cell:
+    """One move: how often it was counted, its chance after its first note, and its shade."""
+
+    count: int
+    chance: float
+    shade: float
+
+
+@frozen
+class Row:
+    """The moves from one note, to each note from low to high."""
+
+    symbol: str
+    name: str
+    cells: tuple[Cell, ...]
+
+
+def heat_map(chain: Style) -> list[Row]:
+    """The rows from low to high."""
+    counts = np.zeros_like(chain.transitions, int) if chain.counts is None else chain.counts
+    heard = counts.sum(axis=0) + counts.sum(axis=1)
+    common = np.flatnonzero(heard >= _RARE * heard.sum()).tolist()
+    notes = chain.alphabet
+    shown = [
+        i
+        for i, note in enumerate(notes)
+        if i in common or (common[0] < i < common[-1] and not _is_altered(note))
+    ]
+    # The square root keeps a move that is ten times rarer than the commonest in sight.
+    shades = np.sqrt(counts / max(counts.max(), 1)).round(2)
+    return [
+        Row(
+            str(notes[a]),
+            note_name(chain, notes[a]),
+            tuple(Cell(int(counts[a, b]), chain.transitions[a, b], shades[a, b]) for b in shown),
+        )
+        for a in shown
+    ]
+
+
+def _is_altered(note: object) -> bool:
+    return isinstance(note, Degree) and note.alter != 0

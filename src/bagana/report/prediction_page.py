@@ -1,0 +1,136 @@
+"""The page of predictions: each score over its surprise curve, and how the styles compare."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from attrs import evolve, frozen
+from matplotlib.figure import Figure
+
+from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.tune import Tune
+from bagana.models.predicted import PredictedTune, Predictions
+from bagana.report.differences import Collection, collections, habits
+from bagana.report.histogram import histogram
+from bagana.report.page import render
+from bagana.report.plots import COLOURS, INK, plot
+from bagana.report.prediction_words import listener_text
+from bagana.report.surprise_curve import SurpriseCurve
+
+# What one page holds. The CSV and the JSON have everything.
+_MOST_SCORES, _MOST_DRAWN_NOTES, _MOST_LISTED, _MOST_POINTS = 40, 6_000, 1_000, 600
+_MOST_PLAYED = 10 * _MOST_DRAWN_NOTES
+_PEAKS = 3
+_MARKERS = "os^Dv"
+
+
+@frozen
+class Peak:
+    """One of a tune's most surprising notes."""
+
+    name: str
+    bar: int
+    bits: float
+
+
+@frozen
+class Drawn:
+    """A tune's score and curves: pitch and rhythm under one style, or pitch under each."""
+
+    row: Sequence[PredictedTune]
+    best: PredictedTune
+    music: Tune
+    curve: SurpriseCurve
+    peaks: list[Peak]
+
+
+def predictions_page(result: Predictions) -> str:
+    """A page that needs no other file. Of many tunes it draws the most and least surprising."""
+    compared = collections(result) if result.styles[1:] else []
+    drawn = [_drawn(row, result.best[row[0].number]) for row in _chosen(result)]
+    bits = [each.bits for each in result.tunes if each.bits is not None and each.bits < 100]
+    picture = None
+    if compared and result.by_tune[2:]:
+        picture = plot(lambda f: _scatter(f, result, compared), "Each tune's bits", (4.6, 4.2))
+    elif bits[9:]:
+        picture = histogram(
+            bits, result.bits[result.tunes[0].style] or 0, "all notes", "pitch (bits a note)"
+        )
+    return render(
+        "predictions.html",
+        result=result,
+        listener=listener_text(result),
+        notes=sum(len(row[0].tune.notes) for row in result.by_tune),
+        drawn=drawn,
+        listed=result.by_tune[:_MOST_LISTED],
+        collections=compared,
+        habits=list(habits([style for _, style in result.styles])) if compared else [],
+        picture=picture,
+        colours=COLOURS,
+    )
+
+
+def _chosen(result: Predictions) -> list[list[PredictedTune]]:
+    """As many tunes as fit, taken from both ends of the ranking by turns, in their own order."""
+    ranked = sorted(result.by_tune, key=lambda row: result.best[row[0].number].bits or 0)
+    turns = [row for ends in zip(reversed(ranked), ranked, strict=True) for row in ends]
+    chosen: list[list[PredictedTune]] = []
+    written = played = 0
+    for row in turns[: len(ranked)]:
+        tune = row[0].tune
+        more = written + len(tune.notes), played + len(tune.form.played)
+        if len(chosen) < _MOST_SCORES and more[0] <= _MOST_DRAWN_NOTES and more[1] <= _MOST_PLAYED:
+            chosen.append(row)
+            written, played = more
+    return sorted(chosen, key=lambda row: row[0].number)
+
+
+def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> Drawn:
+    tune = best.tune
+    curves = {each.style: each.pitch for each in row} if row[1:] else {"pitch": best.pitch}
+    if best.rhythm and not row[1:]:
+        curves["rhythm"] = best.rhythm
+    rows = [curve.information.tolist() for curve in curves.values()]
+    names = list(map(str, tune.pitches if tune.key else tune.notes))
+    bars = bar_numbers(bars_of(tune.rhythm))
+
+    def label(note: int) -> str:
+        figures = (f"{name} {bits[note]:.1f}" for name, bits in zip(curves, rows, strict=True))
+        known = ", ".join(figure for figure in figures if not figure.endswith(" nan"))
+        return f"{names[note]}, bar {bars[note]}: {known} bits"
+
+    own = best.pitch.information
+    peaks = [Peak(names[n], bars[n], own[n]) for n in (1 + (-own[1:]).argsort()[:_PEAKS]).tolist()]
+    curve = SurpriseCurve(rows, list(map(label, range(len(names)))))
+    # The curve stands where the words would.
+    return Drawn(row, best, evolve(tune, words=()), curve, peaks)
+
+
+def _scatter(figure: Figure, result: Predictions, compared: Sequence[Collection]) -> None:
+    """Each tune's bits under the two styles that fit most often."""
+    names, wins = list(result.bits), Counter(each.style for each in result.best.values())
+    across, up = sorted(sorted(range(len(names)), key=lambda i: -wins[names[i]])[:2])
+    axes, stride = figure.subplots(), len(result.by_tune) // _MOST_POINTS + 1
+    for number, collection in enumerate(compared):
+        rows = [row for row in collection.tunes[::stride] if row[0].bits is not None]
+        x, y = ([row[i].bits or 0 for row in rows] for i in (across, up))
+        # A collection that has a style's name has its colour.
+        stem, marker = Path(collection.name).stem, _MARKERS[number % len(_MARKERS)]
+        colour = COLOURS[
+            (names.index(stem) if stem in names else len(names) + number) % len(COLOURS)
+        ]
+        axes.scatter(
+            x, y, 16, colour, marker=marker, alpha=0.7, linewidths=0, label=collection.name[:24]
+        )
+    ends = (*axes.get_xlim(), *axes.get_ylim())
+    span = min(ends), max(ends)
+    axes.plot(span, span, color=INK, linewidth=0.7, linestyle="--")
+    axes.set(xlim=span, ylim=span)
+    axes.set(xlabel=f"bits under {names[across][:30]}", ylabel=f"bits under {names[up][:30]}")
+    for place, (x_at, y_at, side) in {
+        across: (0.03, 0.95, "left"),
+        up: (0.97, 0.03, "right"),
+    }.items():
+        axes.text(x_at, y_at, f"more like {names[place][:20]}", ha=side, transform=axes.transAxes)
+    if compared[1:]:
+        figure.legend(loc="outside upper left", ncols=3, handletextpad=0)

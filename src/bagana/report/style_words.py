@@ -1,0 +1,197 @@
+"""A style's portrait in a musician's words, with short examples to see and hear."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from string import ascii_uppercase
+
+import numpy as np
+from attrs import frozen
+
+from bagana.core.music.form import Form
+from bagana.core.music.pattern import Pattern, Section, Use
+from bagana.core.music.pitch import Degree
+from bagana.core.music.rhythm import Metre, Rhythm, plain_rhythm
+from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
+from bagana.core.music.tune import Tune
+from bagana.core.style import Style
+from bagana.models.portrait import Common, Outline, Portrait
+from bagana.models.trained import Tally
+
+_SIGNS = str.maketrans("#b", "♯♭")
+_INTERVALS = (
+    *("unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave"),
+    *("ninth", "tenth", "eleventh", "twelfth", "thirteenth", "fourteenth"),
+)
+_DEGREES = ("tonic", "second", "third", "fourth", "fifth", "sixth", "seventh")
+_MOST_EXAMPLES = 4
+
+
+@frozen
+class Topic:
+    """One thing that was learned. `music` has a lettered passage for each of the `examples`."""
+
+    heading: str
+    text: str
+    music: Tune | None = None
+    examples: tuple[tuple[str, str], ...] = ()
+    caption: str = ""
+
+
+def topics(style: Style, portrait: Portrait) -> Iterator[Topic]:
+    """Range, moves, cadences, rhythms, forms, and what never happens."""
+    yield _range(style, portrait)
+    yield _moves(style, portrait)
+    yield _cadences(style, portrait)
+    for metre, bars in portrait.rhythms:
+        yield _rhythms(style, metre, bars)
+    if portrait.forms:
+        yield _forms(portrait)
+    yield _never(style)
+
+
+def account(tally: Tally) -> str:
+    """What became of every tune."""
+    causes = {
+        "in another mode": tally.other_mode,
+        "in another metre": tally.other_metre,
+        "with another number or title": tally.not_picked,
+        "duplicate" + "s" * (tally.duplicates > 1): tally.duplicates,
+        "too short or of another kind": tally.unsuited,
+    }
+    left = [f"{count:,} {cause}" for cause, count in causes.items() if count]
+    text = f"Learned all {tally.read:,} tunes." if tally.read > 1 else "Learned the one tune."
+    if left:
+        text = f"Learned {tally.learned:,} of {tally.read:,} tunes, leaving out {_listed(left)}."
+    if tally.unreadable:
+        files = "files or tunes" if tally.unreadable > 1 else "file or tune"
+        text += f" {tally.unreadable:,} more {files} could not be read."
+    return text
+
+
+def note_name(style: Style, note: Symbol, octave: bool = False) -> str:
+    """A degree's name in the style's key; any other symbol as it is."""
+    if not (style.key and isinstance(note, Degree)):
+        return str(note)
+    pitch = style.key.pitch(note)
+    return (str(pitch) if octave else pitch.name).translate(_SIGNS)
+
+
+def _names(style: Style, notes: Word) -> str:
+    return spelled([note_name(style, note, octave=True) for note in notes])
+
+
+def _listed(items: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _interval(steps: int) -> str:
+    if steps >= len(_INTERVALS):
+        return "two octaves" if steps == len(_INTERVALS) else "over two octaves"
+    return f"{'an' if _INTERVALS[steps][0] in 'eo' else 'a'} {_INTERVALS[steps]}"
+
+
+def _music(style: Style, title: str, words: Sequence[Word], rhythm: Rhythm = ()) -> Tune:
+    names = ascii_uppercase[: len(words)] if words[1:] else ["_"]
+    pattern = Pattern((Section(tuple(map(Use, names))),))
+    form = Form(pattern, dict(zip(names, map(len, words), strict=True)))
+    tuning = style.tunings[0] if style.tunings else Tuning.of_white_keys(style.alphabet)
+    notes, rhythm = tuple(chain.from_iterable(words)), rhythm or plain_rhythm(map(len, words))
+    return Tune(title, form, notes, rhythm, style.key, None if style.key else tuning, tempo=120)
+
+
+def _with_words(
+    style: Style, heading: str, text: str, words: Sequence[Word], notes: Iterable[str]
+) -> Topic:
+    examples = tuple(zip((_names(style, word) for word in words), notes, strict=True))
+    return Topic(heading, text, _music(style, heading, words) if words else None, examples)
+
+
+def _of_tunes(found: Sequence[Common[Word]]) -> tuple[list[Word], list[str]]:
+    return [each.what for each in found], [f"{each.share:.0%} of tunes" for each in found]
+
+
+def _range(style: Style, portrait: Portrait) -> Topic:
+    low, high = portrait.lowest, portrait.highest
+    span = f"{note_name(style, low, octave=True)} to {note_name(style, high, octave=True)}"
+    if isinstance(low, Degree) and isinstance(high, Degree):
+        text = (
+            f"In {style.key}, a typical tune goes from {span}: {_interval(high.step - low.step)}."
+        )
+    elif style.tunings:
+        text = f"A typical tune uses the fingers {spelled(portrait.scale)}, from low to high."
+    else:
+        text = f"A typical tune goes from {span}."
+    return Topic("Range", text, _music(style, "Range", [portrait.scale]))
+
+
+def _moves(style: Style, portrait: Portrait) -> Topic:
+    shares = [sum(m.share for m in portrait.moves if min(m.what, 3) == size) for size in range(4)]
+    kinds = ("repeat a note", "go by step", "skip a third", "leap further")
+    if not style.key:
+        unit = "string" if style.tunings else "symbol"
+        kinds = (f"repeat a {unit}", "go to the next", "skip one", "go further")
+    ranked = sorted(zip(shares, kinds, strict=True), reverse=True)
+    parts = [f"{share:.0%} {kind}" for share, kind in ranked if share >= 0.005]
+    text = f"Of all moves, {_listed(parts)}." if parts else "No tune moves."
+    return _with_words(style, "Usual moves", text, *_of_tunes(portrait.figures))
+
+
+def _cadences(style: Style, portrait: Portrait) -> Topic:
+    def final(note: Symbol) -> str:
+        if isinstance(note, Degree) and not note.alter:
+            return f"the {_DEGREES[note.step]}"
+        return f"finger {note}" if style.tunings else note_name(style, note)
+
+    first, *others = portrait.finals
+    parts = [f"{first.share:.0%} of tunes end on {final(first.what)}"]
+    parts += [f"{each.share:.0%} on {final(each.what)}" for each in others[:2] if each.share > 0.03]
+    return _with_words(style, "Cadences", f"{_listed(parts)}.", *_of_tunes(portrait.cadences))
+
+
+def _rhythms(style: Style, metre: Metre, bars: Sequence[Common[Rhythm]]) -> Topic:
+    heading = f"Rhythms in {metre}"
+    note = Degree(0) if style.key else style.alphabet[len(style.alphabet) // 2]
+    words = [(note,) * len(bar.what) for bar in bars]
+    music = _music(style, heading, words, tuple(chain.from_iterable(bar.what for bar in bars)))
+    usual = bars[0].what
+    even = " even" * (len({timing.duration for timing in usual}) == 1)
+    notes = f"{len(usual)}{even} notes" if usual[1:] else "one note"
+    shares = [f"{name} {bar.share:.0%}" for name, bar in zip(ascii_uppercase, bars, strict=False)]
+    text = f"The commonest rhythm has {notes} in a bar, and fills {bars[0].share:.0%} of bars."
+    return Topic(
+        heading, text, music, caption=f"Shares of bars: {', '.join(shares)}." * bool(bars[1:])
+    )
+
+
+def _forms(portrait: Portrait) -> Topic:
+    def told(form: Outline) -> str:
+        bars = _listed(list(map(str, form.bars)), "or")
+        parts = "one part" if len(form.letters) == 1 else f"{form.letters}, in parts"
+        return f"{parts} of {bars} bar{'s' * (form.bars != (1,))}"
+
+    usual = portrait.forms[0]
+    text = (
+        f"The commonest form is {told(usual.what)} ({usual.share:.0%} of tunes), and "
+        f"{portrait.pickups:.0%} of tunes start with a pickup."
+    )
+    examples = tuple((told(form.what), f"{form.share:.0%} of tunes") for form in portrait.forms)
+    return Topic("Forms", text, None, examples)
+
+
+def _never(style: Style) -> Topic:
+    found = sorted(style.unwords, key=lambda word: -(word.expected or 0))[:_MOST_EXAMPLES]
+    sentences = []
+    if style.key and style.counts is not None:
+        steps = np.array([note.step for note in style.alphabet if isinstance(note, Degree)])
+        widest = int(abs(steps - steps[:, None])[style.counts > 0].max())
+        if 0 < widest <= len(_INTERVALS):
+            sentences.append(f"No tune leaps further than {_interval(widest)}.")
+    if found:
+        example, others = _names(style, found[0].notes), len(style.unwords) - 1
+        more = f", nor {others:,} other such figure{'s' * (others > 1)}" * bool(others)
+        sentences.append(f"No tune has {example}, though its notes are common{more}.")
+    else:
+        sentences.append("No figure is missing more than chance would explain.")
+    expected = (f"chance would give {word.expected:,.0f}" for word in found)
+    words = [word.notes for word in found]
+    return _with_words(style, "What never happens", " ".join(sentences), words, expected)
