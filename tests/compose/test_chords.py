@@ -45,6 +45,11 @@ def test_a_minor_waltz_takes_the_major_dominant_for_its_leading_note():
     assert found(tune) == [(0, "Am"), (3, "Dm"), (6, "E"), (9, "Am")]
 
 
+def test_a_tune_in_the_natural_minor_gets_no_leading_note():
+    tune = tune_of("1 3 5 3  7- 2 4 2  1 3 5 3  5 2 1 1", "A minor")
+    assert not any(8 in change.chord.pitch_classes for change in find_chords(tune))
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_every_mode_closes_on_its_own_tonic_chord(mode):
     tune = tune_of("1 3 5 3  2 4 6 4  5 4 3 2  1 3 1 1", f"D {mode}")

@@ -13,7 +13,7 @@ from bagana.formats.writers.instruments import RATE, samples
 
 
 def share_above(hertz: float, sound: str, midi: int) -> float:
-    wave = samples(sound, midi, int(0.6 * RATE))
+    wave = samples(sound, midi, range(int(0.6 * RATE)))
     energy = np.abs(np.fft.rfft(wave)) ** 2
     return float(energy[np.fft.rfftfreq(len(wave), 1 / RATE) > hertz].sum() / energy.sum())
 

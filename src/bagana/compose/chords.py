@@ -43,6 +43,9 @@ def find_chords(tune: Tune, model: HarmonyModel | None = None) -> tuple[ChordCha
         return ()
     chances = chord_chances(halves, key.mode, model or HarmonyModel())
     roots = np.array([triad.root for triad in triads(key.mode)])
+    if halves.heard[:, 0, 10].any() and not halves.heard[:, 0, 11].any():
+        # A tune that always flattens its seventh degree gets no leading note in its chords.
+        chances = chances * [11 not in triad.notes for triad in triads(key.mode)]
     # The likeliest root, and then the likelier of its major and minor triads.
     by_root = chances @ (roots[:, None] == roots)
     best = np.where(np.isclose(by_root, by_root.max(1, keepdims=True)), chances, 0).argmax(1)

@@ -27,7 +27,7 @@ def test_the_score_shows_notes_at_their_heights_with_labels_fingers_and_remarks(
     tune = typed_tune("||: Verse _x :||x3", "Verse=3,_x=2", remarks=("seed 9",), tempo=72)
     root = ElementTree.fromstring(svg_text(tune))
     texts = [" ".join(text.text.split()) for text in root.iter(f"{SVG}text")]
-    assert sorted(texts) == sorted([*"12345", *"12", "Test", "Verse", "×3", "= 72", "seed 9"])
+    assert sorted(texts) == sorted([*"12345", "2", "Test", "Verse", "×3", "= 72", "seed 9"])
     heights = [-int(head.get("y")) for head in heads(root)]
     # F, C, C sharp, A and F sharp.
     assert heights[1] == heights[2] < heights[0] == heights[4] < heights[3]
@@ -105,6 +105,12 @@ def test_the_plain_tone_is_a_steady_sine_that_parts_repeated_notes():
     assert rate == 44_100
     assert energy[abs(hertz - 440) < 2].sum() > 0.9999 * energy.sum()
     assert np.abs(samples[rate - 20 : rate + 20]).max() < np.abs(samples).max() / 10
+
+
+def test_a_long_note_has_no_seam():
+    samples, rate = sound(typed_tune("A", "A=1", "20", "A4", key="C", tempo=60, sound="tone"))
+    steady = samples[rate : 19 * rate]
+    assert np.abs(steady - np.roll(steady, rate)).max() < 0.01 * steady.max()
 
 
 def test_chords_sound_under_the_tune_and_are_softer():

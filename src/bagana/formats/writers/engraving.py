@@ -42,6 +42,11 @@ _OPTIONS = {
 _NEEDLESS = re.compile(r' xmlns="[^"]*"|<g [^>]*/>')
 # Verovio would print a chord's added notes a second time.
 _DEGREES = re.compile(r"<degree .*?</degree>")
+# It moves a rehearsal mark to the start of its bar, but leaves words where they are.
+_LABEL_IN_A_BAR = re.compile(
+    r"(</note>\n<direction [^>]*><direction-type>)<rehearsal>(.*?)</rehearsal>"
+)
+_BOXED_WORDS = r'\1<words font-weight="bold" enclosure="rectangle">\2</words>'
 # Each thread has its own toolkit, since making one takes a tenth of a tune's time.
 _THREAD = threading.local()
 
@@ -69,10 +74,8 @@ def _drawn(musicxml: str, options: dict[str, float]) -> Element:
         _THREAD.toolkit.setResourcePath(str(files("verovio") / "data"))
     toolkit = _THREAD.toolkit
     toolkit.setOptions(_OPTIONS | options)
-    # Verovio moves a rehearsal mark to the start of its bar, but leaves words where they are.
-    musicxml = musicxml.replace("<rehearsal>", '<words font-weight="bold" enclosure="rectangle">')
-    is_read = toolkit.loadData(_DEGREES.sub("", musicxml.replace("</rehearsal>", "</words>")))
-    if not is_read or toolkit.getPageCount() != 1:
+    musicxml = _LABEL_IN_A_BAR.sub(_BOXED_WORDS, _DEGREES.sub("", musicxml))
+    if not toolkit.loadData(musicxml) or toolkit.getPageCount() != 1:
         raise ConsistencyError("Verovio could not set the score. Write .musicxml or .abc instead.")
     return ElementTree.fromstring(_NEEDLESS.sub("", toolkit.renderToSVG(1)))
 

@@ -19,7 +19,12 @@ FONTS = "'Times New Roman','Liberation Serif',Times,serif"
 _NUMBER = re.compile(r"-?[0-9.]+")
 _LINE = re.compile(r"M(-?\d+) (-?\d+) L(-?\d+) (-?\d+)")
 _BOLD = ' font-weight="bold"'
-_LOOKS = {"dir": ' font-style="italic"', "mNum": ' opacity=".65"', "voltaBracket": _BOLD}
+_LOOKS = {
+    "dir": ' font-style="italic"',
+    "mNum": ' opacity=".65"',
+    "voltaBracket": _BOLD,
+    "reh": _BOLD,
+}
 _BAR_NUMBER_SIZE = 250
 # Verovio sets these signs in its music font.
 _SIGNS = {0xE551: "_", 0xEA64: "♭", 0xEA66: "♯", 0xED60: "♭", 0xED62: "♯"}

@@ -132,11 +132,11 @@ def layers(sound: str, midi: int) -> tuple[Layer, ...]:
     return tuple(evolve(layer, harmonics=layer.harmonics * scale) for layer in found)
 
 
-def samples(sound: str, midi: int, count: int) -> NDArray[np.float32]:
-    """The start of a note that is held for ever."""
-    time = np.arange(count) / RATE
+def samples(sound: str, midi: int, span: range) -> NDArray[np.float32]:
+    """Some samples of a note that is held for ever."""
+    time = np.arange(span.start, span.stop) / RATE
     phase = np.rint(time * frequency(midi) * _PERIOD).astype(np.intp) % _PERIOD
-    wave, seconds = np.zeros(count, np.float32), time.astype(np.float32)
+    wave, seconds = np.zeros(len(span), np.float32), time.astype(np.float32)
     for layer in layers(sound, midi):
         dying = np.exp(np.minimum(0, layer.rise - seconds) / layer.decay)
         level = np.minimum(seconds / layer.rise, dying)

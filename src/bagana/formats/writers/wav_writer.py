@@ -23,6 +23,8 @@ from bagana.formats.writers.sounding import (
 )
 
 _LOUDEST = 32767
+# A longer note is synthesised this many samples at a time.
+_STRETCH = 2**18
 
 
 class _Stroke(NamedTuple):
@@ -50,13 +52,16 @@ def _strokes(
         starts[note.midi][note.length].append(round(note.start * tick * RATE))
     for midi, by_length in starts.items():
         fades = {length: INSTRUMENTS[sound].fade(length * tick) for length in by_length}
-        held = samples(sound, midi, int(RATE * fades[max(fades)][1])) * (level * _LOUDEST)
-        for length, (fading, silent) in fades.items():
-            wave = held[: int(RATE * silent)].copy()
-            end = wave[int(RATE * fading) :]
-            end *= np.linspace(1, 0, len(end), dtype=np.float32)
-            rounded = wave.astype(np.int32)
-            yield from (_Stroke(start, rounded) for start in by_length[length])
+        whole = range(int(RATE * fades[max(fades)][1]))
+        for first in whole[::_STRETCH]:
+            held = samples(sound, midi, whole[first : first + _STRETCH]) * (level * _LOUDEST)
+            for length, (fading, silent) in fades.items():
+                wave = held[: max(0, int(RATE * silent) - first)]
+                left = RATE * silent - first - np.arange(len(wave), dtype=np.float32)
+                faded = (wave * np.minimum(1, left / (RATE * (silent - fading)))).astype(np.int32)
+                yield from (
+                    _Stroke(start + first, faded) for start in by_length[length] if len(wave)
+                )
 
 
 def _mix(played: Performance, mix: NDArray[np.int16]) -> None:

@@ -1,6 +1,6 @@
 // Plays any score on the page, and lights the note that is sounding.
 (() => {
-  const LOOK_AHEAD = 1, LAST_RING = 0.6;
+  const LOOK_AHEAD = 2, LAST_RING = 0.6;
   const { strokes, voices } = JSON.parse(document.getElementById("sounds").textContent);
   let audio, pausePlaying;
 
