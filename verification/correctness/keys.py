@@ -80,7 +80,9 @@ def fit(tunes: Sequence[Melody]) -> None:
     from scipy.special import log_softmax
 
     tunes = [*tunes, *(m._replace(lengths=[1] * len(m.tones)) for m in tunes[::3])]
-    features = np.concatenate([profiles([t.midi for t in m.tones], m.lengths) for m in tunes])
+    features = np.concatenate(
+        [profiles(bytes(t.midi % 12 for t in m.tones), m.lengths) for m in tunes]
+    )
     right = np.eye(24)[[m.stated.tonic.midi % 12 * 2 + m.has_minor_third(m.stated) for m in tunes]]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,7 +1,9 @@
 """The key that is heard: a file's own, unless the notes plainly contradict it."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
 
 from bagana.core.music.pitch import Key
 from bagana.formats.readers.key_profiles import tonic_scores
@@ -9,6 +11,7 @@ from bagana.formats.readers.key_spelling import key_of_signature, signature_of
 from bagana.formats.readers.staff import Tone
 
 _MINOR_THIRD = ("minor", "dorian", "phrygian", "locrian")
+_OUTSIDE_MAJOR = itemgetter(1, 3, 6, 8, 10)
 _ON_A_SIGNATURE = ("major", "minor", "dorian", "mixolydian", "phrygian", "lydian")
 # The log odds by which another tonic must win. A typed tonic was meant; a program's "major" may
 # only name the signature. A melody of fewer notes than `_ENOUGH` counts for less.
@@ -18,6 +21,15 @@ _ENOUGH = 20
 # More is asked of a move to a rare mode, or to a tonic that is not the last note; and less of a
 # move to a minor key whose leading note is heard.
 _RARE_MOVE, _OPEN_ENDING, _LEADING_NOTE = 4.0, 2.0, 5.0
+
+
+class _Melody(NamedTuple):
+    """`classes` has each note's pitch class, and `counts` the notes of each, from C up."""
+
+    tones: Sequence[Tone]
+    lengths: Sequence[int]
+    classes: bytes
+    counts: list[int]
 
 
 def _is_plain(notes: int, rivals: int) -> bool:
@@ -39,19 +51,19 @@ def _mode(heard: Sequence[int], usual: str) -> str:
     return "major" if usual == "mixolydian" and heard[11] > heard[10] else usual
 
 
-def _above(tonic: int, counts: Counter[int]) -> list[int]:
-    heard = [0] * 12
-    for midi, count in counts.items():
-        heard[(midi - tonic) % 12] += count
-    return heard
+def _above(tonic: int, counts: list[int]) -> list[int]:
+    """Counts of pitch classes from C up, turned to start at a tonic."""
+    return counts[tonic % 12 :] + counts[: tonic % 12]
 
 
-def _suits(fifths: int, counts: Counter[int]) -> bool:
+def _suits(fifths: int, counts: list[int]) -> bool:
     """Whether a signature leaves hardly more accidentals than the best one would."""
-    heard = _above(0, counts)
-    line = [heard[7 * place % 12] for place in range(-1, 17)]
-    inside = [sum(line[start : start + 7]) for start in range(12)]
-    return inside[fifths % 12] >= max(inside) - counts.total() / (10 if fifths else 20)
+
+    def accidentals(signature: int) -> int:
+        return sum(_OUTSIDE_MAJOR(_above(7 * signature, counts)))
+
+    excess = accidentals(fifths) - sum(counts) / (10 if fifths else 20)
+    return excess <= 0 or excess <= min(map(accidentals, range(12)))
 
 
 def _named(tonic: int, mode: str, tones: Sequence[Tone]) -> Key:
@@ -62,61 +74,68 @@ def _named(tonic: int, mode: str, tones: Sequence[Tone]) -> Key:
     return next((key for key in keys if key.tonic.step % 7 in letters), keys[0])
 
 
-def _likeliest(
-    tones: Sequence[Tone], lengths: Sequence[int], fifths: int | None
-) -> tuple[Key, list[float]]:
-    """The likeliest key, among those with this signature if one is given; each tonic's score."""
-    midi = [tone.midi for tone in tones]
-    by_third = tonic_scores(midi, lengths)
-    scores = list(map(max, by_third))
+def _likeliest(melody: _Melody, by_third: Sequence[Sequence[float]], fifths: int | None) -> Key:
+    """The key with the best score, among those with this signature if one is given."""
     if fifths is None:
-        tonic = scores.index(max(scores))
+        tonic = max(range(12), key=lambda tonic: max(by_third[tonic]))
         major, minor = by_third[tonic]
-        mode = _mode(_above(tonic, Counter(midi)), "major" if major >= minor else "minor")
-        return _named(tonic, mode, tones), scores
-    keys = [key_of_signature(fifths, mode) for mode in _ON_A_SIGNATURE]
-    key = max(keys, key=lambda key: scores[key.tonic.midi % 12])
-    return Key(key.tonic, _mode(_above(key.tonic.midi, Counter(midi)), key.mode)), scores
+        mode = _mode(_above(tonic, melody.counts), "major" if major >= minor else "minor")
+        return _named(tonic, mode, melody.tones)
+    tonic, key = max(_keys_with(fifths), key=lambda found: max(by_third[found[0]]))
+    return Key(key.tonic, _mode(_above(tonic, melody.counts), key.mode))
+
+
+@lru_cache(maxsize=32)
+def _keys_with(fifths: int) -> list[tuple[int, Key]]:
+    keys = (key_of_signature(fifths, mode) for mode in _ON_A_SIGNATURE)
+    return [(key.tonic.midi % 12, key) for key in keys]
+
+
+def _melody(tones: Sequence[Tone], lengths: Sequence[int]) -> _Melody:
+    classes = bytes([midi % 12 for midi, _ in tones])
+    return _Melody(tones, lengths, classes, list(map(classes.count, range(12))))
 
 
 def estimate_key(tones: Sequence[Tone], lengths: Sequence[int], fifths: int | None = None) -> Key:
     """The likeliest key of a melody; with a signature that suits it, on one of its notes."""
-    suits = fifths is not None and _suits(fifths, Counter(tone.midi for tone in tones))
-    return _likeliest(tones, lengths, fifths if suits else None)[0]
+    melody = _melody(tones, lengths)
+    suits = fifths is not None and _suits(fifths, melody.counts)
+    return _likeliest(melody, tonic_scores(melody.classes, lengths), fifths if suits else None)
 
 
-def _moved(
-    tones: Sequence[Tone], lengths: Sequence[int], key: Key, counts: Counter[int], margin: float
-) -> Key | None:
+def _moved(melody: _Melody, key: Key, is_tonic_meant: bool) -> Key | None:
     """A key on another tonic, if it is so much likelier."""
-    fifths = signature_of(key)
-    suits = _suits(fifths, counts)
+    fifths, tonic, last = signature_of(key), key.tonic.midi % 12, melody.classes[-1]
+    if last == tonic:
+        return None
+    suits = _suits(fifths, melody.counts)
+    # A tune may well end on its third, or its fifth.
+    if suits and (last - tonic) % 12 in ((4, 7) if is_tonic_meant else (4,) if fifths else ()):
+        return None
+    scores = tonic_scores(melody.classes, melody.lengths)
     # An empty signature may be no signature at all.
-    best, scores = _likeliest(tones, lengths, fifths if suits and fifths else None)
-    lead = scores[best.tonic.midi % 12] - scores[key.tonic.midi % 12]
+    best = _likeliest(melody, scores, fifths if suits and fifths else None)
+    lead = max(scores[best.tonic.midi % 12]) - max(scores[tonic])
+    margin = _OVER_A_TONIC if is_tonic_meant else _OVER_A_SIGNATURE
     if not suits:
         return best if lead > margin else None
     if best.mode not in ("minor", "dorian"):
         margin += _RARE_MOVE
-    elif (tones[-1].midi - best.tonic.midi) % 12:
+    elif last != best.tonic.midi % 12:
         margin += _OPEN_ENDING
-    elif _above(best.tonic.midi, counts)[11]:
+    elif melody.counts[last - 1]:
         margin -= _LEADING_NOTE
-    return best if lead > 0 and lead * min(1, len(tones) / _ENOUGH) > margin else None
+    return best if lead > 0 and lead * min(1, len(melody.tones) / _ENOUGH) > margin else None
 
 
-def _corrected(
-    tones: Sequence[Tone], lengths: Sequence[int], key: Key, margin: float, is_mode_stated: bool
-) -> Key:
-    counts = Counter([midi for midi, _ in tones])
-    heard = _above(key.tonic.midi, counts)
+def _corrected(melody: _Melody, key: Key, is_tonic_meant: bool, is_mode_stated: bool) -> Key:
+    heard = _above(key.tonic.midi, melody.counts)
     own, other = (heard[3], heard[4]) if key.mode in _MINOR_THIRD else (heard[4], heard[3])
     if is_mode_stated and not (key.mode in ("major", "minor") and _is_plain(other, own)):
         return key
-    ends_elsewhere = (tones[-1].midi - key.tonic.midi) % 12
-    if ends_elsewhere and (moved := _moved(tones, lengths, key, counts, margin)):
+    if moved := _moved(melody, key, is_tonic_meant):
         return moved
-    mode = _mode(heard, key.mode) if other != 1 or len(tones) >= _ENOUGH else key.mode
+    mode = _mode(heard, key.mode) if other != 1 or len(melody.tones) >= _ENOUGH else key.mode
     return key if mode == key.mode else Key(key.tonic, mode)
 
 
@@ -137,8 +156,7 @@ def heard_key(
     if key is None:
         found = estimate_key(tones, lengths, fifths)
         return found, f"No {'key' if fifths is None else 'mode'} is given; estimated {found}."
-    margin = _OVER_A_TONIC if fifths is None else _OVER_A_SIGNATURE
-    found = _corrected(tones, lengths, key, margin, is_mode_stated)
+    found = _corrected(_melody(tones, lengths), key, fifths is None, is_mode_stated)
     if found is key:
         return key, ""
     return found, f"The file says {key}, but the notes do not; estimated {found}."

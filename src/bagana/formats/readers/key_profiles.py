@@ -20,31 +20,37 @@ WEIGHTS = np.array(
         [ 3.4,  0.0, -0.5, -0.2, -0.1, -0.2, -0.1,  0.8, -0.1, -0.3, -1.6,  0.0],
     ]
 ).reshape(2, 48)  # fmt: skip
-_FROM_TONIC = np.add.outer(np.arange(12), np.arange(12)) % 12
+_FROM_TONIC = np.array(
+    [[i // 12 * 12 + (i + tonic) % 12 for i in range(48)] for tonic in range(12)]
+)
 
 
-def profiles(midi: Sequence[int], lengths: Sequence[int]) -> NDArray[np.float64]:
-    """A row for each tonic from C up, which holds four profiles as seen from that tonic.
+def _profiles(classes: bytes, lengths: Sequence[int]) -> NDArray[np.float64]:
+    whole, last, opening, arrivals = ([0.0] * 12 for _ in range(4))
+    before = classes[0]
+    for note, length in zip(classes, lengths, strict=True):
+        whole[note] += length
+        arrivals[note] += (note - before) % 12 == 5
+        before = note
+    for note, length in zip(classes[:_OPENING], lengths, strict=False):
+        opening[note] += length
+    last[before] = 1
+    found: NDArray[np.float64] = np.array([whole, last, opening, arrivals])
+    found /= np.array([sum(whole) or 1, 1, sum(opening) or 1, len(classes)])[:, None]
+    found[::3] **= 0.5
+    return found.reshape(48)
 
-    They are the time on each pitch class, the last note, the time in the opening, and the notes
-    that are reached by a rising fourth or a falling fifth.
+
+def profiles(classes: bytes, lengths: Sequence[int]) -> NDArray[np.float64]:
+    """A row for each tonic from C up, with four profiles of pitch classes as seen from that tonic.
+
+    They are the time on each (square root), the last note, the time in the opening, and the notes
+    that are reached by a rising fourth or a falling fifth (square root).
     """
-    classes, times = np.array(midi) % 12, np.array(lengths, float)
-    whole = np.bincount(classes, times, 12)
-    opening = np.bincount(classes[:_OPENING], times[:_OPENING], 12)
-    arrivals = np.bincount(classes[1:], (classes[1:] - classes[:-1]) % 12 == 5, 12)
-    found = np.array(
-        [
-            np.sqrt(whole / whole.sum()),
-            np.bincount(classes[-1:], None, 12),
-            opening / opening.sum(),
-            np.sqrt(arrivals / len(classes)),
-        ]
-    )
-    return found[:, _FROM_TONIC].transpose(1, 0, 2).reshape(12, -1)
+    return _profiles(classes, lengths).take(_FROM_TONIC)
 
 
-def tonic_scores(midi: Sequence[int], lengths: Sequence[int]) -> list[list[float]]:
+def tonic_scores(classes: bytes, lengths: Sequence[int]) -> list[list[float]]:
     """The log odds of each tonic from C up, with a major and with a minor third."""
-    scores: list[list[float]] = (profiles(midi, lengths) @ WEIGHTS.T).tolist()
+    scores: list[list[float]] = (profiles(classes, lengths) @ WEIGHTS.T).tolist()
     return scores

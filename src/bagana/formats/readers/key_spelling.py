@@ -28,9 +28,9 @@ def signature_of(key: Key) -> int:
     return key.fifths
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**14)
 def _spelled(number: int, move: int, signature: int, mode: str) -> Tone:
-    """`move` is the step to the next note in semitones, cut off at 2."""
+    """`move` is the step to the next note, in semitones."""
     tonic = signature + _ABOVE_MAJOR[mode]
     flat = signature - 6 + (7 * number - signature + 6) % 12
     sharp = flat + 12
@@ -54,6 +54,6 @@ def spell(midi: Sequence[int], key: Key) -> list[Tone]:
     """
     signature = signature_of(key)
     return [
-        _spelled(number, max(-2, min(following - number, 2)), signature, key.mode)
+        _spelled(number, following - number, signature, key.mode)
         for number, following in zip(midi, [*midi[1:], midi[-1]], strict=True)
     ]

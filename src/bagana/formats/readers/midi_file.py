@@ -68,40 +68,55 @@ def _number(data: bytes, at: int) -> tuple[int, int]:
     raise InputError(_DAMAGED)
 
 
+def _after_system_event(track: Track, data: bytes, at: int, tick: int) -> int:
+    """Where an event that is on no channel ends. A meta event joins the track."""
+    status = data[at]
+    if status not in (0xFF, 0xF0, 0xF7):
+        return at + 1 + _SYSTEM_BYTES.get(status, 0)
+    if data.startswith(_END_OF_TRACK, at):
+        return len(data)
+    length, start = _number(data, at + 1 + (status == 0xFF))
+    if status == 0xFF:
+        track.meta[data[at + 1]].append((tick, data[start : start + length]))
+    return start + length
+
+
 def _track(data: bytes) -> Track:
-    track = Track()
-    at = tick = status = 0
-    while at < len(data):
-        wait, at = (data[at], at + 1) if data[at] < 0x80 else _number(data, at)
+    track, size = Track(), len(data)
+    presses, releases = track.presses, track.releases
+    at = tick = kind = channel = 0
+    while at < size:
+        wait = data[at]
+        if wait < 0x80:
+            at += 1
+        elif data[at + 1] < 0x80:
+            wait, at = (wait - 0x80) << 7 | data[at + 1], at + 2
+        else:
+            wait, at = _number(data, at)
         tick += wait
-        byte = data[at]
-        if byte in (0xFF, 0xF0, 0xF7):
-            if data.startswith(_END_OF_TRACK, at):
-                break
-            length, start = _number(data, at + 1 + (byte == 0xFF))
-            if byte == 0xFF:
-                track.meta[data[at + 1]].append((tick, data[start : start + length]))
-            at = start + length
+        first = data[at]
+        if first >= 0xF0:
+            at = _after_system_event(track, data, at, tick)
             continue
-        if byte > 0xF0:
-            at += 1 + _SYSTEM_BYTES.get(byte, 0)
-            continue
-        if byte >= 0x80:
-            status, at = byte, at + 1
-        kind, channel, first = status & 0xF0, status & 0x0F, min(data[at], 127)
-        if kind == 0x90 and data[at + 1]:
-            track.presses[channel, first].append(tick)
+        # Without a status byte of its own, a message is of the same kind as the one before.
+        if first >= 0x80:
+            kind, channel, at = first & 0xF0, first & 0x0F, at + 1
+            first = data[at] & 0x7F
+        at += 2
+        if kind == 0x90 and data[at - 1]:
+            presses[channel, first].append(tick)
         elif kind in (0x80, 0x90):
-            track.releases[channel, first].append(tick)
+            releases[channel, first].append(tick)
         elif kind == 0xB0 and first == _PEDAL:
-            track.pedal[channel].append((tick, data[at + 1] >= 64))
+            track.pedal[channel].append((tick, data[at - 1] >= 64))
         elif kind == 0xB0 and first == _PARAMETER:
-            track.is_mpe |= data[at + 1] == _MPE
-        elif kind == 0xC0:
-            track.programs.setdefault(channel, first)
+            track.is_mpe |= data[at - 1] == _MPE
+        elif kind in (0xC0, 0xD0):
+            at -= 1
+            if kind == 0xC0:
+                track.programs.setdefault(channel, first)
         elif not kind:
             raise InputError(_DAMAGED)
-        at += 1 if kind in (0xC0, 0xD0) else 2
     if at > len(data):
         raise InputError(_DAMAGED)
     track.end = tick

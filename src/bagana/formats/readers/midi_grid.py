@@ -34,6 +34,10 @@ def division(time: int) -> int:
     return QUARTER // gcd(time, QUARTER)
 
 
+def divisions(times: Sequence[int]) -> set[int]:
+    return set(map(division, {time % QUARTER for time in times}))
+
+
 def is_plain(time: int) -> bool:
     return division(time) in _PLAIN
 
@@ -77,17 +81,17 @@ def _astride(starts: Sequence[int], fitting: Sequence[int]) -> float:
 
 def _is_exact(starts: Sequence[int]) -> bool:
     """Plain times may also come of a coarse clock, or of another tempo: then they ignore beats."""
-    divisions = set(map(division, starts))
-    if divisions.issubset(_USUAL):
+    found = divisions(starts)
+    if found.issubset(_USUAL):
         return True
     are_gaps_plain = is_plain(starts[0]) and all(is_plain(b - a) for a, b in pairwise(starts))
-    if not divisions.issubset(_PLAIN) and not (are_gaps_plain and len(starts) >= _MANY):
+    if not found.issubset(_PLAIN) and not (are_gaps_plain and len(starts) >= _MANY):
         return False
     return len(starts) < _MANY or _astride(starts, _USUAL) < 0.2
 
 
 def _tuplet_doubt(starts: Sequence[int]) -> str:
-    if len(starts) < _MANY or all(time % (QUARTER // 16) == 0 for time in starts):
+    if len(starts) < _MANY or divisions(starts) <= {1, 2, 4, 8, 16}:
         return ""
     odd = sum(division(time) not in _USUAL for time in starts)
     if 4 * odd < len(starts) and _astride(starts, (1, 2, 4, 8, 16)) < 0.3:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from statistics import median
 from typing import NamedTuple
 
@@ -81,15 +81,17 @@ def _channels(track: Track, resolution: int) -> dict[int, list[Played]]:
     for (channel, midi), presses in track.presses.items():
         # In MPE, the first channel's pedal is that of them all.
         pedal = track.pedal.get(channel) or (track.pedal.get(0, []) if track.is_mpe else [])
+        stops = _stops(presses, track.releases[channel, midi])
+        if not pedal:
+            channels[channel] += map(Played, map(time, presses), map(time, stops), repeat(midi))
+            continue
         lifts = [tick for tick, is_down in pedal if not is_down] + [track.end]
-        for start, stop in zip(
-            presses, _stops(presses, track.releases[channel, midi]), strict=True
-        ):
-            before = bisect_left(pedal, (stop + 1,)) if pedal else 0
+        for start, stop in zip(presses, stops, strict=True):
+            before = bisect_left(pedal, (stop + 1,))
             is_held = before and pedal[before - 1][1]
             rings = time(lifts[min(bisect_right(lifts, stop), len(lifts) - 1)]) if is_held else 0
             channels[channel].append(Played(time(start), time(stop), midi, rings))
-    return {channel: sorted(channels[channel]) for channel in sorted(channels)}
+    return dict(sorted(channels.items()))
 
 
 def _tops(notes: Sequence[Played], together: int) -> tuple[list[Played], int]:
@@ -175,7 +177,7 @@ def parts_of(file: MidiFile) -> list[MidiPart]:
             program = track.programs.get(group[0], programs.get(group[0]))
             sound = "" if program is None else _PROGRAMS.get(program, _FAMILIES[program // 8])
             name = f"{sound} channel {group[0] + 1}".strip() if groups[1:] else own or sound
-            notes = sorted(note for channel in group for note in channels[channel])
+            notes = sorted(chain.from_iterable(map(channels.__getitem__, group)))
             line, chorded = skyline(notes)
             parts.append(MidiPart(name, number, line, len(notes) - len(line), chorded))
     return parts

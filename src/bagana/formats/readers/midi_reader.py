@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from statistics import fmean
 
 from bagana.core import limits
 from bagana.core.errors import InputError
@@ -31,6 +32,7 @@ from bagana.formats.readers.staff import (
 
 _OUR_KEY = re.compile(rf"Key: ([A-G][#b]{{0,2}} (?:{'|'.join(MODES)}))".encode())
 _USUAL_TEMPO = 120
+_BAR = 4 * QUARTER
 
 
 def _in_force(file: MidiFile, kind: Meta, time: int) -> bytes:
@@ -66,40 +68,41 @@ def _metres(file: MidiFile) -> dict[int, Metre]:
     return {time: metre for time, metre in found if metre}
 
 
-def _bar_lines(metres: dict[int, Metre]) -> Iterator[tuple[int, int, Metre | None]]:
-    """The start, the stop and any new metre of each bar, without end."""
+def _bar_lines(metres: dict[int, Metre]) -> Iterator[tuple[int, Metre | None]]:
+    """Where each bar stops, and any new metre that it has."""
     changes = sorted(metres.items(), reverse=True)
     if len(changes) > 1:
         (turn, second), (start, first) = changes[-2:]
         if start == 0 and turn == ticks(first.bar) < ticks(second.bar):
             # A pickup, written as one short bar with a time signature of its own.
             changes[-1] = 0, second
-    now, full = 0, 4 * QUARTER
-    for count in range(limits.PLAYED_BARS.most + 2):
-        limits.PLAYED_BARS.check(count)
+    now, full = 0, _BAR
+    for _ in range(limits.PLAYED_BARS.most):
         metre = changes.pop()[1] if changes and changes[-1][0] == now else None
         full = ticks(metre.bar) if metre else full
-        start, now = now, min([now + full, *(time for time, _ in changes[-1:])])
-        yield start, now, metre
+        now = min(now + full, changes[-1][0]) if changes else now + full
+        yield now, metre
+    limits.PLAYED_BARS.check(limits.PLAYED_BARS.most + 1)
 
 
 def _items(
     tones: Sequence[Tone], starts: Sequence[int], lengths: Sequence[int], metres: dict[int, Metre]
-) -> Iterator[Item]:
+) -> list[Item]:
     """The line in bars, cut and tied at the bar lines, from its first note to its last."""
-    at, now = 0, starts[0]
-    for _, bar_line, metre in _bar_lines(metres):
-        bar = []
-        while at < len(tones) and now < bar_line:
-            is_rest = now < starts[at]
-            end = starts[at] if is_rest else starts[at] + lengths[at]
-            stop = min(end, bar_line)
-            bar.append(Sound(None if is_rest else tones[at], stop - now, end > stop))
-            at += not is_rest and stop == end
+    items: list[Item] = []
+    bar: list[Sound] = []
+    bar_lines, bar_line, now = _bar_lines(metres), 0, starts[0]
+    for tone, start, length in zip(tones, starts, lengths, strict=True):
+        while now < start + length:
+            while bar_line <= now:
+                bar_line, metre = next(bar_lines)
+                items += filter(None, (tuple(bar), metre))
+                bar = []
+            note, end = (None, start) if now < start else (tone, start + length)
+            stop = end if end < bar_line else bar_line
+            bar.append(Sound(note, stop - now, end > stop))
             now = stop
-        yield from filter(None, [metre, tuple(bar)])
-        if at == len(tones):
-            return
+    return [*items, tuple(bar)]
 
 
 def _words(
@@ -120,9 +123,9 @@ def _words(
 
 
 def _candidate(part: MidiPart, syllables: int) -> Candidate:
-    bars = len({note.start // (4 * QUARTER) for note in part.line})
-    times = [note.stop - note.start + 1 for note in part.line]
-    height = sum(note.midi * time for note, time in zip(part.line, times, strict=True)) / sum(times)
+    starts, stops, midi, _ = zip(*part.line, strict=True)
+    bars = len({start // _BAR for start in starts})
+    height = fmean(midi, [stop - start + 1 for start, stop in zip(starts, stops, strict=True)])
     return Candidate(part.name, len(part.line), bars, height, syllables, part.chorded)
 
 
@@ -156,7 +159,7 @@ def _staff(data: bytes, options: ReadOptions) -> Staff:
     part = parts[choice.place]
     line, metres = part.line, _metres(file)
     limits.WRITTEN_NOTES.check(len(line))
-    limits.PLAYED_BARS.check(line[-1].stop / (4 * QUARTER))
+    limits.PLAYED_BARS.check(line[-1].stop / _BAR)
     metre = next(iter(metres.values()), None)
     microseconds = int.from_bytes(_in_force(file, Meta.TEMPO, line[0].start)[:3])
     tempo = 60e6 / microseconds if microseconds else _USUAL_TEMPO
@@ -175,7 +178,7 @@ def _staff(data: bytes, options: ReadOptions) -> Staff:
     key, doubt = (options.key, "") if options.key else _key(file, line[0].start, midi, lengths)
     hidden = f"Notes under the top line are left out: {part.hidden}." if part.hidden else ""
     return Staff(
-        list(_items(spell(midi, key), onsets.starts, lengths, metres)),
+        _items(spell(midi, key), onsets.starts, lengths, metres),
         _title(file),
         key,
         tempo=round(tempo / onsets.beat, 2) if microseconds or onsets.beat != 1 else None,
