@@ -16,7 +16,7 @@ from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.viewpoints import PITCH
 from bagana.formats.json_document import Entry
 from bagana.formats.model_table import model_from_table, model_to_table
-from bagana.models.fitting import cross_validate, fit
+from bagana.models.fitting import fit, fit_folds
 from bagana.models.prediction import predict
 from tests.random_tunes import random_tune, typed_tune
 from tests.strategies import ROOT
@@ -124,7 +124,7 @@ def test_a_fold_is_predicted_without_its_own_tunes():
     songs = list(bagana.read(ROOT / "corpus" / "songs").tunes)[:12]
     folds = [number % 3 for number in range(12)]
     changed = [songs[0], *songs[1:3], evolve(songs[3], notes=songs[3].notes[::-1]), *songs[4:]]
-    one, other = (cross_validate(tunes, folds) for tunes in (songs, changed))
+    one, other = (fit_folds(tunes, folds) for tunes in (songs, changed))
     assert one[0] == other[0] and one[1] != other[1]
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import bagana
 from bagana.core.style import smoothed
 from bagana.core.variants import variant_groups
-from bagana.models.fitting import cross_validate, fit
+from bagana.models.fitting import fit, fit_folds
 from bagana.models.prediction import predict
 
 # Each set's files, and IDyOM's bits for pitch and for rhythm, where they were measured.
@@ -41,7 +41,8 @@ def tunes_of(name):
 def ten_fold(tunes, groups, memory):
     """Bits a pitch and a gap, first notes left out. A group of tunes stays in one fold."""
     folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS
-    found = cross_validate(tunes, folds, groups, memory=memory)
+    models = fit_folds(tunes, folds, groups, memory=memory)
+    found = [predict(models[fold], tune, memory) for fold, tune in zip(folds, tunes, strict=True)]
     pitch = np.concatenate([each.pitch.information[1:] for each in found])
     return pitch.mean(), np.concatenate([each.rhythm.information for each in found]).mean()
 

@@ -30,9 +30,10 @@ from bagana.core.problem.metrics import METRIC_NAMES
 from bagana.core.problem.objective import Objective
 from bagana.core.problem.specification import Constraints, Specification
 from bagana.core.problem.spelling import Spelling, check_fit, fitted
+from bagana.core.problem.typical import LEARNED_METRICS
 from bagana.core.style import Style
-from bagana.core.typical import RICH_METRICS
 from bagana.formats.companion_file import companion_path
+from bagana.models.listener import Listener
 from bagana.models.template import with_room
 
 T = TypeVar("T", Metric, Rule)
@@ -150,7 +151,7 @@ def specification(
     template = with_kept(template, spelling, options, kept)
     spelling = spelling.widened(pin.symbol for pin in template.pins)
     objective = Objective.parse(options.get("objective") or style.objective)
-    if objective.base == "TY" and style.rich is None:
+    if objective.base == "TY" and style.model is None:
         why = f"The objective {objective} needs a learned style. Give one, or choose XE, DI or DE."
         raise InputError(why, "style")
     spec = Specification(
@@ -161,6 +162,7 @@ def specification(
         metrics=_metrics(style, options),
         tuning=spelling.tuning,
         mode=given.key.mode if given.key else None,
+        listener=Listener(style.model, spelling.style.alphabet) if style.model else None,
         arguments=_arguments(source, options, kept),
     )
     return spec, remarks
@@ -186,7 +188,7 @@ def _named(given: object, kind: Callable[[str, Any], T]) -> Iterable[T]:
 
 def _metrics(style: Style, options: BriefOptions) -> tuple[Metric, ...]:
     metrics = tuple(_named(options.get("metrics"), Metric))
-    taken = (*METRIC_NAMES, *(RICH_METRICS if style.rich else ()))
+    taken = (*METRIC_NAMES, *(LEARNED_METRICS if style.model else ()))
     names = [*taken, *(metric.name for metric in metrics)]
     if len(set(names)) < len(names):
         raise InputError(f"Each metric needs a name of its own, not {', '.join(taken)}.")

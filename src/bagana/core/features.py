@@ -57,6 +57,11 @@ _PITCH_LONG = tables("""
     interval | last degree, bar of tune, duration
     from strong beat | beat, duration
     from strong beat | strong degree, beat
+    half bar chord | beat
+    bar chord | beat
+    interval | since long note, duration
+    degree | long degree, duration
+    from phrase start | duration
 """)
 _PITCH_SHORT = tables("""
     from highest | compass
@@ -66,6 +71,7 @@ _PITCH_SHORT = tables("""
     heard | notes heard
     degree heard | notes heard
     recency
+    follower
     passage | longest passage
     passage in place | longest passage
     moved passage

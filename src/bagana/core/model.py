@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
+from numpy.typing import ArrayLike
 
 from bagana.core.arrays import Floats, Ints, content, floats, ints
 from bagana.core.music.symbols import Word
@@ -18,13 +19,18 @@ MEMORIES: tuple[Memory, ...] = ("long", "short", "both")
 Names: TypeAlias = tuple[str, ...]
 
 
+def _as_stored(weights: ArrayLike) -> Floats:
+    """A style file holds 32 bits of each weight."""
+    return floats(np.asarray(weights, np.float32))
+
+
 @frozen(cache_hash=True)
 class Table:
     """The weights that are not zero. `cells` rise, and index the flattened `Attribute.shape`."""
 
     names: Names
     cells: Ints = field(converter=ints, eq=content, repr=False)
-    weights: Floats = field(converter=floats, eq=content, repr=False)
+    weights: Floats = field(converter=_as_stored, eq=content, repr=False)
 
 
 def table_of(names: Names, weights: Floats) -> Table:
@@ -36,6 +42,10 @@ def table_of(names: Names, weights: Floats) -> Table:
 Tables: TypeAlias = tuple[Table, ...]
 
 
+def _in_order(tables: Tables) -> Tables:
+    return tuple(sorted(tables, key=lambda table: table.names))
+
+
 @frozen(cache_hash=True)
 class Memories:
     """Weights for each thing that may be known: the corpus, the tune so far, or both.
@@ -43,10 +53,10 @@ class Memories:
     `planned` is the composer's, which also knows the form and the notes that are fixed ahead.
     """
 
-    long: Tables = ()
-    short: Tables = ()
-    both: Tables = ()
-    planned: Tables = ()
+    long: Tables = field(default=(), converter=_in_order)
+    short: Tables = field(default=(), converter=_in_order)
+    both: Tables = field(default=(), converter=_in_order)
+    planned: Tables = field(default=(), converter=_in_order)
 
     def of(self, memory: Memory) -> Tables:
         return {"long": self.long, "short": self.short, "both": self.both}[memory]
@@ -58,7 +68,9 @@ class Model:
 
     `symbols` run low to high, and number the viewpoint `note`. A model of pitches needs none: it
     numbers notes by their height. `ranges` go with `core.ranges.TRAITS`: all but the odd tune of
-    the corpus lie within them.
+    the corpus lie within them. `rests` are the composer's weights for the rest that ends a gap.
+
+    The metric `bits` is a listener's, unless `bits_given_form`, as in a style of version 1.
     """
 
     pitched: bool
@@ -66,3 +78,5 @@ class Model:
     pitch: Memories = field(repr=False)
     rhythm: Memories = field(repr=False)
     ranges: tuple[tuple[float, float], ...] = field(default=(), repr=False)
+    rests: Tables = field(default=(), converter=_in_order, repr=False)
+    bits_given_form: bool = False

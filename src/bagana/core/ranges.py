@@ -1,6 +1,7 @@
 """The broad character of a melody, and the range of it that a corpus's tunes cover."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -22,6 +23,7 @@ def steps_of(alphabet: Word) -> Ints:
     return ints([s.step if isinstance(s, Degree) else i for i, s in enumerate(alphabet)])
 
 
+@lru_cache(maxsize=8)
 def trait_tables(alphabet: Word) -> tuple[Floats, ...]:
     """For each of `TRAITS`, its value for every run of two, three or one symbols."""
     steps = steps_of(alphabet)

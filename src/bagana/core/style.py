@@ -22,10 +22,9 @@ from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import Metre, plain_rhythm
 from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.music.template import Template
-from bagana.core.rich import RichModel
 
 # The fields that differ from mode to mode.
-_CHAIN = ("key", "alphabet", "transitions", "counts", "mean_xe", "unwords", "antipatterns", "rich")
+_CHAIN = ("key", "alphabet", "transitions", "counts", "mean_xe", "unwords", "antipatterns")
 # The models that all modes share.
 _MODELS = ("model", "forms", "harmony")
 _T = TypeVar("_T")
@@ -98,7 +97,6 @@ class Style:
     max_copy: int | None = None
     corpus: Corpus | None = field(default=None, repr=False)
     credit: str = field(default="", repr=False)
-    rich: RichModel | None = field(default=None, repr=False)
     model: Model | None = field(default=None, repr=False)
     forms: FormModel | None = field(default=None, repr=False)
     harmony: HarmonyModel | None = field(default=None, repr=False)
@@ -216,7 +214,7 @@ class Style:
             style = style.in_mode(self.key.mode)
         if models and self.shared_chains != ():
             return style
-        return style._derived(other_chains=(), rich=None, **dict.fromkeys(_MODELS))
+        return style._derived(other_chains=(), **dict.fromkeys(_MODELS))
 
     def _chain(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _CHAIN}

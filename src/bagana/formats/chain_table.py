@@ -13,10 +13,9 @@ from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.symbols import Symbol, Word, plain_symbol, spelled, to_json
 from bagana.core.style import RareWord, Style
 from bagana.formats.json_document import Entry
-from bagana.formats.rich_table import rich_from_table, rich_to_table
 
 REQUIRED = ("alphabet", "transitions", "E")
-OPTIONAL = ("key", "unwords", "antipatterns", "counts", "rich")
+OPTIONAL = ("key", "unwords", "antipatterns", "counts")
 # A row typed from a printed table is this close to 1; one further off has a mistake in it.
 _ROUNDING = 0.02
 _T = TypeVar("_T")
@@ -36,7 +35,6 @@ def chain_to_table(chain: Style) -> dict[str, object]:
         "unwords": [_word_table(word) for word in chain.unwords],
         "antipatterns": [_word_table(word) for word in chain.antipatterns],
         "counts": None if chain.counts is None else rows(chain.counts),
-        "rich": chain.rich and rich_to_table(chain.rich),
     }
 
 
@@ -57,7 +55,6 @@ def chain_from_fields(fields: Mapping[str, Entry]) -> Style:
         unwords=words("unwords"),
         antipatterns=words("antipatterns"),
         counts=_rows(fields["counts"], alphabet, Entry.whole) if "counts" in fields else None,
-        rich=rich_from_table(fields["rich"], len(alphabet)) if "rich" in fields else None,
     )
 
 

@@ -15,6 +15,7 @@ from bagana.core.errors import InputError
 from bagana.core.features import Priors, pitch_features, rhythm_features
 from bagana.core.model import MEMORIES, Memories, Model, Names, Table, Tables, table_of
 from bagana.core.music.symbols import Word
+from bagana.core.plan_features import REST_FEATURES, plan_priors, planned_rhythm_features
 from bagana.core.ranges import TRAITS
 from bagana.core.viewpoints import NOTES, PITCH, RHYTHM, Attribute
 from bagana.formats.json_document import Entry
@@ -68,12 +69,20 @@ def model_from_version_1(entry: Entry, alphabet: Word, pitched: bool) -> Model:
     traits = fields["traits"].fields(TRAITS, _OTHER_TRAITS)
     causal = tuple(_causal(odds, pitched))
     long, short, both = (_priors(PITCH, pitch_features(m, pitched)) for m in MEMORIES)
+    rhythms = (*map(rhythm_features, MEMORIES), planned_rhythm_features())
     return Model(
         pitched,
         alphabet[:symbols],
-        Memories(_summed(long + causal), short, _summed(both + causal), _summed(planned)),
-        Memories(*(_priors(RHYTHM, rhythm_features(memory)) for memory in MEMORIES)),
+        Memories(
+            _summed(long + causal),
+            short,
+            _summed(both + causal),
+            _summed(planned + _priors(PITCH, plan_priors())),
+        ),
+        Memories(*(_priors(RHYTHM, rhythm) for rhythm in rhythms)),
         tuple(range_of(traits[name]) for name in TRAITS),
+        _priors(RHYTHM, REST_FEATURES),
+        bits_given_form=True,
     )
 
 

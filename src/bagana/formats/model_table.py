@@ -14,7 +14,7 @@ from attrs import fields_dict
 
 from bagana.core import limits
 from bagana.core.errors import InputError, unknown
-from bagana.core.model import Memories, Model, Names, Table
+from bagana.core.model import Memories, Model, Names, Table, Tables
 from bagana.core.music.pitch import Degree
 from bagana.core.music.symbols import Symbol, to_json
 from bagana.core.ranges import TRAITS
@@ -28,33 +28,38 @@ _HEAVIEST = 1e6
 def model_to_table(model: Model) -> dict[str, object]:
     """The model as JSON holds it."""
 
-    def written(memories: Memories) -> dict[str, object]:
-        return {
-            memory: {_title(table.names): _packed(table) for table in getattr(memories, memory)}
-            for memory in _MEMORIES
-        }
+    def written(tables: Tables) -> dict[str, str]:
+        return {_title(table.names): _packed(table) for table in tables}
 
     return {
         "pitched": model.pitched,
         "symbols": list(map(to_json, model.symbols)),
-        "ranges": dict(zip(TRAITS, map(list, model.ranges), strict=False)),
-        "pitch": written(model.pitch),
-        "rhythm": written(model.rhythm),
+        "ranges": dict(zip(TRAITS, map(list, model.ranges), strict=True)),
+        "bits given form": model.bits_given_form,
+        "pitch": {memory: written(getattr(model.pitch, memory)) for memory in _MEMORIES},
+        "rhythm": {memory: written(getattr(model.rhythm, memory)) for memory in _MEMORIES},
+        "rests": written(model.rests),
     }
 
 
 def model_from_table(entry: Entry) -> Model:
     """The model in a style file."""
-    fields = entry.fields(("pitched", "symbols", "ranges", "pitch", "rhythm"))
-    if not isinstance(pitched := fields["pitched"].value, bool):
-        fields["pitched"].refuse("true or false")
+    fields = entry.fields(
+        ("pitched", "symbols", "ranges", "bits given form", "pitch", "rhythm", "rests")
+    )
+    pitched = _truth(fields["pitched"])
     symbols = tuple(_symbol(item, pitched) for item in fields["symbols"].items())
     limits.ALPHABET.check(len(symbols), entry.place)
     if not pitched and not symbols:
         fields["symbols"].refuse("a list of the style's symbols")
     ranges = tuple(map(range_of, map(fields["ranges"].fields(TRAITS).__getitem__, TRAITS)))
     pitch, rhythm = _memories(fields["pitch"], PITCH), _memories(fields["rhythm"], RHYTHM)
-    return Model(pitched, symbols, pitch, rhythm, ranges)
+    rests, given_form = _tables(fields["rests"], RHYTHM), _truth(fields["bits given form"])
+    return Model(pitched, symbols, pitch, rhythm, ranges, rests, given_form)
+
+
+def _truth(entry: Entry) -> bool:
+    return entry.value if isinstance(entry.value, bool) else entry.refuse("true or false")
 
 
 def range_of(entry: Entry) -> tuple[float, float]:
@@ -81,18 +86,18 @@ def _symbol(entry: Entry, pitched: bool) -> Symbol:
 
 
 def _memories(entry: Entry, attribute: Attribute) -> Memories:
-    found = []
     fields = entry.fields(_MEMORIES)
-    for memory in map(fields.__getitem__, _MEMORIES):
-        named = {_names(title, attribute): table for title, table in memory.entries().items()}
-        rows = sum(prod(attribute.shape(names)[:-1]) for names in named)
-        limits.MODEL_CONTEXTS.check(rows, memory.place)
-        tables, room = [], limits.MODEL_CONTEXTS.most
-        for names, table in named.items():
-            tables.append(_table(names, prod(attribute.shape(names)), room, table))
-            room -= len(tables[-1].cells)
-        found.append(tuple(tables))
-    return Memories(*found)
+    return Memories(*(_tables(fields[memory], attribute) for memory in _MEMORIES))
+
+
+def _tables(entry: Entry, attribute: Attribute) -> Tables:
+    named = {_names(title, attribute): table for title, table in entry.entries().items()}
+    limits.MODEL_CONTEXTS.check(sum(prod(attribute.shape(n)[:-1]) for n in named), entry.place)
+    tables, room = [], limits.MODEL_CONTEXTS.most
+    for names, table in named.items():
+        tables.append(_table(names, prod(attribute.shape(names)), room, table))
+        room -= len(tables[-1].cells)
+    return tuple(tables)
 
 
 def _names(title: str, attribute: Attribute) -> Names:

@@ -33,7 +33,7 @@ _GROUPED = 100
 
 def from_version_1(document: Entry, companion: Path | None) -> Style:
     """The style of a version 1 file, whole and with the same figures."""
-    fields = document.fields(REQUIRED, (*OPTIONAL, "fingerprints"))
+    fields = document.fields(REQUIRED, (*OPTIONAL, "fingerprints", "rich"))
     style, fingerprints = style_from_fields(fields), fingerprints_from(fields)
     if "rich" in fields:
         model = model_from_version_1(fields["rich"], style.alphabet, bool(style.key))

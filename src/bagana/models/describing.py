@@ -7,7 +7,8 @@ import numpy as np
 from attrs import frozen
 
 from bagana.core.arrays import Ints
-from bagana.core.music.symbols import Word
+from bagana.core.music.pitch import Key
+from bagana.core.music.symbols import Word, degree_in
 from bagana.core.music.tune import Tune
 from bagana.core.viewpoints import (
     INTERVALS,
@@ -32,13 +33,13 @@ _ANY_OTHER = ""
 
 
 def melody_of(
-    gamut: Records, moments: Records, notes: Ints, mode: str | None, floating: bool
+    gamut: Records, moments: Records, notes: Ints, key: Key | None, floating: bool
 ) -> Melody:
     steps = gamut["step"][notes]
     last = moments["before"][:, 0]
     moves = np.where(last < 0, NO_STEP, steps - steps[last])
     durations = moments["duration"].copy()
-    return Melody(gamut, moments, durations, notes, moves, mode_number(mode), floating)
+    return Melody(gamut, moments, durations, notes, moves, mode_number(key), floating)
 
 
 def onsets_of(melody: Melody) -> Onsets:
@@ -49,17 +50,21 @@ def onsets_of(melody: Melody) -> Onsets:
     return Onsets(melody.moments, gaps, melody.gamut["degree"][melody.notes], intervals)
 
 
-def heard(tune: Tune, symbols: Word) -> Melody:
-    """A tune as a listener has it, who knows its key and these symbols."""
-    if tune.key:
-        gamut = midi_gamut(tune.key.tonic.midi % 12, tune.key.mode)
-        places = {note: tune.key.pitch(note).midi for note in set(tune.notes)}  # type: ignore[arg-type]
+def listening(notes: Word, key: Key | None, symbols: Word) -> tuple[Records, Ints]:
+    """The gamut of a listener who knows a key or these symbols, and the notes' places in it."""
+    if key:
+        gamut = midi_gamut(key.tonic.midi % 12, key.mode)
+        places = {note: key.pitch(degree_in(key, note)).midi for note in set(notes)}
     else:
         gamut = alphabet_gamut((*symbols, _ANY_OTHER), None, symbols)
-        places = dict.fromkeys(tune.notes, len(symbols)) | {s: i for i, s in enumerate(symbols)}
-    notes = np.array(list(map(places.__getitem__, tune.notes))).clip(0, MIDI_PITCHES - 1)
-    mode = tune.key.mode if tune.key else None
-    return melody_of(gamut, timeline(tune.rhythm), notes, mode, floating=bool(tune.key))
+        places = dict.fromkeys(notes, len(symbols)) | {s: i for i, s in enumerate(symbols)}
+    return gamut, np.array(list(map(places.__getitem__, notes))).clip(0, MIDI_PITCHES - 1)
+
+
+def heard(tune: Tune, symbols: Word) -> Melody:
+    """A tune as a listener has it."""
+    gamut, notes = listening(tune.notes, tune.key, symbols)
+    return melody_of(gamut, timeline(tune.rhythm), notes, tune.key, floating=bool(tune.key))
 
 
 @frozen(eq=False)

@@ -3,81 +3,26 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from threading import Event
-from typing import TypeVar
+from operator import call
 
 import numpy as np
-from attrs import frozen
 
 from bagana.core.arrays import Ints
-from bagana.core.features import Priors, pitch_features, rate_of, rhythm_features
+from bagana.core.features import Priors, pitch_features, rhythm_features
 from bagana.core.model import MEMORIES, Memories, Memory, Model, Tables
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
-from bagana.core.parallel import each
 from bagana.core.ranges import ranges_of
 from bagana.core.viewpoints import PITCH, RHYTHM, Attribute
 from bagana.models.describing import NEAR, gap_choices, heard, pitch_choices
-from bagana.models.loglinear import Choices, descend, laid_out, shared_features, with_values
-from bagana.models.prediction import Prediction, predict
-
-T = TypeVar("T")
-R = TypeVar("R")
+from bagana.models.learning import Learner, Lesson, on_every_core
+from bagana.models.plan_fitting import fit_planned
 
 # A feature has a weight of its own only if so many tunes have it, so none spells out one tune.
 SHARED_BY = 3
 # Tunes are described in batches of about so many notes, which bounds the memory. The first batch
 # decides the features, which bounds the size of a style.
 _BATCH_NOTES = 60_000
-_PASSES = 3
-
-
-@frozen(eq=False)
-class Lesson:
-    """Choices to learn from: those of `data` at the places `among`, each from a group of tunes."""
-
-    data: Choices
-    among: Ints
-    groups: Ints
-
-    @classmethod
-    def of(cls, data: Choices, groups: Ints) -> "Lesson":
-        among = np.flatnonzero(data.chosen >= 0)
-        return cls(data, among, groups[among])
-
-
-class Learner:
-    """One set of weights while it is fitted. The first lesson decides its features."""
-
-    def __init__(
-        self, attribute: Attribute, priors: Priors, first: Lesson, shared_by: int, seed: int
-    ) -> None:
-        self._tables = shared_features(
-            attribute, priors, first.data, first.among, first.groups, shared_by
-        )
-        self._weights = laid_out(attribute, self._tables)
-        self._squares = np.ones(len(self._weights.values))
-        self._rates = np.array([rate_of(table.names) for table in self._tables])
-        self._random = np.random.default_rng(seed)
-
-    def study(self, lesson: Lesson, passes: int = _PASSES) -> "Learner":
-        for _ in range(passes):
-            order = self._random.permutation(lesson.among)
-            descend(self._weights, self._squares, self._rates, lesson.data, order)
-        return self
-
-    @property
-    def tables(self) -> Tables:
-        return with_values(self._tables, self._weights.values)
-
-
-def _all(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """The work done on every core. Half a model is of no use, so Ctrl-C is passed on."""
-    cancel = Event()
-    results = each(work, items, cancel)
-    if cancel.is_set():
-        raise KeyboardInterrupt
-    return results
 
 
 def _symbols(tunes: Sequence[Tune], alphabet: Word | None) -> Word:
@@ -128,7 +73,7 @@ def fit(
         for part in parts:
             yield _lesson(attribute, [tunes[i] for i in part], numbers[part], symbols)
 
-    def memories(attribute: Attribute) -> Memories:
+    def memories(attribute: Attribute) -> list[Tables]:
         features, learners = _features(attribute, pitched), []
         for number, lesson in enumerate(lessons(attribute)):
             if not number:
@@ -141,13 +86,26 @@ def fit(
                 for learner in learners[::2]:
                     learner.study(lesson, passes=1)
             del lesson
-        return Memories(*(learner.tables for learner in learners))
+        return [learner.tables for learner in learners]
 
-    pitch, rhythm = _all(memories, (PITCH, RHYTHM))
-    return Model(pitched, symbols, pitch, rhythm, ranges_of([tunes[i] for i in parts[0]], symbols))
+    sample = [tunes[i] for i in parts[0]]
+    jobs: list[Callable[[], list[Tables]]] = [
+        partial(memories, PITCH),
+        partial(fit_planned, sample, numbers[parts[0]], symbols, shared_by, seed),
+        partial(memories, RHYTHM),
+    ]
+    pitch, (planned_pitch, planned_gaps, rests), rhythm = on_every_core(call, jobs)
+    return Model(
+        pitched,
+        symbols,
+        Memories(*[*pitch, planned_pitch]),
+        Memories(*[*rhythm, planned_gaps]),
+        ranges_of(sample, symbols),
+        rests,
+    )
 
 
-def cross_validate(
+def fit_folds(
     tunes: Sequence[Tune],
     folds: Sequence[int] | Ints,
     groups: Sequence[int] | Ints | None = None,
@@ -156,8 +114,8 @@ def cross_validate(
     alphabet: Word | None = None,
     shared_by: int = SHARED_BY,
     seed: int = 0,
-) -> list[Prediction]:
-    """Each tune's prediction by a model of the tunes in the other folds."""
+) -> dict[int, Model]:
+    """For each fold, a model of the tunes in all the others. It has only this memory."""
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
     pitched, fold_of = bool(tunes[0].key), np.asarray(folds)
     parts = batches(tunes, seed)
@@ -176,9 +134,8 @@ def cross_validate(
 
         for part in parts:
             whole = _lesson(attribute, [tunes[i] for i in part], part, symbols)
-            _all(partial(study, whole), sorted(set(folds)))
+            on_every_core(partial(study, whole), sorted(set(fold_of.tolist())))
         return {fold: Memories(**{memory: found.tables}) for fold, found in learners.items()}
 
     pitch, rhythm = by_fold(PITCH), by_fold(RHYTHM)
-    models = {fold: Model(pitched, symbols, pitch[fold], rhythm[fold]) for fold in pitch}
-    return _all(lambda i: predict(models[folds[i]], tunes[i], memory), range(len(tunes)))
+    return {fold: Model(pitched, symbols, pitch[fold], rhythm[fold]) for fold in pitch}

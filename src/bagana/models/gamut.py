@@ -19,9 +19,9 @@ _LOWEST_TONIC = 57
 _CHROMATIC = {3: (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6), 4: (0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6)}
 
 
-def mode_number(mode: str | None) -> int:
+def mode_number(key: Key | None) -> int:
     """The viewpoint `mode`. Fingers and other symbols have none."""
-    return len(MODES) if mode is None else MODES[mode]
+    return MODES[key.mode] if key else len(MODES)
 
 
 def _semitones(mode: str, degree: Degree) -> int:
@@ -29,7 +29,7 @@ def _semitones(mode: str, degree: Degree) -> int:
 
 
 @lru_cache(maxsize=256)
-def alphabet_gamut(alphabet: Word, mode: str | None, symbols: Word) -> Records:
+def alphabet_gamut(alphabet: Word, key: Key | None, symbols: Word) -> Records:
     """A `CANDIDATE` for each symbol of an alphabet, for a model that knows `symbols`."""
     known = {symbol: place for place, symbol in enumerate(symbols)}
 
@@ -38,7 +38,7 @@ def alphabet_gamut(alphabet: Word, mode: str | None, symbols: Word) -> Records:
         if not isinstance(symbol, Degree):
             return place, place, place % (DEGREES - 1), note
         degree = symbol.step % 7 + 7 * (int(np.sign(symbol.alter)) % 3)
-        return symbol.step, _semitones(mode or "major", symbol), degree, note
+        return symbol.step, _semitones(key.mode if key else "major", symbol), degree, note
 
     return np.array([candidate(*item) for item in enumerate(alphabet)], CANDIDATE)
 
@@ -57,4 +57,4 @@ def midi_gamut(tonic: int, mode: str) -> Records:
         step = scale.index(semitone) if semitone in scale else _CHROMATIC[scale[2]][semitone]
         return Degree(7 * octave + step, semitone - scale[step])
 
-    return alphabet_gamut(tuple(map(degree, range(MIDI_PITCHES))), mode, ())
+    return alphabet_gamut(tuple(map(degree, range(MIDI_PITCHES))), Key(Pitch(0), mode), ())

@@ -5,6 +5,7 @@ adds up the rows that apply, by predicted viewpoint, and each candidate then loo
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -29,6 +30,9 @@ class Choices(NamedTuple):
     given: Bytes
     predicted: Bytes
     chosen: Ints
+
+    def only(self, some: slice) -> "Choices":
+        return Choices(self.given[some], self.predicted[some], self.chosen[some])
 
 
 class Weights(NamedTuple):
@@ -72,6 +76,10 @@ def laid_out(attribute: Attribute, tables: Tables) -> Weights:
     )
 
 
+# Many tunes in a row use the same tables, which no one may then change.
+weights_of = lru_cache(maxsize=32)(laid_out)
+
+
 @inlined
 def _row(weights: Weights, table: int, given: Bytes) -> Any:
     row = np.uint64(weights.first_rows[table])
@@ -107,6 +115,19 @@ def weigh(weights: Weights, given: Bytes, predicted: Bytes, sums: Floats, out: F
         total += out[candidate]
     for candidate in range(len(out)):
         out[candidate] /= total
+
+
+@jitable
+def pick(odds: Floats, die: float, tail: float) -> int:
+    """Draw a candidate with a number from 0 to 1, leaving out those under `tail` of the best."""
+    floor, total, found = tail * odds.max(), 0.0, 0
+    for each in odds:
+        total += each * (each > floor)
+    left = die * total
+    for candidate, each in enumerate(odds):
+        if each > floor and left >= 0:
+            found, left = candidate, left - each
+    return found
 
 
 @kernel

@@ -59,7 +59,7 @@ def step_of(melody: Melody, i: int) -> Any:
 
 
 @inlined
-def _degree(melody: Melody, i: int) -> Any:
+def degree_of(melody: Melody, i: int) -> Any:
     return DEGREES - 1 if i < 0 else melody.gamut[melody.notes[i]]["degree"]
 
 
@@ -121,8 +121,8 @@ def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records
     last = step_of(melody, a)
     given["last note"] = NOTES - 1 if a < 0 else _note(gamut[melody.notes[a]], tonic)
     given["note before last"] = NOTES - 1 if b < 0 else _note(gamut[melody.notes[b]], tonic)
-    given["last degree"], given["degree before last"] = _degree(melody, a), _degree(melody, b)
-    given["third degree back"] = _degree(melody, c)
+    given["last degree"], given["degree before last"] = degree_of(melody, a), degree_of(melody, b)
+    given["third degree back"] = degree_of(melody, c)
     given["last interval"] = interval(step_of(melody, b), last)
     given["interval before last"] = interval(step_of(melody, c), step_of(melody, b))
     given["third direction back"] = (
@@ -139,36 +139,48 @@ def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records
         option["from highest"], option["from lowest"] = interval(high, step), interval(low, step)
 
 
+@inlined
+def _above(degrees: int, step: int) -> int:
+    """A set of degrees, one bit each, counted up from a step instead of the tonic."""
+    return (degrees | degrees << 7) >> step % 7 & 127
+
+
 @jitable
 def _harmony(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
-    """The degrees of this half bar and the last, and the last note on a beat."""
+    """The degrees of this bar, this half bar and the last; and the last note on a beat."""
     now = melody.moments[i]
     # A bar of three beats is not halved.
     half = now["bar"] if now["bar"] // now["pulse"] % 2 else now["bar"] // 2
     start = now["onset"] - now["place"] % half
-    this, last, strong = 0, 0, NONE
+    bar, this, last, strong = 0, 0, 0, NONE
     for j in range(i - 1, max(i - 1 - SPAN, -1), -1):
-        then = melody.moments[j]
+        then, degree = melody.moments[j], 1 << step_of(melody, j) % 7
         if then["onset"] < start - half:
             break
         if strong < 0 and then["place"] % then["pulse"] == 0:
             strong = j
-        if then["onset"] >= start:
-            this |= 1 << step_of(melody, j) % 7
-        else:
-            last |= 1 << step_of(melody, j) % 7
-    given["this half bar"], given["last half bar"] = this, last
-    given["strong degree"], height = _degree(melody, strong), step_of(melody, strong)
+        bar |= degree * (then["onset"] >= now["onset"] - now["place"])
+        this |= degree * (then["onset"] >= start)
+        last |= degree * (then["onset"] < start)
+    given["this bar"], given["this half bar"], given["last half bar"] = bar, this, last
+    given["strong degree"], height = degree_of(melody, strong), step_of(melody, strong)
+    long = now["long"]
+    given["since long note"], given["long degree"] = min(i - 1 - long, 12), degree_of(melody, long)
+    opening = step_of(melody, long + 1) if long + 1 < i else NO_STEP
     for k in range(len(options)):
-        options[k]["from strong beat"] = interval(height, melody.gamut[first + k]["step"])
+        option, step = options[k], melody.gamut[first + k]["step"]
+        option["from strong beat"] = interval(height, step)
+        option["from phrase start"] = interval(opening, step)
+        option["half bar chord"], option["bar chord"] = _above(this, step), _above(bar, step)
 
 
 @jitable
 def _passages(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """What followed the earlier moments that resemble this one, as they were or moved."""
     gamut, now = melody.gamut, melody.moments[i]
-    # By candidate: times heard, notes since, the longest passage, and the longest in place.
-    found, votes = np.zeros((4, len(gamut)), np.int64), np.zeros(len(gamut))
+    # By candidate: times heard, notes since, the longest passage, the longest in place, and times
+    # heard after the last note.
+    found, votes = np.zeros((5, len(gamut)), np.int64), np.zeros(len(gamut))
     moved, moved_votes = np.zeros(INTERVALS, np.int64), np.zeros(INTERVALS)
     degrees = np.zeros(DEGREES, np.int64)
     for j in range(max(i - SPAN, 0), i):
@@ -181,6 +193,7 @@ def _passages(melody: Melody, i: int, first: int, given: Any, options: Records) 
         found[2, note] = max(found[2, note], run + 1)
         if melody.moments[j]["place"] == now["place"]:
             found[3, note] = max(found[3, note], run + 1)
+        found[4, note] += run > 0
         votes[note] += weight * _BY_NOTES[run]
         if j:
             move, run = interval(0, melody.moves[j]), common_run(melody.moves, j, i)
@@ -201,7 +214,7 @@ def _tally(
     first: int,
     options: Records,
 ) -> None:
-    total, moved_total = votes.sum(), moved_votes.sum()
+    total, moved_total, followers = votes.sum(), moved_votes.sum(), found[4].sum()
     for k in range(len(options)):
         option, note = options[k], first + k
         option["heard"], option["recency"] = (
@@ -211,6 +224,7 @@ def _tally(
         option["degree heard"] = doublings(degrees[option["degree"]], 7)
         option["passage"], option["passage in place"] = found[2, note], found[3, note]
         option["vote"] = share_level(votes[note], total)
+        option["follower"] = share_level(found[4, note], followers + 1)
         option["moved passage"] = moved[option["interval"]]
         option["moved vote"] = share_level(moved_votes[option["interval"]], moved_total)
 

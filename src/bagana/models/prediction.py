@@ -1,7 +1,6 @@
 """What a listener who knows a style expects of each note of a tune, before hearing it."""
 
 from fractions import Fraction
-from functools import lru_cache
 from math import log2
 
 import numpy as np
@@ -15,7 +14,7 @@ from bagana.core.music.tune import Tune
 from bagana.core.viewpoints import GAPS, PITCH, RHYTHM, TICKS, Attribute
 from bagana.models.describing import gap_choices, heard, pitch_choices
 from bagana.models.gamut import MIDI_PITCHES
-from bagana.models.loglinear import Choices, Weights, chances, laid_out
+from bagana.models.loglinear import Choices, chances, weights_of
 from bagana.models.rhythm_viewpoints import OTHER_GAP
 
 _GAPS = (*(Fraction(gap, TICKS) for gap in GAPS), None)
@@ -39,7 +38,7 @@ class Expectation:
     @property
     def entropy(self) -> Floats:
         """The uncertainty before each event, in bits."""
-        return floats(-(self.chances * np.log2(self.chances)).sum(axis=1))
+        return floats(-(self.chances * np.log2(self.chances + (self.chances == 0))).sum(axis=1))
 
 
 @frozen
@@ -53,12 +52,6 @@ class Prediction:
     rhythm: Expectation
 
 
-@lru_cache(maxsize=32)
-def weights_of(attribute: Attribute, tables: Tables) -> Weights:
-    """Tables as kernels read them. Many tunes in a row use the same."""
-    return laid_out(attribute, tables)
-
-
 def judged(attribute: Attribute, tables: Tables, data: Choices) -> tuple[Floats, Floats]:
     """Every candidate's chance, and the bits of each choice."""
     found = chances(weights_of(attribute, tables), data.given, data.predicted)
@@ -70,18 +63,20 @@ def _among_other_gaps(gap: Fraction) -> float:
     return sum(log2(n * (n + 1)) for n in (max(gap.numerator, 1), gap.denominator))
 
 
-def predict(model: Model, tune: Tune, memory: Memory = "both") -> Prediction:
-    """Each note's chances, given the key, the metre and the written notes before it.
-
-    A pitch also knows its own place and length.
-    """
+def predict_pitch(model: Model, tune: Tune, memory: Memory = "both") -> Expectation:
+    """Each pitch's chances, given the key, the notes before it, and its own place and length."""
     if model.pitched != bool(tune.key):
         kinds = ("pitches", "fingers or other symbols")
         ours, its = kinds if model.pitched else kinds[::-1]
         raise InputError(f"{tune.title!r} has {its}, and the style is of {ours}.")
-    melody = heard(tune, model.symbols)
     outcomes = tuple(range(MIDI_PITCHES)) if model.pitched else (*model.symbols, None)
-    pitch = Expectation(outcomes, *judged(PITCH, model.pitch.of(memory), pitch_choices([melody])))
+    choices = pitch_choices([heard(tune, model.symbols)])
+    return Expectation(outcomes, *judged(PITCH, model.pitch.of(memory), choices))
+
+
+def predict(model: Model, tune: Tune, memory: Memory = "both") -> Prediction:
+    """Each written note's pitch and onset. An onset knows the metre and the notes before it."""
+    pitch, melody = predict_pitch(model, tune, memory), heard(tune, model.symbols)
     gaps = gap_choices([melody])
     found, bits = judged(RHYTHM, model.rhythm.of(memory), gaps)
     for i in np.flatnonzero(gaps.chosen == OTHER_GAP):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagana.core.arrays import Ints
-from bagana.core.music.rhythm import Rhythm, Timing
+from bagana.core.music.rhythm import Metre, Rhythm, Timing
 from bagana.core.viewpoints import LAGS, METRES, TICKS
 
 Records = NDArray[Any]
@@ -15,15 +15,21 @@ NONE = -1
 # Times are in ticks. `onset` counts from the first bar line, with short bars filled out, and `gap`
 # is the true time since the onset before. `before` are the last three notes heard, and `back` the
 # note that sounded at each of the lags. `number` is the bar's: -1 for a pickup, then from 0.
+# `long` is the last note that took longer than a beat, which often ends a phrase.
 MOMENT = np.dtype(
     [
         *((name, np.int64) for name in ("onset", "place", "duration", "gap", "bar", "pulse")),
-        *((name, np.int64) for name in ("metre", "number")),
+        *((name, np.int64) for name in ("metre", "number", "long")),
         ("before", np.int64, 3),
         ("lag", np.int64, len(LAGS)),
         ("back", np.int64, len(LAGS)),
     ]
 )
+
+
+def metre_number(metre: Metre) -> int:
+    """The viewpoint `metre`."""
+    return (*METRES, str(metre)).index(str(metre))
 
 
 @lru_cache(maxsize=8192)
@@ -34,7 +40,7 @@ def _in_ticks(timing: Timing) -> tuple[int, ...]:
     return (
         *(round(time * TICKS) for time in times),
         *(max(round(length * TICKS), 1) for length in lengths),
-        (*METRES, str(metre)).index(str(metre)),
+        metre_number(metre),
     )
 
 
@@ -56,6 +62,8 @@ def timeline(rhythm: Rhythm) -> Records:
     moments["onset"][1:] = np.cumsum(bar_lines * bar[:-1])
     moments["onset"] = np.maximum.accumulate(moments["onset"] + place)
     moments["before"] = np.maximum(np.arange(len(rhythm))[:, None] - (1, 2, 3), NONE)
+    longs = np.where(gap > pulse[:-1], np.arange(len(gap)), NONE)
+    moments["long"] = np.maximum.accumulate(np.append(NONE, longs))
     moments["lag"] = lags_of(bar, pulse)
     moments["back"] = sounding(moments["onset"], moments["lag"])
     return moments

@@ -7,7 +7,6 @@ from statistics import median_low
 
 import numpy as np
 from attrs import evolve, frozen
-from threadpoolctl import threadpool_limits
 
 from bagana.core import limits
 from bagana.core.arrays import Floats, Ints
@@ -26,7 +25,6 @@ from bagana.models.harmony import learn_harmony
 from bagana.models.melodies import Melodies
 from bagana.models.originality import copy_limit
 from bagana.models.rare_words import USUAL_TEST, WordTest, rare_words
-from bagana.models.rich_training import Trials, learn_rich
 from bagana.models.template import template_of
 
 
@@ -37,7 +35,6 @@ class Learned:
     style: Style
     held_out: tuple[float, ...]
     distinct: int
-    trials: Trials
 
 
 @frozen
@@ -47,7 +44,6 @@ class LearnedChain:
     chain: Style
     shared: Style | None
     held_out: Floats
-    trials: Trials
 
 
 def learn_style(
@@ -87,7 +83,7 @@ def learn_style(
         max_copy=copy_limit(melodies, smoothed(_counted(melodies)[0])),
         corpus=Corpus(melodies.alphabet, tuple(t.title for t in tunes), melodies.as_played),
     )
-    return Learned(style, tuple(held_out.tolist()), int(groups.max()) + 1, found[0].trials)
+    return Learned(style, tuple(held_out.tolist()), int(groups.max()) + 1)
 
 
 def learn_chain(
@@ -97,16 +93,11 @@ def learn_chain(
     key = _usual_key(tunes)
     melodies = Melodies.of(tunes, _alphabet(tunes, key, alphabet))
     counts, held_out = _counted(melodies)
-    # The matrices are small, and on a busy machine threads only wait for each other.
-    with threadpool_limits(1, "blas"):
-        rich, trials = learn_rich(tunes, melodies, -np.log2(smoothed(counts)))
     words, mean_xe = rare_words(melodies, test), float(held_out.mean())
-    chain = Style(
-        "", melodies.alphabet, smoothed(counts), mean_xe, *words, key, counts=counts, rich=rich
-    )
+    chain = Style("", melodies.alphabet, smoothed(counts), mean_xe, *words, key, counts=counts)
     is_shared = len(np.unique(groups)) >= FEWEST_SHARED
     shared = without_trails(chain, melodies.as_played, groups) if is_shared else None
-    return LearnedChain(chain, shared, held_out, trials)
+    return LearnedChain(chain, shared, held_out)
 
 
 def _usual_key(tunes: Sequence[Tune]) -> Key | None:

@@ -12,6 +12,7 @@ from bagana.core.problem.piece import Milestone, Piece
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
 from bagana.core.progress import COMPILING, Progress
+from bagana.runs.drawing import drawn
 from bagana.runs.running import (
     Batch,
     Outcome,
@@ -51,8 +52,8 @@ class Generating:
         def attempt(posed: Problem, index: int, retry: int) -> "Found":
             seed = (batch.seed + place, index, retry)
             if retry:
-                return evolve(self, time_limit=None, target=None)._search(posed, seed)
-            found = self._feasible(posed, seed)
+                return evolve(self, time_limit=None, target=None)._composed(posed, spec, seed)
+            found = self._feasible(posed, spec, seed)
             self._advance()
             return found
 
@@ -78,9 +79,9 @@ class Generating:
         if self.batch.total > 1:
             self.batch.progress(Progress("Composing", len(self._steps) / self.batch.total / 2))
 
-    def _feasible(self, problem: Problem, seed: tuple[int, ...]) -> "Found":
+    def _feasible(self, problem: Problem, spec: Specification, seed: tuple[int, ...]) -> "Found":
         """Only the default search is helped over the hard constraints: the others are on trial."""
-        found = self._search(problem, seed)
+        found = self._composed(problem, spec, seed)
         if not found.cost[0] or self.batch.cancel.is_set():
             return found
         start = feasible_values(problem, self.batch.progress)
@@ -93,6 +94,16 @@ class Generating:
                 "search",
             )
         return self._search(problem, seed, start)
+
+    def _composed(self, problem: Problem, spec: Specification, seed: tuple[int, ...]) -> "Found":
+        """Under TY the model draws the piece, and the search only mends what that leaves wrong."""
+        if spec.objective.base != "TY" or self.settings != DEFAULT:
+            return self._search(problem, seed)
+        found = drawn(problem, spec, seed, self.batch.progress, self.trace)
+        misses_target = self.target is not None and found.cost[-1] > self.target
+        if any(found.cost[:-1]) or misses_target:
+            return self._search(problem, seed, found.values)
+        return found
 
     def _search(
         self, problem: Problem, seed: tuple[int, ...], start: Ints | None = None

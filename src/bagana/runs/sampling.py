@@ -6,6 +6,7 @@ from attrs import evolve
 from bagana.core.music.tune import Notice
 from bagana.core.problem.building import build_sampling_problem, check_restrictions
 from bagana.core.problem.specification import Specification
+from bagana.runs.drawing import sample_of
 from bagana.runs.results import ShownPiece
 from bagana.runs.running import Batch, Outcome, checked_piece, feasible_values, origin_of
 
@@ -18,7 +19,10 @@ def sampled(batch: Batch, spec: Specification, place: int) -> Outcome:
 
     problem, seed = build_sampling_problem(spec), batch.seed + place
     check_restrictions(spec, problem)
-    drawn = draw_pieces(problem, (seed,), batch.count, None, batch.progress)
+    if spec.style.model:
+        drawn, method = sample_of(problem, spec, seed, batch), "particles"
+    else:
+        drawn, method = draw_pieces(problem, (seed,), batch.count, None, batch.progress), "Gibbs"
     if not len(drawn.values) and not batch.cancel.is_set():
         start = feasible_values(problem, batch.progress)
         drawn = draw_pieces(problem, (seed,), batch.count, start, batch.progress)
@@ -26,7 +30,7 @@ def sampled(batch: Batch, spec: Specification, place: int) -> Outcome:
         return Outcome()
     # The plain checker is far slower than a draw, so it sees one piece of each sample.
     checked_piece(spec, problem, drawn.values[-1].astype(np.int64))
-    method = "exact" if drawn.exact else "Gibbs"
+    method = "exact" if drawn.exact else method
     origin = origin_of("sample", seed, spec, "", count=batch.count, method=method)
     symbols = np.array(spec.style.alphabet, object)[problem.slot_symbols[problem.written]]
     values = drawn.values[:, problem.slot_notes[problem.written]]
@@ -42,4 +46,4 @@ def sampled(batch: Batch, spec: Specification, place: int) -> Outcome:
         for i, row in enumerate(rows)
         if batch.only in (None, i + 1)
     )
-    return Outcome(pieces, () if drawn.exact else (Notice(spec.template.title, _GIBBS),))
+    return Outcome(pieces, (Notice(spec.template.title, _GIBBS),) * (method == "Gibbs"))

@@ -13,6 +13,7 @@ from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress
 from bagana.exact.stage import ROUNDING
+from bagana.runs.drawing import drawn
 from bagana.runs.results import Solution
 from bagana.runs.running import checked_piece, origin_of, shortfalls
 
@@ -29,7 +30,7 @@ def solved(
 
     problem, start, spent = build_problem(spec), None, 0.0
     if seed is not None and problem.allowed.any(axis=1).all():
-        start, spent = _searched(problem, seed, time_limit, progress, cancel)
+        start, spent = _searched(problem, spec, seed, time_limit, progress, cancel)
     started = perf_counter()
     proof = prove(problem, max(time_limit - spent, time_limit / 2), start, progress, cancel)
     seconds = spent + perf_counter() - started
@@ -58,7 +59,12 @@ def solved(
 
 
 def _searched(
-    problem: Problem, seed: int, time_limit: float, progress: OnProgress, cancel: Event
+    problem: Problem,
+    spec: Specification,
+    seed: int,
+    time_limit: float,
+    progress: OnProgress,
+    cancel: Event,
 ) -> tuple[Ints, float]:
     """The search's piece by its own stopping rule, unless that takes over its share of the time."""
     from bagana.search.vns import search
@@ -73,5 +79,6 @@ def _searched(
             if cancel.is_set() or times[-1] - times[0] > _SEARCH_SHARE * time_limit:
                 enough.set()
 
-    found = search(problem, seed, cancel=enough, progress=watch)
+    start = drawn(problem, spec, (seed,), progress).values if spec.objective.base == "TY" else None
+    found = search(problem, seed, start=start, cancel=enough, progress=watch)
     return found.values, found.seconds

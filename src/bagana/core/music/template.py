@@ -3,6 +3,7 @@
 from attrs import Factory, field, frozen
 
 from bagana.core.errors import InputError
+from bagana.core.music.bar_form import BarForm
 from bagana.core.music.chord import ChordChange
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Key
@@ -19,6 +20,18 @@ class Pin:
 
     note: int
     symbol: Symbol
+
+
+@frozen
+class Sketch:
+    """What was drawn for a whole new tune, beyond its ties.
+
+    `bar_form` says which bars vary which, and `centre` is the mean pitch to aim at, in semitones
+    above the tonic.
+    """
+
+    bar_form: BarForm
+    centre: int | None = None
 
 
 def _even_beats(template: "Template") -> Rhythm:
@@ -45,6 +58,7 @@ class Template:
     stand_in: str = ""
     chords: tuple[ChordChange, ...] = field(default=(), repr=False)
     words: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
+    sketch: Sketch | None = field(default=None, repr=False)
 
     def __attrs_post_init__(self) -> None:
         written = self.form.written_count

@@ -10,7 +10,6 @@ from bagana.core import limits
 from bagana.core.arrays import Floats
 from bagana.core.errors import InfeasibleError, InputError
 from bagana.core.music.symbols import spelled
-from bagana.core.prior import rich_prior
 from bagana.core.problem.custom import notes_taken
 from bagana.core.problem.metrics import SAME_BITS, contour
 from bagana.core.problem.slots import Slots
@@ -24,28 +23,21 @@ from bagana.core.problem.terms import (
     Restriction,
     Term,
 )
-from bagana.core.typical import guides, typical_terms
+from bagana.core.problem.typical import typical_terms
 
 
 def build_problem(spec: Specification) -> Problem:
     """The problem whose optimum is the best piece for the specification."""
     slots = Slots.of(spec.template.form, spec.style.alphabet)
     faults = tuple(_faults(spec, slots))
-    return _assemble(
-        spec,
-        slots,
-        tuple(_hard(spec, slots)),
-        faults,
-        _base(spec, slots),
-        spec.objective.base == "TY",
-    )
+    return _assemble(spec, slots, tuple(_hard(spec, slots)), faults, _base(spec, slots))
 
 
 def build_sampling_problem(spec: Specification) -> Problem:
     """The problem whose prior `sample` draws from. Unwords are hard here, and nothing is costed."""
     slots = Slots.of(spec.template.form, spec.style.alphabet)
     hard = (*_hard(spec, slots), *_impossible(spec, slots), *_unwords(spec, slots))
-    return _assemble(spec, slots, hard, (), (), is_learned=spec.style.rich is not None)
+    return _assemble(spec, slots, hard, (), ())
 
 
 def _assemble(
@@ -54,7 +46,6 @@ def _assemble(
     hard: tuple[Term, ...],
     faults: tuple[tuple[Term, ...], ...],
     base: tuple[Term, ...],
-    is_learned: bool,
 ) -> Problem:
     return Problem(
         free_count=slots.form.free_count,
@@ -65,14 +56,12 @@ def _assemble(
         hard=hard,
         faults=tuple(level for level in faults if level),
         base=base,
-        prior=(*_prior(spec, slots, is_learned), *guides(base)),
+        prior=_prior(spec, slots),
     )
 
 
-def _prior(spec: Specification, slots: Slots, is_learned: bool) -> tuple[Factor, ...]:
+def _prior(spec: Specification, slots: Slots) -> tuple[Factor, ...]:
     """Each distinct pair counts once: twice would square a repeated segment's probability."""
-    if spec.style.rich and is_learned:
-        return tuple(rich_prior(spec.style.rich, slots, spec.template.rhythm))
     table = slots.table("the first-order model", _finite_information(spec))
     return (evolve(table, weights=np.ones(len(table.windows))),)
 
@@ -209,8 +198,8 @@ def _base(spec: Specification, slots: Slots) -> tuple[Term, ...]:
         for m in spec.metrics
         if m.weight
     )
-    if base == "TY" and style.rich:
-        return (*typical_terms(spec, style.rich.habits, slots), *own)
+    if base == "TY":
+        return (*typical_terms(spec, slots), *own)
     if base == "DI":
         windows, counts, _ = slots.merged(slots.form.expansion(1), 2)
         return (MatrixDistance("DI", windows, counts, style.transitions), *own)

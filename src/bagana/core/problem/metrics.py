@@ -15,8 +15,8 @@ from bagana.core.music.form import Form, Window
 from bagana.core.music.symbols import Word
 from bagana.core.problem.custom import Metric, notes_taken
 from bagana.core.problem.specification import Specification
+from bagana.core.problem.typical import typicality
 from bagana.core.style import Style
-from bagana.core.typical import rich_metrics
 
 SAME_BITS = 1e-9
 METRIC_NAMES = ("XE", "DI", "DE", "unwords", "contour", "antipatterns", "similarity", "cover")
@@ -121,8 +121,8 @@ def _mean_cost(spec: Specification, metric: Metric, notes: Word) -> float:
     return math.fsum(costs) / len(costs) if costs else 0.0
 
 
-def measure(spec: Specification, notes: Word) -> Metrics:
-    """Score a piece's written notes."""
+def measure(spec: Specification, notes: Word, bits: float | None = None) -> Metrics:
+    """Score a piece's written notes. `bits` is their mean information under a learned model."""
     style, form, melody = spec.style, spec.template.form, spec.template.melody
     xe = cross_entropy(style, form, notes)
     misses = contour_misses(spec, notes)
@@ -138,7 +138,8 @@ def measure(spec: Specification, notes: Word) -> Metrics:
         similarity=same / len(notes) if isinstance(same, int) else None,
         cover=len(set(notes)) / len(style.alphabet),
         extra=(
-            *rich_metrics(spec, notes),
+            *([("TY", typicality(spec, notes))] if style.model else ()),
+            *([("bits", bits)] if bits is not None else ()),
             *((metric.name, _mean_cost(spec, metric, notes)) for metric in spec.metrics),
         ),
     )

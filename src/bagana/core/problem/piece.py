@@ -1,6 +1,7 @@
 """A piece: written notes, with the specification that they answer."""
 
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from attrs import asdict, evolve, field, frozen
@@ -94,13 +95,25 @@ class Piece:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle has neither the corpus nor a learned model, but the figures that need them."""
-        names = ("metrics", "copied", "surprises") * (self.spec.style.counts is not None)
+        names: tuple[str, ...] = ("metrics", "copied", "surprises", "surprise_model")
+        names *= self.spec.style.counts is not None
         fields = asdict(self, recurse=False) | {"spec": self.spec.shareable}
         return _unpickled, (type(self), fields, {name: getattr(self, name) for name in names})
 
     @cached_property
     def metrics(self) -> Metrics:
-        return measure(self.spec, self.notes)
+        bits = self._learned_bits
+        return measure(self.spec, self.notes, fmean(bits) if bits else None)
+
+    @cached_property
+    def _learned_bits(self) -> list[float]:
+        listener = self.spec.listener
+        return listener.information(self.tune).tolist() if listener else []
+
+    @cached_property
+    def surprise_model(self) -> str:
+        """The model that gave `surprises`."""
+        return self.spec.listener.name if self.spec.listener else "the first-order chain"
 
     @property
     def value(self) -> float:
@@ -121,8 +134,9 @@ class Piece:
     def surprises(self) -> tuple[float | None, ...]:
         """Each written note's information in bits when first heard; None for the opening note."""
         form = self.spec.template.form
-        bits = information(self.spec.style, form, self.notes)
-        first_heard = {b: value for (_, b), value in reversed([*bits.items()])}
+        if not (first_heard := dict(enumerate(self._learned_bits))):
+            bits = information(self.spec.style, form, self.notes)
+            first_heard = {b: value for (_, b), value in reversed([*bits.items()])}
         first_heard.pop(form.played[0], None)
         return tuple(map(first_heard.get, range(len(self.notes))))
 

@@ -12,6 +12,7 @@ from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.symbols import Symbol, Tuning, Word
 from bagana.core.music.template import Pin, Template
 from bagana.core.problem.custom import Metric, Note, Rule
+from bagana.core.problem.melody_model import MelodyModel
 from bagana.core.problem.objective import Objective
 from bagana.core.style import Style
 
@@ -71,7 +72,8 @@ class Specification:
     """A style, a template, an objective and constraints. All symbols are the style's own.
 
     `mode` is the piece's, which may be one that the style lacks: a minor third is then the degree
-    3b of a major style. `arguments` ask for this specification on the command line.
+    3b of a major style. `listener` is the style's learned model, if it has one. `arguments` ask
+    for this specification on the command line.
     """
 
     style: Style = field(eq=_identity)
@@ -86,12 +88,13 @@ class Specification:
         repr=False,
     )
     mode: str | None = None
+    listener: MelodyModel | None = field(default=None, eq=False, repr=False)
     arguments: str = field(default="", eq=False, repr=False)
 
     @cached_property
     def shareable(self) -> "Specification":
         """An equal specification, less what could give the corpus's tunes away."""
-        return evolve(self, style=self.style.shareable(models=False))
+        return evolve(self, style=self.style.shareable(models=False), listener=None)
 
     @property
     def key(self) -> Key | None:

@@ -1,0 +1,142 @@
+"""A problem's terms as checks on each free note, in the order in which the notes are drawn."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import NDArray
+
+from bagana.core.arrays import Bools, Floats, Ints
+from bagana.core.problem.terms import Factor, Forbidden, Problem
+from bagana.jit import inlined
+
+# What breaking a hard term costs. It is finite, so that a draw with no way out still ends.
+HARD_BITS = 120.0
+# What one fault costs at the first level; at each later one it costs less.
+_FAULT_BITS = 30.0
+_MIXER = 0x1E3779B97F4A7C15
+# One window. Its slots and their factors run from `start` to `stop`, and the sum of the symbols
+# times the factors is its key. If `words` is 0 it costs `bits` times `costs[first + key]`;
+# otherwise it costs `bits` if the key is among so many `keys` from `first` on.
+_CHECK = np.dtype(
+    [*((name, np.int64) for name in ("start", "stop", "first", "words")), ("bits", np.float64)]
+)
+
+
+class Checks(NamedTuple):
+    """Those from `due[f]` to `due[f + 1]` can be made once free note f is drawn."""
+
+    due: Ints
+    checks: NDArray[np.void]
+    slots: Ints
+    factors: Ints
+    costs: Floats
+    keys: Ints
+    slot_notes: Ints
+    slot_symbols: Ints
+
+
+@inlined
+def bits_of(checks: Checks, free: int, values: Ints) -> float:
+    """What the checks that fall due at a free note cost, given the values so far."""
+    total = 0.0
+    for check in checks.checks[checks.due[free] : checks.due[free + 1]]:
+        key, first = 0, check["first"]
+        for k in range(check["start"], check["stop"]):
+            slot = checks.slots[k]
+            key += checks.factors[k] * checks.slot_symbols[slot, values[checks.slot_notes[slot]]]
+        if not check["words"]:
+            total += check["bits"] * checks.costs[first + key]
+            continue
+        count = check["words"]
+        while count > 1:
+            first += count // 2 * (checks.keys[first + count // 2] <= key)
+            count -= count // 2
+        total += check["bits"] * (checks.keys[first] == key)
+    return total
+
+
+@frozen
+class _Words:
+    """The same array again, such as a corpus's passages for each piece of a batch."""
+
+    words: NDArray[np.uint8] = field(eq=id)
+
+
+def _mixers(length: int) -> Ints:
+    return np.cumprod(np.full(length, _MIXER))
+
+
+@lru_cache(maxsize=8)
+def _keys(same: _Words) -> Ints:
+    keys = np.zeros(len(same.words), np.int64)
+    for mixer, column in zip(_mixers(same.words.shape[1]), same.words.T, strict=True):
+        keys += mixer * column.astype(np.int64)
+    return np.sort(keys)
+
+
+def _weighted(problem: Problem) -> Iterator[tuple[Factor | Forbidden, float]]:
+    bits = [HARD_BITS, *(_FAULT_BITS / level for level in range(1, len(problem.faults) + 1))]
+    for terms, weight in zip((problem.hard, *problem.faults), bits, strict=True):
+        for term in terms:
+            if isinstance(term, Factor) or (isinstance(term, Forbidden) and len(term.words)):
+                yield term, weight
+
+
+def checks_of(problem: Problem, turns: Ints, biases: list[tuple[Factor, float]]) -> Checks:
+    """The hard terms, the faults and some weighted biases.
+
+    `turns` has each free note's number, or -1 if it is known from the start.
+    """
+    none = np.zeros(0, np.int64)
+    tables, costs = [np.zeros(0, _CHECK)], [np.zeros(0)]
+    dues, slots, factors, keys = [none], [none], [none], [none]
+    for term, bits in (*_weighted(problem), *biases):
+        count, length = term.windows.shape
+        table = np.zeros(count, _CHECK)
+        table["start"] = sum(map(len, slots)) + length * np.arange(count)
+        table["stop"], table["bits"] = table["start"] + length, bits * term.weights
+        if isinstance(term, Factor):
+            table["first"] = sum(map(len, costs)) + term.which * problem.symbol_count**length
+            costs.append(term.costs.ravel())
+            own = problem.symbol_count ** np.arange(length)[::-1]
+        else:
+            table["first"], table["words"] = sum(map(len, keys)), len(term.words)
+            keys.append(_keys(_Words(term.words)))
+            own = _mixers(length)
+        tables.append(table)
+        dues.append(turns[problem.slot_notes[term.windows]].max(axis=1, initial=-1))
+        slots.append(term.windows.ravel())
+        factors.append(np.tile(own, count))
+    due = np.concatenate(dues)
+    order = np.argsort(due, kind="stable")
+    return Checks(
+        due[order].searchsorted(np.arange(problem.free_count + 1)),
+        np.concatenate(tables)[order],
+        np.concatenate(slots),
+        np.concatenate(factors),
+        np.concatenate(costs),
+        np.concatenate(keys),
+        problem.slot_notes.copy(),
+        problem.slot_symbols.copy(),
+    )
+
+
+def reachable(problem: Problem) -> Bools:
+    """The allowed values, less those that a hard term on two notes leaves with no neighbour.
+
+    So a draw under a limit on leaps sets out in time for a distant pin.
+    """
+    allowed = problem.allowed.copy()
+    pairs = [
+        (*problem.slot_notes[window], term.costs[which][np.ix_(*problem.slot_symbols[window])] == 0)
+        for term in problem.hard
+        if isinstance(term, Factor) and term.windows.shape[1] == 2
+        for window, which in zip(term.windows, term.which, strict=True)
+    ]
+    for one, other, holds in [*pairs[::-1], *pairs, *pairs[::-1]]:
+        allowed[one] &= (holds & allowed[other]).any(axis=1)
+        allowed[other] &= (holds.T & allowed[one]).any(axis=1)
+    return allowed if allowed.any(axis=1).all() else problem.allowed.copy()

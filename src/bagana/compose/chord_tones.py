@@ -1,0 +1,64 @@
+"""Composing over chords: a lean toward their notes, which is strongest on the strong beats."""
+
+import numpy as np
+from attrs import evolve
+
+from bagana.core.music.chord import Chord, chords_at_notes
+from bagana.core.music.parted_form import PartedForm, retied
+from bagana.core.music.rhythm import Timing
+from bagana.core.music.template import Template
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Factor, Problem
+
+# What a note outside the chord costs, in bits: on a strong beat, on a beat or held, and otherwise.
+_OUTSIDE = (5.0, 2.0, 0.7)
+# What it costs to sound the key's own form of a note that the chord alters, as F against D major.
+_CLASH = 8.0
+# A style seldom has the notes that a chord brings from outside the key, so they need help.
+_BROUGHT_IN = -3.0
+
+
+def _stress(timing: Timing) -> int:
+    metre = timing.metre
+    if not timing.position % (metre.bar / 2 if metre.beats % 2 == 0 else metre.bar):
+        return 0
+    return 1 if not timing.position % metre.pulse or timing.duration >= metre.pulse else 2
+
+
+def chord_bias(problem: Problem, spec: Specification) -> Factor:
+    """Bits for each written note's symbol, under the template's chords."""
+    template = spec.template
+    classes = np.array([note.midi % 12 for note in spec.notes.values()])
+    altered = np.array([bool(getattr(symbol, "alter", 0)) for symbol in spec.notes])
+    letters = np.array([note.pitch.step % 7 for note in spec.notes.values()])
+
+    def costs(chord: Chord | None, stress: int) -> list[float]:
+        if chord is None:
+            return [0.0] * len(classes)
+        inside = np.isin(classes, list(chord.pitch_classes))
+        # A chord's notes are its root's letter and every second one above.
+        spelled = inside & np.isin((letters - chord.root.step) % 7, (0, 2, 4, 6))
+        foreign = altered & spelled & ~np.isin(classes, classes[~altered])
+        clashes = ~inside & np.isin(letters, letters[foreign])
+        return list(_OUTSIDE[stress] * ~inside + _CLASH * clashes + _BROUGHT_IN * foreign)
+
+    chords = chords_at_notes(template.chords, template.form)
+    kinds: dict[tuple[Chord | None, int], int] = {}
+    pairs = zip(chords, map(_stress, template.rhythm), strict=True)
+    which = [kinds.setdefault(pair, len(kinds)) for pair in pairs]
+    tables = [costs(*kind) for kind in kinds]
+    return Factor("chord tones", problem.written[:, None], np.ones(len(which)), tables, which)
+
+
+def untied_by_chords(template: Template) -> Template:
+    """A found form with its repeats tied only where their chords agree, moved alike."""
+    form = template.form
+    if not isinstance(form, PartedForm) or not template.chords:
+        return template
+    ties = [
+        ((free, chord and (chord.root.step - shift) % 7), shift)
+        for (free, shift), chord in zip(
+            form.sources, chords_at_notes(template.chords, form), strict=True
+        )
+    ]
+    return evolve(template, form=retied(form, ties))

@@ -1,0 +1,180 @@
+"""Draws the pitches of a template from the model of melody, within a problem's terms."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+
+from bagana.compose.checks import Checks, checks_of, reachable
+from bagana.compose.chord_tones import chord_bias
+from bagana.compose.particles import DRAWN, PASSED, WEIGHED, Ear, Task, draw
+from bagana.core.arrays import Bools, Floats, Ints, ints
+from bagana.core.model import Model, Tables
+from bagana.core.music.analysis import bar_form_of
+from bagana.core.music.pitch import Key
+from bagana.core.music.template import Sketch
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
+from bagana.core.progress import OnProgress, quiet
+from bagana.core.viewpoints import PITCH
+from bagana.models.describing import Sheet, listening, melody_of
+from bagana.models.gamut import alphabet_gamut
+from bagana.models.loglinear import weights_of
+from bagana.models.pitch_viewpoints import Melody
+from bagana.models.plan import Plan, guided, planned
+from bagana.models.timeline import NONE, Records, timeline
+
+# Each try has more particles than the last, and is made only if that one left a fault.
+_PARTICLES = (8, 32, 128)
+# Chances are raised to this power, and those under this share of the best are a last resort.
+_SHARPNESS, _TAIL = 1.1, 0.02
+# So many pinned notes after a drawn one say how well it leads into them.
+_JOINING = 3
+# A user's metric is a mean. For each note, one unit of it costs so many bits.
+_METRIC_BITS = 8.0
+
+
+@frozen(eq=False)
+class Composer:
+    """A problem made ready to draw pieces from, on any number of threads."""
+
+    problem: Problem
+    task: Task
+    checks: Checks
+    plan: Plan
+    composer: tuple[Tables, Melody, Records]
+    listener: tuple[Tables, Melody, Records]
+
+    @classmethod
+    def of(
+        cls,
+        problem: Problem,
+        spec: Specification,
+        *,
+        bounds: Floats | None = None,
+        plain: bool = False,
+    ) -> Self:
+        """Each factor of the problem's base is a bias, in bits.
+
+        `bounds` are the least and the most bits of each written note, as `predict` gives them. A
+        `plain` draw has the model's own chances: none is sharpened or cut off.
+        """
+        model = spec.style.model
+        assert model
+        free, is_pinned = problem.slot_notes[problem.written], problem.allowed.sum(axis=1) == 1
+        turns = np.where(is_pinned, NONE, np.arange(problem.free_count))
+        moments, plan = _planned(spec, model, np.flatnonzero(is_pinned).tolist())
+        heard_as, heard = _heard(spec, model)
+        uses = np.argsort(free, kind="stable")
+        task = Task(
+            problem.written.copy(),
+            _roles(free, is_pinned),
+            np.tile([0, np.inf], (len(free), 1)) if bounds is None else np.array(bounds, float),
+            uses,
+            free[uses].searchsorted(np.arange(problem.free_count + 1)),
+            reachable(problem),
+            heard_as,
+            *((1.0, 0.0) if plain else (_SHARPNESS, _TAIL)),
+        )
+        checks = checks_of(problem, turns, list(_biases(problem, spec)))
+        composer = model.pitch.planned, _blank(spec, model, moments), plan.given
+        # With no bounds the listener has no room to work in, and so is not asked.
+        listener = (
+            ((), heard, plan.given[:0])
+            if bounds is None
+            else (model.pitch.both, heard, plan.given[:1])
+        )
+        return cls(problem, task, checks, plan, composer, listener)
+
+    def draw(self, seed: Sequence[int], progress: OnProgress = quiet) -> Ints:
+        """A value for each free note. If no draw meets every term, it is the nearest."""
+        random, best, task = np.random.default_rng(seed), [], self.task
+        ears = _ear(*self.composer), _ear(*self.listener)
+        for count in _PARTICLES:
+            dice = random.random((len(task.slots), count + 1))
+            arguments = (task, self.checks, self.plan, *ears, task.allowed.argmax(axis=1), dice)
+            draw.load(progress, *arguments)
+            rows, log_weights, misses = draw(*arguments)
+            # Adding Gumbel noise and sorting draws the particles in turn by their weights.
+            order = np.argsort(-log_weights * np.log(2) - random.gumbel(size=count))
+            best.append(_best(self.problem, rows[order], misses[order]))
+            if not any(best[-1][0][:-1]):
+                break
+        return ints(min(best, key=lambda found: found[0])[1])
+
+
+def draw_notes(
+    problem: Problem,
+    spec: Specification,
+    seed: Sequence[int],
+    *,
+    bounds: Floats | None = None,
+    progress: OnProgress = quiet,
+) -> Ints:
+    """One draw of a `Composer`."""
+    return Composer.of(problem, spec, bounds=bounds).draw(seed, progress)
+
+
+def _best(problem: Problem, rows: Ints, misses: Ints) -> tuple[tuple[float, ...], Ints]:
+    """The cost and values of the first draw that meets every term and bound, or the nearest."""
+    aims = [term for term in problem.base if isinstance(term, IntervalPenalty)]
+    found = []
+    for values, missed in zip(rows, misses.tolist(), strict=True):
+        symbols = problem.symbols(values)
+        hard, *others = (
+            sum(term.value(symbols) for term in terms)
+            for terms in (problem.hard, *problem.faults, aims)
+        )
+        found.append(((hard, missed, *others), values))
+        if not any(found[-1][0]):
+            break
+    return min(found, key=lambda each: each[0])
+
+
+def _biases(problem: Problem, spec: Specification) -> Iterator[tuple[Factor, float]]:
+    metrics = {metric.name for metric in spec.metrics}
+    for term in problem.base:
+        if isinstance(term, Factor):
+            yield term, _METRIC_BITS * len(term.windows) if term.name in metrics else 1.0
+    if spec.template.chords:
+        yield chord_bias(problem, spec), 1.0
+
+
+def _planned(spec: Specification, model: Model, pinned: list[int]) -> tuple[Records, Plan]:
+    template = spec.template
+    sketch = template.sketch or Sketch(bar_form_of(template.form, template.rhythm, template.melody))
+    moments, plan = planned(template.form, template.rhythm, sketch, pinned)
+    if template.melody:
+        style = spec.style.including(template.melody)
+        gamut = alphabet_gamut(style.alphabet, spec.key, model.symbols)
+        plan = guided(plan, template.form, gamut[[style.places[n] for n in template.melody]])
+    return moments, plan
+
+
+def _blank(spec: Specification, model: Model, moments: Records) -> Melody:
+    gamut = alphabet_gamut(spec.style.alphabet, spec.key, model.symbols)
+    return melody_of(gamut, moments, np.zeros(len(moments), np.int64), spec.key, False)
+
+
+def _ear(tables: Tables, melody: Melody, given: Records) -> Ear:
+    sheet = Sheet(given.copy(), Sheet.blank(PITCH, 1, len(melody.gamut)).options)
+    data = sheet.choices(melody.notes)
+    return Ear(weights_of(PITCH, tables), melody, sheet.given, sheet.options, *data[:2])
+
+
+def _heard(spec: Specification, model: Model) -> tuple[Ints, Melody]:
+    """Each symbol as `predict` hears it, and a blank melody of that kind."""
+    key = spec.key and Key(spec.key.tonic, spec.mode or spec.key.mode)
+    notes = tuple(key.degree(n.pitch) for n in spec.notes.values()) if key else spec.style.alphabet
+    gamut, places = listening(notes, key, model.symbols)
+    moments = timeline(spec.template.rhythm)
+    return places, melody_of(gamut, moments, np.zeros(len(moments), np.int64), key, bool(key))
+
+
+def _roles(free: Ints, is_pinned: Bools) -> Ints:
+    note = np.arange(len(free))
+    is_first = np.isin(note, np.unique(free, return_index=True)[1])
+    is_drawn = is_first & ~is_pinned[free]
+    since = note - np.maximum.accumulate(np.where(is_drawn, note, -_JOINING - 1))
+    return np.select([is_drawn, is_first & (since <= _JOINING)], [DRAWN, WEIGHED], PASSED)

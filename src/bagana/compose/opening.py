@@ -1,0 +1,120 @@
+"""The given opening of a whole tune, and how the tune's plan makes room for it."""
+
+from bisect import bisect_left
+from fractions import Fraction
+from math import ceil
+from typing import Self
+
+from attrs import evolve, frozen
+
+from bagana.core.errors import InputError
+from bagana.core.music.bar_form import BarForm, Likeness, cells_per_bar
+from bagana.core.music.parted_form import untied
+from bagana.core.music.rhythm import Metre, Rhythm, written_onsets
+from bagana.core.music.symbols import Word, shifted
+from bagana.core.music.template import Pin, Sketch, Template
+from bagana.core.music.tune import Tune
+from bagana.core.viewpoints import TICKS
+from bagana.models.canvas import NO_ONSET, ONSET, Canvas
+
+
+@frozen
+class Opening:
+    """A tune's notes once through, end to end. `bars` counts those after the pickup."""
+
+    tune: Tune
+    notes: Word
+    rhythm: Rhythm
+    bars: int
+
+    @classmethod
+    def of(cls, tune: Tune) -> Self:
+        kept = [
+            note for body, *ends in tune.form.blocks for part in (body, *ends[-1:]) for note in part
+        ]
+        rhythm = tuple(tune.rhythm[note] for note in kept)
+        first, last = rhythm[0], rhythm[-1]
+        if any(timing.metre != first.metre for timing in rhythm):
+            raise InputError("The opening changes its metre. Give one that keeps to one metre.")
+        start, bar = (first.position - first.rest_before) % first.metre.bar, first.metre.bar
+        times = [start + onset for onset in written_onsets(rhythm)]
+        barred = (evolve(t, position=time % bar) for t, time in zip(rhythm, times, strict=True))
+        bars = ceil((times[-1] + last.duration + last.rest_after) / bar) - bool(start)
+        return cls(tune, tuple(tune.notes[note] for note in kept), tuple(barred), bars)
+
+    @property
+    def metre(self) -> Metre:
+        return self.rhythm[0].metre
+
+    def fitted(self, form: BarForm) -> BarForm:
+        """The form with the opening's pickup, and with no restatement within the opening."""
+        pickup = (self.rhythm[0].rest_before - self.rhythm[0].position) % self.metre.bar
+        parts = tuple(evolve(part, pickup=pickup) for part in form.parts)
+        cells = self.bars * cells_per_bar(self.metre)
+        links = [link if cell >= cells else None for cell, link in enumerate(form.links)]
+        return evolve(form, parts=parts).with_links(links)
+
+    def suits(self, form: BarForm) -> tuple[bool, bool, bool]:
+        """Whether a form has bars after the opening, has it in one part, and comes back to it."""
+        firsts, cells = form.first_bars, self.bars * cells_per_bar(self.metre)
+        ends_early = any(
+            part.endings and first + part.bars <= self.bars
+            for first, part in zip(firsts, form.parts, strict=False)
+        )
+        returns = any(
+            link and link.likeness is not Likeness.RHYTHM and cell - link.back < max(cells, 1)
+            for cell, link in enumerate(form.links)
+        )
+        return (
+            self.bars < firsts[-1] - 1 and not ends_early,
+            self.bars <= form.parts[0].bars,
+            returns,
+        )
+
+    def laid_on(self, canvas: Canvas) -> Canvas:
+        """The canvas with the opening's onsets, and one where it ends."""
+        last, onsets = self.rhythm[-1], written_onsets(self.rhythm)
+        times = [time * TICKS for time in (*onsets, onsets[-1] + last.duration + last.rest_after)]
+        ticks, states, stretches = (
+            [round(t) for t in times],
+            canvas.states.copy(),
+            canvas.stretches.copy(),
+        )
+        states[: ticks[-1]], states[0] = NO_ONSET, 0
+        states[ticks] = [*(round(timing.rest_after * TICKS) for timing in self.rhythm), ONSET]
+        # Onsets between ticks cannot be copied.
+        stretches["copies"] *= ticks == times
+        return canvas._replace(states=states, stretches=stretches)
+
+    def leading(self, drawn: Rhythm) -> Rhythm:
+        """A rhythm that was drawn on such a canvas, with the opening's own timings at its start."""
+        last = self.rhythm[-1]
+        end = written_onsets(self.rhythm)[-1] + last.duration + last.rest_after
+        following = bisect_left(written_onsets(drawn), Fraction(round(end * TICKS), TICKS))
+        first, *others = drawn[following:]
+        late = written_onsets(drawn)[following] - end
+        position = (first.position - late) % self.metre.bar
+        return (
+            *self.rhythm,
+            evolve(first, position=position, duration=first.duration + late),
+            *others,
+        )
+
+    def pinned_in(self, template: Template, alphabet: Word) -> Template:
+        """The template in the opening's key, less repeats that would leave the alphabet."""
+        form, tune = template.form, self.tune
+        pins = {form.sources[note][0]: symbol for note, symbol in enumerate(self.notes)}
+        strays = [
+            note
+            for note, (free, shift) in enumerate(form.sources)
+            if free in pins and shift and shifted(pins[free], shift, alphabet) is None
+        ]
+        assert template.sketch
+        return evolve(
+            template,
+            form=untied(form, template.rhythm, strays),
+            key=tune.key,
+            tempo=tune.tempo or template.tempo,
+            pins=tuple(map(Pin, range(len(self.notes)), self.notes)),
+            sketch=Sketch(template.sketch.bar_form),
+        )

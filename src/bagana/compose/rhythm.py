@@ -1,0 +1,104 @@
+"""Draws a rhythm from the model: for a whole form, or again for some bars of a template."""
+
+from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from attrs import evolve
+
+from bagana.core.arrays import Ints
+from bagana.core.model import Model
+from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.parted_form import block_starts
+from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing
+from bagana.core.music.splicing import with_bars
+from bagana.core.music.template import Pin, Template
+from bagana.core.viewpoints import TICKS
+from bagana.models.canvas import NO_ONSET, ONSET, OPEN, STRETCH, Canvas, canvas_on
+from bagana.models.rhythm_plan import drawn
+from bagana.models.sections import closing_notes, parts_and_bars
+from bagana.models.timeline import timeline
+
+
+@lru_cache(maxsize=4096)
+def _timing(gap: int, rest: int, place: int, metre: Metre) -> Timing:
+    duration, position, after = (Fraction(ticks, TICKS) for ticks in (gap - rest, place, rest))
+    return Timing(duration, position, metre, ZERO, after)
+
+
+def timings(canvas: Canvas, states: Ints, metre: Metre) -> Rhythm:
+    """The notes of a filled canvas in one metre."""
+    onsets = np.flatnonzero(states >= 0)
+    at = canvas.stretches[canvas.stretch_at[onsets]]
+    places = (at["place"] + onsets - at["start"]) % at["bar"]
+    rows = np.column_stack((np.diff(onsets, append=len(states)), states[onsets], places))
+    return tuple(_timing(*row, metre) for row in rows.tolist())
+
+
+def _canvas_over(template: Template) -> Canvas:
+    """A stretch for each note, with every onset and rest settled as the template has them."""
+    form, moments = template.form, timeline(template.rhythm)
+    last = template.rhythm[-1]
+    edges = np.append(np.cumsum(moments["gap"]), 0)
+    edges[-1] = edges[-2] + max(round((last.duration + last.rest_after) * TICKS), 1)
+    stretches = np.zeros(len(moments), STRETCH)
+    for name in ("place", "bar", "pulse", "metre"):
+        stretches[name] = moments[name]
+    stretches["part"], stretches["number"] = parts_and_bars(form, moments)
+    stretches["start"], stretches["end"] = edges[:-1], edges[closing_notes(form) + 1]
+    canvas = canvas_on(stretches, int(edges[-1]))
+    canvas.states[:-1] = NO_ONSET
+    canvas.states[edges[:-1]] = [round(timing.rest_after * TICKS) for timing in template.rhythm]
+    return canvas
+
+
+def draw_bars(
+    model: Model, template: Template, numbers: Collection[int], seed: Sequence[int]
+) -> dict[int, Rhythm]:
+    """Another rhythm for each of some numbered bars, which leads on from the bars before.
+
+    Each bar, part and ending still starts when it did.
+    """
+    form, rhythm, canvas = template.form, template.rhythm, _canvas_over(template)
+    bars = [bar for bar in bars_of(rhythm) if bar.number in numbers and bar.notes]
+    starts, firm = (
+        canvas.stretches["start"],
+        {*block_starts(form), *(p.notes.start for p in form.parts)},
+    )
+    runs: list[tuple[int, Timing, Fraction, slice]] = []
+    for bar in bars:
+        edges = [n for n in bar.notes if n == bar.notes.start or n in firm or rhythm[n].rest_before]
+        for first, stop in pairwise([*edges, bar.notes.stop]):
+            length = sum((t.duration + t.rest_after for t in rhythm[first:stop]), ZERO)
+            room = min(length, bar.metre.bar - rhythm[first].position)
+            ticks = slice(starts[first], starts[first] + max(int(room * TICKS), 1))
+            canvas.states[ticks], canvas.states[ticks.start] = OPEN, ONSET
+            runs.append((bar.number, rhythm[first], length, ticks))
+    states = drawn(canvas, model, np.random.default_rng(seed))
+    found: dict[int, Rhythm] = {bar.number: () for bar in bars}
+    for number, opening, length, ticks in runs:
+        found[number] += tuple(_run(opening, length, states[ticks]))
+    return found
+
+
+def _run(opening: Timing, length: Fraction, states: Ints) -> Iterator[Timing]:
+    """Notes from an old one's onset on, which take exactly so long."""
+    onsets = np.flatnonzero(states >= 0).tolist()
+    times = [*(Fraction(tick, TICKS) for tick in onsets), length]
+    for tick, (start, stop) in zip(onsets, pairwise(times), strict=True):
+        rest = Fraction(int(states[tick]), TICKS)
+        rest *= rest < stop - start
+        before = ZERO if tick else opening.rest_before
+        yield Timing(stop - start - rest, opening.position + start, opening.metre, before, rest)
+
+
+def redrawn(
+    model: Model, template: Template, numbers: Collection[int], seed: Sequence[int]
+) -> Template:
+    """The template with a new rhythm in some bars, and every other note pinned to its melody."""
+    new = with_bars(template, draw_bars(model, template, numbers, seed))
+    notes = zip(new.melody or (), bar_numbers(bars_of(new.rhythm)), strict=False)
+    kept = (Pin(note, symbol) for note, (symbol, bar) in enumerate(notes) if bar not in numbers)
+    return evolve(new, pins=tuple(kept))

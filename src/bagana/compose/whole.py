@@ -1,0 +1,80 @@
+"""The template of a whole new tune, from the large to the small: a plan in bars, then a rhythm."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from attrs import evolve
+
+from bagana.compose.form import Plan, draw_plan
+from bagana.compose.opening import Opening
+from bagana.compose.rhythm import timings
+from bagana.core.errors import InputError
+from bagana.core.music.analysis import form_for
+from bagana.core.music.rhythm import Metre
+from bagana.core.music.template import Sketch, Template
+from bagana.core.music.tune import Tune
+from bagana.core.style import Style
+from bagana.models.canvas import canvas_of
+from bagana.models.rhythm_plan import drawn
+from bagana.models.template import with_room
+
+TITLE = "a new tune"
+# So many plans are drawn in search of one that suits an opening.
+_PLANS = 12
+
+
+def draw_template(
+    style: Style,
+    seed: Sequence[int],
+    *,
+    metre: Metre | str | None = None,
+    mode: str | None = None,
+    form: str | None = None,
+    bars: int | None = None,
+    opening: Tune | None = None,
+) -> Template:
+    """A metre, a key, a tempo, a form and a rhythm, as the style's tunes have them.
+
+    An `opening` gives the metre, the key and the first notes, which are pinned.
+    """
+    if not style.model or not style.forms:
+        raise InputError("This style has not learned whole tunes. Give a template, or train again.")
+    random = np.random.default_rng(seed)
+    if opening:
+        start = Opening.of(opening)
+        known = opening.key and opening.key.mode in style.forms.modes
+        mode = opening.key.mode if opening.key and known else None
+        planner = partial(draw_plan, style.forms, random, metre=start.metre, mode=mode, form=form)
+        plan = _plan_for(start, planner, bars)
+        canvas = start.laid_on(canvas_of(plan.bar_form))
+        rhythm = start.leading(timings(canvas, drawn(canvas, style.model, random), start.metre))
+    else:
+        plan = draw_plan(style.forms, random, metre=metre, mode=mode, form=form, bars=bars)
+        canvas = canvas_of(plan.bar_form)
+        rhythm = timings(canvas, drawn(canvas, style.model, random), plan.bar_form.metre)
+    alphabet = (style.in_mode(plan.key.mode) if plan.key else style).alphabet
+    ties = with_room(form_for(plan.bar_form, rhythm), alphabet)
+    above = plan.register - plan.key.tonic.midi if plan.key and plan.register else None
+    template = Template(
+        TITLE, ties, rhythm, plan.tempo, plan.key, sketch=Sketch(plan.bar_form, above)
+    )
+    return start.pinned_in(template, alphabet) if opening else template
+
+
+def _plan_for(opening: Opening, planner: Callable[..., Plan], bars: int | None) -> Plan:
+    """A plan with room for more than the opening, and if possible one that comes back to it."""
+    plans = []
+    for attempt in range(2 * _PLANS):
+        # The style's own parts may all be too short.
+        length = bars or (4 * (opening.bars // 4 + 1) if attempt >= _PLANS else None)
+        plan = planner(bars=length)
+        plan = evolve(plan, bar_form=opening.fitted(plan.bar_form))
+        plans.append(plan)
+        if all(opening.suits(plan.bar_form)):
+            return plan
+    plan = max(plans, key=lambda plan: opening.suits(plan.bar_form))
+    if not opening.suits(plan.bar_form)[0]:
+        why = f"The opening has {opening.bars} bars, which leaves none to compose. Ask for more."
+        raise InputError(why, option="bars")
+    return plan

@@ -1,0 +1,122 @@
+"""The composer's tables of weights: a listener's, and those that know the form as well."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bagana.core.arrays import Floats
+from bagana.core.features import Priors, pitch_features, rhythm_features, tables
+from bagana.core.viewpoints import GAPS, WIDEST_STEPS
+
+_PITCH = tables("""
+    degree | cadence, notes to cadence
+    degree | cadence, beats to cadence, beat
+    degree | mode, cadence, notes to cadence, length
+    degree | bar of part, place in bar
+    degree | bar of phrase, length, length after
+    degree | fixed degree, notes to fixed, last degree
+    degree | this bar, beat
+    note | part, bar of part
+    note | part, cadence, notes to cadence
+    note | moved, guided
+    note | guided, notes from start, part
+    interval | cadence, notes to cadence, last degree
+    interval | length, length before, length after, beat
+    interval | bar of part, place in bar, last degree
+    interval | uses, last interval
+    interval | stride
+    interval | stride, last interval
+    interval | standing
+    half bar chord | stride
+    half bar chord | last interval
+    from highest | guided, part, quarter of tune
+    from lowest | guided, part, quarter of tune
+    from highest | guided, compass
+    from lowest | guided, compass
+    from mean | guided, part, notes from start
+    heard | guided, quarter of tune
+    degree heard | guided, quarter of tune
+    vote | uses, since tie
+    vote | restating, notes to fixed
+    moved vote | uses, since tie
+    passage in place | restating, since tie
+    match: source | restating, echo: source, rhythm: source
+    match: source | restating, likeness: source, beat
+    match: source | restating, notes to fixed, since tie
+    match: 4 bars | since tie, notes to fixed
+    match: 2 bars | since tie, notes to fixed
+    to next fixed | notes to fixed
+    to next fixed | notes to fixed, length, beat
+    to next fixed | notes to fixed, fixed degree
+    to next fixed | notes to fixed, last interval
+    join | join side
+    join | join side, length, beat
+    from outline
+    from outline | stride
+    from centre
+    from centre | part, bar of part
+    from centre | cadence, notes to cadence
+    from top
+    from top | quarter of tune
+    from bottom
+    from final | notes to cadence
+    in template
+""")
+_RHYTHM = tables("""
+    reach
+    reach | beats to end, beat
+    gap | metre, place in bar, bars to end
+    gap | beats to end, beat, part
+    landing beat | beats to end, beat, last gap
+    match: source | restating, echo: source
+    match: source | restating, beat, bars to end
+""")
+REST_FEATURES: Priors = {
+    **tables("""
+        rest | next gap
+        rest | next gap, rested
+        rest | next gap, metre, place in bar
+        rest | next gap, bar of tune
+        rest | next gap, beats to end
+    """),
+    # No rest is the usual thing, and none is as long as its gap.
+    ("rest",): np.array([*[-4.0] * len(GAPS), 1, -20]),
+}
+
+
+def _by_steps(weights: NDArray[Any]) -> Floats:
+    """Weights for each interval in steps, with 0 for there being none."""
+    return np.concatenate((weights, np.zeros((*weights.shape[:-1], 1))), axis=-1)
+
+
+def plan_priors() -> Priors:
+    """How a plan is followed before any tune has shown how. With a blank plan each is 0."""
+    steps = np.arange(-WIDEST_STEPS, WIDEST_STEPS + 1)
+    leap = -np.maximum(abs(steps) - 1, 0)
+    varied = np.zeros((3, 6, 3, 15))
+    varied[1, :, 1:, 6:8] = 1.0
+    return {
+        ("to next fixed", "notes to fixed"): _by_steps(np.outer((0.45, 0.2, 0.1, 0.05, 0), leap)),
+        ("join", "join side"): _by_steps(np.outer((0, 0.3, 0.3), leap)),
+        ("from outline",): _by_steps(0.25 * leap),
+        ("from centre",): _by_steps(0.1 * leap),
+        ("from top",): _by_steps(-4.0 * (steps > 0)),
+        ("from bottom",): _by_steps(-4.0 * (steps < 0)),
+        ("from final", "notes to cadence"): _by_steps(np.outer((5, 0, 0, 0, 0, 0), steps == 0)),
+        ("in template",): np.array([0, -4.0, 0, 0, 0, 0]),
+        ("match: source", "restating", "echo: source", "rhythm: source"): varied,
+    }
+
+
+def planned_pitch_features(pitched: bool) -> Priors:
+    return {**pitch_features("both", pitched), **_PITCH, **plan_priors()}
+
+
+def planned_rhythm_features() -> Priors:
+    known = {
+        names: prior
+        for names, prior in rhythm_features("both").items()
+        if not {"last degree", "last interval"} & set(names)
+    }
+    return {**known, **_RHYTHM, ("reach",): np.array([0, 0.5, -10, 0])}

@@ -1,0 +1,187 @@
+"""Lays onsets over stretches of time: as a real tune has them, or drawn from the model."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bagana.core.arrays import Floats, Ints
+from bagana.core.model import Model
+from bagana.core.viewpoints import DEGREES, INTERVALS, RHYTHM
+from bagana.jit import inlined, jitable, kernel
+from bagana.models.canvas import NO_ONSET, ONSET, OPEN, Canvas
+from bagana.models.describing import Sheet
+from bagana.models.loglinear import Bytes, Choices, Weights, pick, room_for, weigh, weights_of
+from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gap
+from bagana.models.timeline import MOMENT, NONE, Records
+
+# Gaps and rests with less than this share of the likeliest one's chance are not drawn.
+_TAIL = 0.01
+# The viewpoint `reach`: a gap ends on an open tick, on the next settled onset, or where none may.
+_OPEN_TICK, _SETTLED_ONSET, _BARRED = range(3)
+
+
+class Laid(NamedTuple):
+    """Room for two choices after each onset: the gap, and then the rest that ends it."""
+
+    onsets: Onsets
+    given: Records
+    options: Any
+    given_bytes: Bytes
+    option_bytes: Bytes
+    chosen: Ints
+
+
+@inlined
+def _state(canvas: Canvas, tick: int, now: int) -> Any:
+    """What is settled about a later tick, once everything up to `now` is."""
+    stretch = canvas.stretches[canvas.stretch_at[tick]]
+    while canvas.states[tick] == OPEN and stretch["copies"] and tick > now:
+        tick -= stretch["source"]
+        stretch = canvas.stretches[canvas.stretch_at[tick]]
+    return NO_ONSET if tick <= now and canvas.states[tick] == OPEN else canvas.states[tick]
+
+
+@inlined
+def _is_writable(place: int, gap: int, pulse: int) -> bool:
+    """Whether a gap keeps triplets in whole groups."""
+    if gap % 3 == 0:
+        return place % 3 == 0
+    return place % min(gap & -gap, 32) == 0 and place % pulse + gap <= 2 * pulse
+
+
+@jitable
+def _arrive(canvas: Canvas, onsets: Onsets, i: int, tick: int, given: Any) -> None:
+    """Note i starts at this tick."""
+    stretch, now = canvas.stretches[canvas.stretch_at[tick]], onsets.moments[i]
+    time = stretch["place"] + tick - stretch["start"]
+    bars, place = time // stretch["bar"], time % stretch["bar"]
+    now["onset"], now["place"], now["number"] = tick, place, stretch["number"] + bars
+    now["bar"], now["pulse"], now["metre"] = stretch["bar"], stretch["pulse"], stretch["metre"]
+    now["gap"] = tick - onsets.moments[i - 1]["onset"] if i else 0
+    for lag, distance in enumerate(stretch["lag"]):
+        back = i if 0 < distance <= tick else NONE
+        while back >= 0 and onsets.moments[back]["onset"] > tick - distance:
+            back -= 1
+        now["lag"][lag], now["back"][lag] = distance, back
+    left = max(stretch["end"] - tick - 1, 0)
+    given["part"], given["restating"] = stretch["part"], stretch["restating"]
+    given["bars to end"] = min(left // stretch["bar"], 4)
+    given["beats to end"] = min(left // stretch["pulse"], 8)
+
+
+@jitable
+def _gap(canvas: Canvas, real: Ints, weights: Weights, die: float, laid: Laid, i: int) -> int:
+    """The ticks from note i to the next."""
+    now, options = laid.onsets.moments[i], laid.options[2 * i]
+    tick, reach, is_choice = now["onset"], 1, False
+    while _state(canvas, tick + reach, tick) < ONSET:
+        reach += 1
+    for k, each in enumerate(GAP_TICKS):
+        is_open = each < reach and _state(canvas, tick + each, tick) == OPEN
+        options[k]["reach"] = (
+            _OPEN_TICK if is_open else _SETTLED_ONSET if each == reach else _BARRED
+        )
+        is_choice |= is_open
+    options[OTHER_GAP]["reach"], gap = _BARRED, reach
+    if len(real):
+        gap = 1
+        while gap < reach and real[tick + gap] < ONSET:
+            gap += 1
+    elif is_choice:
+        odds = _odds(weights, laid, 2 * i)
+        for k, each in enumerate(GAP_TICKS):
+            is_open = options[k]["reach"] == _OPEN_TICK
+            odds[k] *= each == reach or (is_open and _is_writable(now["place"], each, now["pulse"]))
+        # If no listed gap will do, the note lasts until the settled onset.
+        odds[OTHER_GAP] = 1e-300
+        k = pick(odds, die, _TAIL)
+        gap = reach if k == OTHER_GAP else GAP_TICKS[k]
+    laid.chosen[2 * i] = _code(gap) if is_choice and _code(gap) < OTHER_GAP else NONE
+    return gap
+
+
+@jitable
+def _rest(real: Ints, weights: Weights, die: float, laid: Laid, i: int, gap: int) -> int:
+    """The ticks of silence that end the gap after note i."""
+    options = laid.options[2 * i + 1]
+    for k, each in enumerate(GAP_TICKS):
+        options[k]["rest"] = k if each < gap else NO_GAP
+    options[OTHER_GAP]["rest"] = OTHER_GAP
+    if len(real):
+        rest: int = max(real[laid.onsets.moments[i]["onset"]], 0)
+        laid.chosen[2 * i + 1] = _code(rest) if rest < gap else NONE
+        return rest
+    odds = _odds(weights, laid, 2 * i + 1)
+    for k, each in enumerate(GAP_TICKS):
+        odds[k] *= each < gap and (gap - each) % 6 == 0 and gap % 3 == 0
+    k = pick(odds, die, _TAIL)
+    return 0 if k == OTHER_GAP else int(GAP_TICKS[k])
+
+
+@jitable
+def _odds(weights: Weights, laid: Laid, choice: int) -> Floats:
+    odds, options = np.empty(OTHER_GAP + 1), laid.option_bytes[choice]
+    weigh(weights, laid.given_bytes[choice], options, room_for(options), odds)
+    return odds
+
+
+@kernel
+def _lay(
+    canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Floats, laid: Laid
+) -> int:
+    """Follow the `real` states if there are any, and otherwise draw. Gives the number of notes."""
+    onsets, states = laid.onsets, canvas.states
+    # For each gap: 0 if it has not come yet, 2 if its last had a rest, and otherwise 1.
+    i, tick, rested = 0, 0, np.zeros(NO_GAP, np.int64)
+    while tick < len(states) - 1 and 2 * i < len(dice):
+        given = laid.given[2 * i]
+        _arrive(canvas, onsets, i, tick, given)
+        describe_gap(onsets, i, given, laid.options[2 * i])
+        gap = _gap(canvas, real, gaps, dice[2 * i], laid, i)
+        code = onsets.gaps[i + 1] = _code(gap)
+        given["next gap"], given["rested"] = code, rested[code]
+        laid.given[2 * i + 1] = given
+        rest, source = states[tick], onsets.moments[i]["back"][-1]
+        is_copy = canvas.stretches[canvas.stretch_at[tick]]["copies"] and source >= 0
+        if rest < 0 and is_copy and onsets.gaps[source + 1] == code:
+            rest = states[onsets.moments[source]["onset"]]
+        if rest < 0:
+            rest = _rest(real, rests, dice[2 * i + 1], laid, i, gap)
+        states[tick], rested[code] = rest if rest < gap else 0, 1 + (rest > 0)
+        i, tick = i + 1, tick + gap
+    return i
+
+
+@inlined
+def _code(ticks: int) -> int:
+    for k, gap in enumerate(GAP_TICKS):
+        if gap == ticks:
+            return k
+    return OTHER_GAP
+
+
+def _laid(canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Floats) -> Choices:
+    most = len(dice) // 2
+    unknown = np.full((2, most + 1), [[DEGREES - 1], [INTERVALS - 1]])
+    onsets = Onsets(np.zeros(most + 1, MOMENT), np.full(most + 1, NO_GAP), *unknown)
+    sheet = Sheet.blank(RHYTHM, 2 * most, OTHER_GAP + 1)
+    data = sheet.choices(np.full(2 * most, NONE))
+    count = _lay(canvas, real, gaps, rests, dice, Laid(onsets, sheet.given, sheet.options, *data))
+    return data.only(slice(2 * count))
+
+
+def followed(canvas: Canvas, real: Ints) -> Choices:
+    """The choices that lead to some `traced` states: for each note, its gap and then its rest."""
+    blank = weights_of(RHYTHM, ())
+    dice = np.zeros(4 * np.count_nonzero(real >= ONSET) + 2 * len(canvas.stretches))
+    return _laid(canvas._replace(states=canvas.states.copy()), real, blank, blank, dice)
+
+
+def drawn(canvas: Canvas, model: Model, random: np.random.Generator) -> Ints:
+    """The canvas's states once it is filled: the rest after each onset, and elsewhere under 0."""
+    canvas = canvas._replace(states=canvas.states.copy())
+    most = np.count_nonzero(canvas.states != NO_ONSET) // GAP_TICKS[0]
+    most += 2 * np.count_nonzero(canvas.states >= ONSET)
+    weights = weights_of(RHYTHM, model.rhythm.planned), weights_of(RHYTHM, model.rests)
+    _laid(canvas, np.zeros(0, np.int64), *weights, random.random(2 * most))
+    return canvas.states[:-1]

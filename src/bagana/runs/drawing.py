@@ -1,0 +1,55 @@
+"""Pieces that a learned style's model draws. The search only mends what a draw leaves wrong."""
+
+from collections.abc import Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bagana.core.arrays import Ints
+from bagana.core.parallel import each
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Problem
+from bagana.core.progress import OnProgress, Progress
+from bagana.runs.running import Batch, feasible_values
+
+if TYPE_CHECKING:
+    from bagana.search.sampling import Drawn
+    from bagana.search.vns import Found
+
+
+def drawn(
+    problem: Problem,
+    spec: Specification,
+    seed: Sequence[int],
+    progress: OnProgress,
+    traced: bool = False,
+) -> "Found":
+    """One draw, in the shape of a search's result."""
+    from bagana.compose.notes import draw_notes
+    from bagana.search.vns import Found, TracePoint
+
+    started = perf_counter()
+    values = draw_notes(problem, spec, seed, progress=progress)
+    seconds = perf_counter() - started
+    trace = (TracePoint(1, 0, seconds, values),) * traced
+    return Found(values, problem.cost(values), 1, 0, seconds, trace=trace)
+
+
+def sample_of(problem: Problem, spec: Specification, seed: int, batch: Batch) -> "Drawn":
+    """Independent plain draws. One that breaks a hard term is left to the search to mend."""
+    from bagana.compose.notes import Composer
+    from bagana.search.sampling import Drawn
+    from bagana.search.vns import search
+
+    composer, started = Composer.of(problem, spec, plain=True), perf_counter()
+
+    def piece(index: int) -> Ints:
+        batch.progress(Progress("Sampling", index / batch.count))
+        values = composer.draw((seed, index), batch.progress)
+        if problem.cost(values)[0]:
+            values = search(problem, (seed, index), start=values).values
+        return feasible_values(problem, batch.progress) if problem.cost(values)[0] else values
+
+    rows = each(piece, range(batch.count), batch.cancel)
+    return Drawn(np.array(rows), False, perf_counter() - started)
