@@ -8,6 +8,7 @@ import pytest
 from attrs import evolve
 
 import bagana
+from bagana.cli.showing import piece_lines
 from bagana.core.music.analysis import found_form
 from bagana.core.music.form_text import form_lines
 from bagana.formats.template_file import load_template, template_from_text, template_text
@@ -127,3 +128,11 @@ def test_a_score_that_names_a_phrase_twice_has_its_repeats_found(read):
     form = template_of(tune).form
     assert form.labels == {1: "A", form.bar(9)[0]: "B"}
     assert form.sources[form.bar(5)[0] : form.bar(7).stop] == form.sources[1 : form.bar(3).stop]
+
+
+def test_the_terminal_and_the_page_tell_a_piece_in_bars(read, tmp_path):
+    result = bagana.generate(template=read(f"A2|:{ASKING}{ANSWER}A2:|"), seed=1)
+    bagana.write(result, tmp_path / "p.html")
+    for text in ("\n".join(piece_lines(result.piece)), (tmp_path / "p.html").read_text()):
+        assert "A: 8 bars, twice" in text and "5–6 repeat 1–2" in text
+        assert "A_pickup" not in text and "Section 2" not in text

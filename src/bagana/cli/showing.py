@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from bagana.core.music.form_text import told_form
+from bagana.core.music.parted_form import PartedForm
 from bagana.core.music.symbols import spelled
 from bagana.core.problem.metrics import contour_misses
 from bagana.core.problem.piece import Piece
@@ -34,8 +36,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
     template = piece.spec.template
     yield one_line(piece.title)
-    if not template.form.is_found:
-        yield one_line(template.form)
+    yield from map(one_line, told_form(template.form, template.rhythm, piece.notes))
     rows = [piece.notes, piece.pitches]
     if not piece.is_generated:
         rows.append(tuple("" if bits is None else f"{bits:.1f}" for bits in piece.surprises))
@@ -57,17 +58,22 @@ def piece_lines(piece: Piece) -> Iterator[str]:
 
 
 def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
-    """Each segment; but if the form was found in small motifs, each section and ending."""
+    """Each segment of a typed form. Of a found one, a few bars of a part at a time."""
     form = piece.spec.template.form
-    if not form.is_found:
+    if not isinstance(form, PartedForm):
         yield from ((str(use), notes) for use, notes in form.spans)
         return
-    for number, (section, blocks) in enumerate(
-        zip(form.pattern.sections, form.blocks, strict=True), 1
-    ):
-        times = f" x{section.times}" if section.times > 1 else ""
-        endings = (f"ending {','.join(map(str, ending.passes))}" for ending in section.endings)
-        yield from zip((f"Section {number}{times}", *endings), blocks, strict=True)
+    for part in form.parts:
+        letter, notes = part.letter, part.notes
+        while notes:
+            fitting = notes[:_ROW]
+            if notes.start < part.downbeat:
+                fitting = range(notes.start, part.downbeat)
+            elif len(notes) > _ROW:
+                fitting = range(notes.start, form.bar(form.bars[notes[_ROW]]).start) or fitting
+            first, last = form.bars[fitting[0]], form.bars[fitting[-1]]
+            yield f"{letter} {first}" + f"–{last}" * (last > first), fitting
+            letter, notes = " " * len(letter), notes[len(fitting) :]
 
 
 def _figures(piece: Piece, most: int | None = None) -> str:

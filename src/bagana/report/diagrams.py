@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import groupby
 
 from attrs import frozen
 
 from bagana.core.music.form import Form
-from bagana.core.music.pattern import Section
+from bagana.core.music.parted_form import PartedForm
+from bagana.core.music.pattern import Section, Use
 from bagana.core.problem.metrics import contour_misses
 from bagana.core.problem.piece import Piece
 
@@ -17,7 +19,7 @@ _FIRST_HUE, _GOLDEN_ANGLE = 35, 137.5
 
 @frozen
 class Box:
-    """One use of a segment. `hue` is None for an unnamed one that is never restated."""
+    """A use of a segment, or a bar. `hue` is None if it has no name and is never restated."""
 
     label: str
     notes: int
@@ -27,7 +29,7 @@ class Box:
 
 @frozen
 class Row:
-    """One section as written."""
+    """One section or part as written."""
 
     boxes: tuple[Box, ...]
     times: int
@@ -49,12 +51,35 @@ class Column:
     misses_contour: bool
 
 
+def _hues(kinds: Iterable[Hashable]) -> dict[Hashable, int]:
+    return {kind: round(_FIRST_HUE + _GOLDEN_ANGLE * i) % 360 for i, kind in enumerate(kinds)}
+
+
+def _part_rows(form: PartedForm) -> Iterator[Row]:
+    """Bars that are tied together have one colour."""
+    times, endings = dict[int, int](), dict[int, str]()
+    for section, (body, *blocks) in zip(form.pattern.sections, form.blocks, strict=True):
+        times |= dict.fromkeys(body, section.times)
+        for ending, block in zip(section.endings, blocks, strict=True):
+            endings |= dict.fromkeys(block, ", ".join(map(str, ending.passes)))
+    bars = [[tuple(bar) for _, bar in groupby(p.notes, form.bars.__getitem__)] for p in form.parts]
+    kinds = {bar: tuple(form.sources[note][0] for note in bar) for row in bars for bar in row}
+    hues = _hues(kind for kind, count in Counter(kinds.values()).items() if count > 1)
+    for part, row in zip(form.parts, bars, strict=True):
+        boxes = []
+        for bar in row:
+            number = str(form.bars[bar[0]]) if bar[-1] >= part.downbeat else ""
+            label = f"{part.letter}: {number}" if part.downbeat in bar else number
+            boxes.append(Box(label, len(bar), hues.get(kinds[bar]), endings.get(bar[0], "")))
+        yield Row(tuple(boxes), times.get(part.downbeat, 1))
+
+
 def form_rows(form: Form) -> list[Row]:
-    """The sections, with one colour for each segment."""
-    form = form.outline
-    lengths, counts = dict(form.lengths), Counter(form.pattern.uses)
-    coloured = dict.fromkeys(use.name for use, n in counts.items() if n > 1 or use.is_printed)
-    hues = {name: round(_FIRST_HUE + _GOLDEN_ANGLE * i) % 360 for i, name in enumerate(coloured)}
+    """A typed form's sections, with one colour for each segment; or a found form's parts."""
+    if isinstance(form, PartedForm):
+        return list(_part_rows(form))
+    lengths, counts = dict(form.lengths), Counter(use.name for use in form.pattern.uses)
+    hues = _hues(name for name, count in counts.items() if count > 1 or Use(name).is_printed)
 
     def boxes(section: Section) -> Iterator[Box]:
         endings = ["", *(", ".join(map(str, ending.passes)) for ending in section.endings)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from bagana.core import limits
+from bagana.core.music.form_text import told_form
 from bagana.core.problem.piece import Piece
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.engraving import printed_heads
@@ -35,6 +36,7 @@ def _page(pieces: Sequence[Piece], in_notebook: bool, verdict: str = "") -> str:
         in_notebook=in_notebook,
         settings_of=_settings,
         form_rows=form_rows,
+        told_form=told_form,
         surprise_columns=surprise_columns,
     )
 
