@@ -44,7 +44,7 @@ def test_the_report_tells_what_made_up_tunes_are_like(open_page, tmp_path):
     page = open_page(path.read_text("utf-8"))
     text = " ".join(page.inner_text("main").split())
     for words in (
-        "Learned all 12 tunes.",
+        "Every tune that was read was learned.",
         "from C4 to C5: an octave",
         "100% of tunes end on the tonic",
         "E4 D4 C4 100% of tunes",

@@ -177,6 +177,7 @@ def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> It
                 f"It learned {known:,} of these {len(own):,} tunes, or variants of them, and so "
                 "expects them too well. Folds give held-out figures.",
             )
-    if typed := len({each.number for each in predicted if each.tune.rhythm_is_ours}):
-        why = f"{typed:,} came without lengths, so their rhythm is a stand-in and has no figures."
-        yield Notice("The tunes", why)
+    typed = {each.number for each in predicted if each.tune.rhythm_is_ours}
+    if typed and all(style.model for style in styles.values()):
+        tunes = f"{len(typed):,} tunes were" if len(typed) > 1 else "One tune was"
+        yield Notice("Rhythm", f"{tunes} typed without lengths, so only the notes have figures.")

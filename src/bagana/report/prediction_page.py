@@ -101,8 +101,8 @@ def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> Drawn:
 
     own = best.pitch.information
     peaks = [Peak(names[n], bars[n], own[n]) for n in (1 + (-own[1:]).argsort()[:_PEAKS]).tolist()]
-    curve = SurpriseCurve(rows, list(map(label, range(len(names)))))
-    # The curve stands where the words would.
+    curve = SurpriseCurve(rows, list(map(label, range(len(names)))), has_words=not tune.key)
+    # Verses would push the curve far from its notes.
     return Drawn(row, best, evolve(tune, words=()), curve, peaks)
 
 

@@ -59,7 +59,7 @@ def account(tally: Tally) -> str:
         "too short or of another kind": tally.unsuited,
     }
     left = [f"{count:,} {cause}" for cause, count in causes.items() if count]
-    text = f"Learned all {tally.read:,} tunes." if tally.read > 1 else "Learned the one tune."
+    text = "Every tune that was read was learned."
     if left:
         text = f"Learned {tally.learned:,} of {tally.read:,} tunes, leaving out {_listed(left)}."
     if tally.unreadable:
@@ -129,7 +129,7 @@ def _moves(style: Style, portrait: Portrait) -> Topic:
     kinds = ("repeat a note", "go by step", "skip a third", "leap further")
     if not style.key:
         unit = "string" if style.tunings else "symbol"
-        kinds = (f"repeat a {unit}", "go to the next", "skip one", "go further")
+        kinds = (f"repeat a {unit}", f"go to the next {unit}", "skip one", "go further")
     ranked = sorted(zip(shares, kinds, strict=True), reverse=True)
     parts = [f"{share:.0%} {kind}" for share, kind in ranked if share >= 0.005]
     text = f"Of all moves, {_listed(parts)}." if parts else "No tune moves."
@@ -192,6 +192,6 @@ def _never(style: Style) -> Topic:
         sentences.append(f"No tune has {example}, though its notes are common{more}.")
     else:
         sentences.append("No figure is missing more than chance would explain.")
-    expected = (f"chance would give {word.expected:,.0f}" for word in found)
+    expected = (f"{word.expected:,.0f} expected by chance" for word in found)
     words = [word.notes for word in found]
     return _with_words(style, "What never happens", " ".join(sentences), words, expected)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -13,6 +14,7 @@ from bagana.formats.writers.engraving import Engraving
 # In the engraving's units, in which a staff is 720 high.
 GAP = 2400
 _DROP, _HEIGHT, _HEAD_MIDDLE, _INDENT = 1700, 1400, 110, 300
+_WORDS = 450
 _TALLEST_BITS, _RULED_BITS = 10, (0, 5, 10)
 
 
@@ -21,10 +23,12 @@ class SurpriseCurve:
     """One or more rows of bits for a tune's written notes. `labels` say each note's figures.
 
     Each row's line has the class `curve` and its own, `c0`, `c1` and so on. NaN has no point.
+    If the score `has_words` or fingers under its notes, the curve goes below them.
     """
 
     rows: Sequence[Sequence[float]]
     labels: Sequence[str]
+    has_words: bool = False
 
     def __call__(self, score: Engraving) -> str:
         """SVG to lay over a score that was engraved with `GAP`."""
@@ -37,13 +41,12 @@ class SurpriseCurve:
 
     def _under(self, bars: Sequence[Element], heads: Sequence[Element]) -> str:
         left, right = _at(bars[0], "x") + _INDENT, _at(bars[-1], "x") + _at(bars[-1], "width")
-        floor = _at(bars[0], "y") + _at(bars[0], "height") + _DROP
+        floor = _at(bars[0], "y") + _at(bars[0], "height") + _DROP + _WORDS * self.has_words
 
         def y(bits: float) -> int:
             return round(floor - _HEIGHT * min(bits / _TALLEST_BITS, 1.05))
 
-        # A tied note has several heads, and is heard at the first.
-        places = {_at(h, "data-note"): _at(h, "x") + _HEAD_MIDDLE for h in reversed(heads)}
+        places = {_at(h, "data-note"): _at(h, "x") + _HEAD_MIDDLE for h in heads}
         notes = [note for note, _ in sorted(places.items(), key=lambda place: place[1])]
         parts = [
             f'<path class="rules" d="{"".join(f"M{left} {y(b)}H{right}" for b in _RULED_BITS)}"/>'
@@ -71,6 +74,8 @@ def _lines(page: Element) -> Iterator[tuple[list[Element], list[Element]]]:
     lines: dict[int, tuple[list[Element], list[Element]]] = {}
     for bar in page.iterfind("g[@class='bars']/rect"):
         lines.setdefault(_at(bar, "y") + _at(bar, "height") // 2, ([], []))[0].append(bar)
-    for head in page.iterfind("g[@class='heads']/use"):
+    # A tied note has several heads, and is heard at the first.
+    heads = page.iterfind("g[@class='heads']/use")
+    for _, (head, *_) in groupby(heads, lambda head: head.get("data-note")):
         lines[min(lines, key=lambda middle: abs(middle - _at(head, "y")))][1].append(head)
     yield from lines.values()
