@@ -16,7 +16,7 @@ from bagana.core.sharing import FEWEST_SHARED
 from bagana.core.style import Style, fingerprint
 from bagana.core.variants import variant_groups, variants_in
 from bagana.models.chain_prediction import chain_expectation, chain_places
-from bagana.models.fitting import SHARED_BY, fit
+from bagana.models.fitting import SHARED_BY, fit_folds
 from bagana.models.folds import deal_folds
 from bagana.models.predicted import Expected, Listener, PredictedTune, Surprises
 from bagana.models.prediction import predict
@@ -68,11 +68,9 @@ def under_folds(
     fold_of = deal_folds(groups, folds, seed)
     # As `learn_style` has it, so that the figures are those of a style of the other folds.
     shared_by = SHARED_BY if groups.max() + 1 >= FEWEST_SHARED else 1
-    others = (np.flatnonzero(fold_of != fold).tolist() for fold in range(folds))
-    models = [
-        fit([tunes[i] for i in own], groups[own], alphabet=alphabet, shared_by=shared_by, seed=seed)
-        for own in others
-    ]
+    models = fit_folds(
+        tunes, fold_of, groups, memory=memory, alphabet=alphabet, shared_by=shared_by, seed=seed
+    )
     # Fold by fold, since one model's weights are laid out for the kernels at a time.
     for i in np.argsort(fold_of, kind="stable").tolist():
         fold = int(fold_of[i])
