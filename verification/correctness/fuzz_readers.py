@@ -28,9 +28,9 @@ def outcome(path: Path, part: int | None) -> str:
         return "FAILED"
     finally:
         faulthandler.cancel_dump_traceback_later()
-    return (
-        "FAILED" if time.process_time() - start > SLOW_SECONDS else "read" if is_read else "refused"
-    )
+    if time.process_time() - start > SLOW_SECONDS:
+        return "FAILED"
+    return "read" if is_read else "refused"
 
 
 def main() -> int:

@@ -3,7 +3,7 @@
     python -m verification.correctness.reader_agreement [--every N] [--cache FOLDER] [--list]
 
 A staff agrees if one of the file's parts gives us the same pitches and lengths, with ties joined.
-It fails if more staves differ than docs/inputs.md explains.
+It fails if a staff differs with no explanation.
 """
 
 import argparse
@@ -21,7 +21,11 @@ from verification.correctness.music21_parts import CORPUS, ENDINGS, Note, staves
 
 Line = list[tuple[int, Fraction]]
 AGREES, DIFFERS = "agrees", "differs for another reason"
-MOST_DIFFERING = 0
+# Staves that differ for a reason of their own, by file and staff.
+EXPLAINED = {
+    ("beethoven/opus59no3/movement1.mxl", 4): "has a tie over a bar that music21 makes too long",
+    ("trecento/PMFC_13_04-Credo Cursor.xml", 2): "has an editorial sharp that only music21 plays",
+}
 
 
 def is_monophonic(notes: Sequence[Note]) -> bool:
@@ -66,10 +70,20 @@ def is_cut_at_repeats(tune: Tune, theirs: Line) -> bool:
     )
 
 
+def is_rounded(ours: Line, theirs: Line) -> bool:
+    """Whether the only difference is that music21 keeps lengths such as 85/256 for a third."""
+    return len(ours) == len(theirs) and all(
+        a == b or (a[0] == b[0] and abs(a[1] - b[1]) < 0.01 and b[1].denominator > 64)
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
 def verdict(notes: Sequence[Note], tunes: Sequence[Tune]) -> str:
     lines = list(map(line_of, tunes))
     if joined(notes) in lines:
         return AGREES
+    if any(is_rounded(line, joined(notes)) for line in lines):
+        return "has rounded tuplets, which we make exact"
     shown = joined([note for note in notes if note.is_shown])
     if not shown or shown in lines:
         return "has hidden, cue or slash notes, which we leave out"
@@ -90,12 +104,14 @@ def main() -> int:
         tunes = list(our_parts(path)) if single else []
         for number, notes in single.items():
             found = verdict(notes, tunes)
+            if found == DIFFERS:
+                found = EXPLAINED.get((path.relative_to(CORPUS).as_posix(), number), found)
             counts["kern" if path.suffix == ".krn" else "MusicXML", found] += 1
             if options.list and found != AGREES:
                 print(f"  {path.relative_to(CORPUS)}, staff {number}: {found}", flush=True)
     for (kind, found), staves_found in sorted(counts.items()):
         print(f"{kind}: {staves_found:5} {found}")
-    return counts["kern", DIFFERS] + counts["MusicXML", DIFFERS] > MOST_DIFFERING
+    return counts["kern", DIFFERS] + counts["MusicXML", DIFFERS] > 0
 
 
 if __name__ == "__main__":

@@ -396,3 +396,14 @@ def test_the_declared_encoding_is_the_one_that_is_read():
     declared = '<?xml version="1.0" encoding="windows-1251"?>' + text
     assert tune_in("a.xml", declared.encode("cp1251")).title == "Песня"
     assert "encoding" in refusal("a.xml", text.encode("cp1251"))
+
+
+def test_figured_bass_is_no_words():
+    assert names(read([note("C5", 2)], [note("C3", 2, after=lyric("b6"))])) == "C5"
+
+
+def test_a_bass_that_ends_on_the_tonic_bears_out_the_stated_key():
+    tune = [note(name, 2) for name in "A4 C5 E5 A4 B4 C5 B4 A4 E4 A4".split() * 3]
+    assert str(read(tune).key) == "A minor"
+    assert str(read(tune, [note("A2", 2)] * 30).key) == "A minor"
+    assert str(read(tune, [note("C3", 2)] * 30).key) == "C major"

@@ -22,7 +22,7 @@ _NOT_NOTES = re.compile(
 )
 _UNBARRED_LINE = re.compile(rf"\n(?!{FIELD})([^|\n]++)(?=\n)")
 _PLAIN_WORD = re.compile(r"\W*([A-Z]?[a-z']+|[A-Z]+)\W*")
-_ORNAMENTED_NOTES = re.compile(r"(?:[H-Wh-w]?[uv]?[A-Ga-gzx]'*)+|.")
+_ORNAMENTED_NOTES = re.compile(r"(?:[H-Wh-w]?+[uv]?+[A-Ga-gzx]'*+)++|.")
 
 
 class TuneText(NamedTuple):

@@ -73,7 +73,9 @@ def octave_setting(value: str) -> int | None:
 def transposition(value: str) -> int:
     """The semitones from a voice's notes to its sound. Some type the bass two octaves up."""
     stated = re.search(r"\b(?:transpose|t)=([+-]?[0-9]{1,2})\b", value)
-    return int(stated[1]) if stated else -24 * bool(re.search(r"bass.*\b(middle|m)=d\b", value))
+    return (
+        int(stated[1]) if stated else -24 * bool(re.search(r"bass.{0,60}\b(middle|m)=d\b", value))
+    )
 
 
 def voice_name(value: str) -> str:

@@ -44,7 +44,7 @@ def _inlined(body: str) -> tuple[str, list[str]]:
 
     def inline(field: re.Match[str]) -> str:
         if field[1] == "w":
-            words.append(field[2])
+            words.append(field[2].strip())
             return f"\n[w:{len(words) - 1}]"
         return f"\n[{field[1]}:{field[2].replace(']', '')[:500]}]" if field[1] in "KLMPQV" else ""
 

@@ -98,8 +98,8 @@ class Voice:
         if not self.lyrics or self.lyrics[-1].stop != spot:
             self.lyrics.append(Lyrics([], self.line, spot))
         verses = self.lyrics[-1].verses
-        is_continued = verses and verses[-1].rstrip().endswith("\\")
-        verses.append(f"{verses.pop().rstrip()[:-1]} {verse}" if is_continued else verse)
+        is_continued = verses and verses[-1].endswith("\\")
+        verses.append(f"{verses.pop()[:-1]} {verse}" if is_continued else verse)
 
     def music(self, text: str) -> None:
         """Notes, with any plain bar lines between them."""

@@ -26,13 +26,13 @@ _TYPES_IN_QUARTERS = {
 
 
 class Event(NamedTuple):
-    """A rest, a note or the top of a chord. `note` is the element that holds its lyrics."""
+    """A rest, a note or the top of a chord, which has a `bottom` too. `note` holds its lyrics."""
 
     start: int
     ticks: int
     tone: Tone | None
     tied: bool
-    is_chord: bool
+    bottom: Tone | None
     note: Element
 
 
@@ -177,7 +177,7 @@ class ScorePart:
         if pitch is None:
             self.passed_over += note.find("unpitched") is not None
             is_gap = note.get("print-object") == "no" or note.find("rest") is None
-            return None if is_gap else Event(start, length, None, False, False, note)
+            return None if is_gap else Event(start, length, None, False, None, note)
         slashed = self._slashed_staves
         if _is_for_show(note) or (slashed and slashed & {None, note.findtext("staff", "1")}):
             self.passed_over += 1
@@ -187,7 +187,7 @@ class ScorePart:
         if is_quarter_tone and self.quarter_tone is None:
             self.quarter_tone = number
         self._has_notes = True
-        return Event(start, length, tone, _is_tied(note), False, note)
+        return Event(start, length, tone, _is_tied(note), None, note)
 
     def add(self, measure: Element) -> None:
         """Read the next measure."""
@@ -240,4 +240,5 @@ def _top(chord: Event, note: Event) -> Event:
     """A chord's top note, with the length and the lyrics of its first."""
     top = max(chord, note, key=lambda event: event.tone or ())
     sung = chord.note if chord.note.find("lyric") is not None else note.note
-    return Event(chord.start, chord.ticks, top.tone, top.tied, True, sung)
+    bottom = min(filter(None, (chord.bottom, chord.tone, note.tone)), default=None)
+    return Event(chord.start, chord.ticks, top.tone, top.tied, bottom, sung)

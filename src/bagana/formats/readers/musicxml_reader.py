@@ -194,6 +194,13 @@ def _staff(data: bytes, options: ReadOptions) -> Staff:
     staff.record = score.findtext("identification/*/miscellaneous-field[@name='bagana-record']", "")
     if part.key is not None:
         _set_key(staff, part.key)
+    if staff.key and len(staves) > 1:
+        # An upper line may end anywhere. A bass that ends on the tonic bears the stated key out.
+        sounding = (i for i, candidate in enumerate(candidates) if candidate.bars)
+        _, lowest, bass = staves[min(sounding, key=lambda i: candidates[i].height)]
+        staff.is_mode_stated |= bass.ends_on(
+            staff.key.tonic.midi + part.transposed - lowest.transposed
+        )
     staff.guesses += choice.guesses
     if line.left_out:
         staff.guesses.append(f"Notes in the staff's other voices are left out: {line.left_out}.")

@@ -1,5 +1,6 @@
 """One line for each staff of a MusicXML part, from the voices that share that staff."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from bagana.core import limits
 from bagana.formats.readers.musicxml_notes import ROUNDING, Event, Measure, Run
 from bagana.formats.readers.parts import Candidate
 
+_WORD = re.compile(r"^\W*[^\W0-9_]+(?![0-9])|^[0-9]+\.")
 _start = attrgetter("start")
 
 
@@ -20,6 +22,12 @@ class Line(NamedTuple):
     measures: list[list[Event]]
     left_out: int
 
+    def ends_on(self, midi: int) -> bool:
+        """Whether its last note, or the bottom of its last chord, is this one in any octave."""
+        events = (event for events in reversed(self.measures) for event in reversed(events))
+        last = next((event.bottom or event.tone for event in events if event.tone), None)
+        return last is not None and (last.midi - midi) % 12 == 0
+
     def candidate(self, name: str, transposed: int) -> Candidate:
         bars = [notes for events in self.measures if (notes := [e for e in events if e.tone])]
         notes = [note for bar in bars for note in bar]
@@ -29,7 +37,7 @@ class Line(NamedTuple):
             len(bars),
             _height(notes) + transposed,
             _syllables(notes),
-            len([note for note in notes if note.is_chord]),
+            len([note for note in notes if note.bottom]),
         )
 
 
@@ -39,7 +47,9 @@ def _height(events: Sequence[Event]) -> float:
 
 
 def _syllables(events: Sequence[Event]) -> int:
-    return len([event for event in events if event.note.find("lyric") is not None])
+    """Figured bass and fingerings are often typed as lyrics, but they are no words."""
+    lyrics = (lyric for event in events if (lyric := event.note.find("lyric")) is not None)
+    return sum(bool(_WORD.search(lyric.findtext("text", ""))) for lyric in lyrics)
 
 
 def _home_staves(measures: Sequence[Measure]) -> dict[str, str]:

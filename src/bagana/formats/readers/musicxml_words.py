@@ -53,7 +53,7 @@ def chord_of(harmony: Element) -> Chord | None:
     root, bass = _note_name(harmony, "root"), _note_name(harmony, "bass")
     if kind is None or not root:
         return None
-    printed = kind.get("text") if kind.get("use-symbols") != "yes" else None
+    printed = kind.get("text", "")[:40] if kind.get("use-symbols") != "yes" else None
     usual = QUALITIES.get((kind.text or "").strip())
     for quality in (printed or None, usual):
         if quality is not None:

@@ -73,7 +73,7 @@ def _likeliest(candidates: Sequence[Candidate]) -> int:
         for line, supports in zip(candidates, supporting, strict=True)
     )
 
-    def rank(place: int) -> tuple[float, ...]:
+    def rank(place: int) -> tuple[bool, ...]:
         line, is_supporting = candidates[place], supporting[place]
         # A few words under a staff are directions; a singer has them under most notes.
         is_sung = line.syllables >= max(most_syllables / 3, line.notes / 8, 1)
@@ -85,10 +85,12 @@ def _likeliest(candidates: Sequence[Candidate]) -> int:
             bool(_VOICE.search(line.name)) and not is_supporting and line.bars >= most_bars / 8,
             line.bars >= most_bars / 3,
             not (is_supporting and has_soloist),
-            line.height + _TOP_OF_SCORE * (place == 0),
         )
 
-    return max(range(len(candidates)), key=rank)
+    ranks = list(map(rank, range(len(candidates))))
+    best = max(ranks)
+    rivals = [place for place, ranked in enumerate(ranks) if ranked == best]
+    return max(rivals, key=lambda i: candidates[i].height + _TOP_OF_SCORE * (i == rivals[0]))
 
 
 def _listed(candidates: Sequence[Candidate]) -> str:
