@@ -13,7 +13,7 @@ from typing import Any
 from bagana.core.music.chord import Chord, ChordChange
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Key, Pitch
-from bagana.core.music.rhythm import Metre, Rhythm, parse_rhythm, rhythm_text
+from bagana.core.music.rhythm import Metre, Rhythm, Timing
 from bagana.core.music.sound import sound_named
 from bagana.core.music.symbols import Tuning, degree_in, to_json
 from bagana.core.music.tune import Tune
@@ -31,11 +31,27 @@ _WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticEr
 @lru_cache(maxsize=4)
 def _frame(form: Form, rhythm: Rhythm) -> dict[str, Any]:
     """The pieces of one run often share these, hence the cache."""
+    places = {timing: place for place, timing in enumerate(dict.fromkeys(rhythm))}
     return {
         "form": form_to_table(form, rhythm),
-        "metre": str(rhythm[0].metre),
-        "rhythm": rhythm_text(rhythm),
+        "timings": [
+            f"{t.duration} {t.position} {t.metre} {t.rest_before} {t.rest_after}" for t in places
+        ],
+        "rhythm": [places[timing] for timing in rhythm],
     }
+
+
+def _fraction(text: str) -> Fraction:
+    over, _, under = text.partition("/")
+    return Fraction(int(over), int(under or 1))
+
+
+@lru_cache(maxsize=4096)
+def _timing(text: str) -> Timing:
+    duration, position, metre, *rests = text.split()
+    return Timing(
+        _fraction(duration), _fraction(position), Metre.parse(metre), *map(_fraction, rests)
+    )
 
 
 def record_line(tune: Tune, *, is_score: bool = True) -> str:
@@ -66,7 +82,7 @@ def _record(fields: dict[str, Any]) -> Record:
     symbols = {name: degree_in(key, name) if key else name for name in set(fields["notes"])}
     name, strings = fields.get("tuning", ("", ()))
     tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
-    rhythm = parse_rhythm(fields["rhythm"], Metre.parse(fields["metre"]))
+    rhythm = tuple(_timing(fields["timings"][place]) for place in fields["rhythm"])
     tune = Tune(
         title="",
         form=form_from_table(fields["form"], rhythm),
@@ -76,7 +92,7 @@ def _record(fields: dict[str, Any]) -> Record:
         tuning=tuning if strings else None,
         tempo=fields.get("tempo"),
         chords=tuple(
-            ChordChange(int(note), Chord.named(chord), Fraction(delay))
+            ChordChange(int(note), Chord.named(chord), _fraction(delay))
             for note, chord, delay in fields.get("chords", ())
         ),
         sound=sound_named(fields["sound"]) if "sound" in fields else None,

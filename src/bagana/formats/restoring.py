@@ -86,8 +86,10 @@ def _in_key(tune: Tune, record: Record, key: Key) -> Tune:
     # A score shows its own spelling, up to double sharps and flats.
     lost = {s: p.midi for s, p in pitches.items() if not record.is_score or abs(p.alter) > 2}
     spelled = {pitch: key.degree(pitch) for pitch in set(tune.pitches)}
-    scale = {key.pitch(Degree(step)).midi: Degree(step) for step in range(-70, 70)}
-    usual = {} if record.is_score else scale | {number: s for s, number in lost.items()}
+    usual: dict[int, Symbol] = {}
+    if not record.is_score:
+        usual |= {key.pitch(Degree(step)).midi: Degree(step) for step in range(-70, 70)}
+        usual |= {number: symbol for symbol, number in lost.items()}
     symbols = _symbols(tune, ours, lost, usual)
     notes = tuple(s or spelled[pitch] for s, pitch in zip(symbols, tune.pitches, strict=True))
     if ours.key and not record.is_score and tune.form == ours.form:
@@ -129,6 +131,8 @@ def _has_rhythm(tune: Tune, ours: Tune) -> bool:
 
     A file leaves it open where a short or cut bar starts, so near one any place in the bar will do.
     """
+    if (tune.rhythm, tune.form.played) == (ours.rhythm, ours.form.played):
+        return True
     read, recorded = ([t.rhythm[note] for note in t.form.played] for t in (tune, ours))
     times = list(_times(recorded))
     if any(abs(a - b) > _ROUNDING for a, b in zip(_times(read), times, strict=True)):
