@@ -131,3 +131,12 @@ def test_exact_tuplets_are_kept():
 def test_a_key_that_is_let_go_late_hides_no_note():
     notes = line([67, 65, 64, 62, 60, 62, 64, 65, 67])
     assert len(read([(0, 2.5, 67), *notes[1:]]).notes) == 9
+
+
+@pytest.mark.parametrize(("skipped", "first"), [(0, "2 0 2"), (1, "0 2 0")])
+def test_an_upbeat_at_time_zero_is_found(skipped, first):
+    waltz = [MetaMessage("time_signature", numerator=3, denominator=4)]
+    spans = pairwise(accumulate(([1, 2] * 9)[skipped:], initial=0))
+    found = reading("a.mid", midi([(a, b, 60 + a % 5) for a, b in spans], meta=waltz))
+    assert positions(found.tunes[0]).startswith(first)
+    assert any("upbeat" in notice.why for notice in found.guessed) == (not skipped)

@@ -23,7 +23,7 @@ _MANY = 16
 class Onsets(NamedTuple):
     """`beat` is the played length of a written quarter note, in the file's own quarter notes."""
 
-    starts: Sequence[int]
+    starts: list[int]
     is_exact: bool
     beat: float = 1
     doubt: str = ""
@@ -112,12 +112,8 @@ def _tidied(starts: Sequence[int]) -> list[int]:
     return tidy
 
 
-def on_grid(
-    starts: Sequence[int], lengths: Sequence[int], bar: int, tempo: float, is_ours: bool
-) -> Onsets:
-    """Rising onsets, as they would be written. `lengths` and `bar` help to find the bar lines."""
-    if is_ours:
-        return Onsets(starts, True)
+def on_grid(starts: list[int], bar: int, tempo: float) -> Onsets:
+    """Rising onsets as they would be written, in bars of this length."""
     if _is_exact(starts):
         return Onsets(starts, True, doubt=_tuplet_doubt(starts))
     exact = sum(division(time) in _USUAL[:5] for time in starts) / len(starts)
@@ -130,7 +126,7 @@ def on_grid(
     if abs(beat - 1) > 0.01 or abs(placed[-1] - starts[-1]) > QUARTER:
         # Long notes fall on the first beat more often than short ones do.
         def stress(shift: int) -> int:
-            return sum(n for at, n in zip(placed, lengths, strict=True) if (at + shift) % bar == 0)
+            return sum(b - a for a, b in pairwise(placed) if (a + shift) % bar == 0)
 
         first = -placed[0] // QUARTER * QUARTER + QUARTER
         shift = max(range(first, first + bar, QUARTER), key=stress)

@@ -8,25 +8,23 @@ from statistics import fmean
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import MODES, Key
-from bagana.core.music.rhythm import Metre
 from bagana.formats import record
 from bagana.formats.readers.key_finding import heard_key
 from bagana.formats.readers.key_spelling import key_of_signature, spell
+from bagana.formats.readers.midi_bars import in_bars, metres_of, upbeat
 from bagana.formats.readers.midi_file import Meta, MidiFile, midi_file
-from bagana.formats.readers.midi_grid import clock, is_plain, on_grid
+from bagana.formats.readers.midi_grid import Onsets, clock, is_plain, on_grid
 from bagana.formats.readers.midi_notes import written_lengths
 from bagana.formats.readers.midi_parts import MidiPart, parts_of
 from bagana.formats.readers.midi_words import Syllable, karaoke_title, lyrics_of, sung, texts
-from bagana.formats.readers.parts import Candidate, choose_part
+from bagana.formats.readers.parts import Candidate, Choice, choose_part
 from bagana.formats.readers.staff import (
     QUARTER,
     Entry,
-    Item,
     ReadOptions,
-    Sound,
     Staff,
     Tone,
-    metre_of,
+    quarters,
     ticks,
 )
 
@@ -57,52 +55,6 @@ def _key(
     is_minor = bool(signature[1])
     stated = key_of_signature(fifths, "minor" if is_minor else "major")
     return heard_key(tones, lengths, stated, fifths, is_minor)
-
-
-def _metres(file: MidiFile) -> dict[int, Metre]:
-    found = (
-        (clock(file.resolution)(tick), metre_of(str(data[0]), 2 ** data[1]))
-        for tick, data in file.events(Meta.METRE)
-        if len(data) > 1 and data[1] < 7
-    )
-    return {time: metre for time, metre in found if metre}
-
-
-def _bar_lines(metres: dict[int, Metre]) -> Iterator[tuple[int, Metre | None]]:
-    """Where each bar stops, and any new metre that it has."""
-    changes = sorted(metres.items(), reverse=True)
-    if len(changes) > 1:
-        (turn, second), (start, first) = changes[-2:]
-        if start == 0 and turn == ticks(first.bar) < ticks(second.bar):
-            # A pickup, written as one short bar with a time signature of its own.
-            changes[-1] = 0, second
-    now, full = 0, _BAR
-    for _ in range(limits.PLAYED_BARS.most):
-        metre = changes.pop()[1] if changes and changes[-1][0] == now else None
-        full = ticks(metre.bar) if metre else full
-        now = min(now + full, changes[-1][0]) if changes else now + full
-        yield now, metre
-    limits.PLAYED_BARS.check(limits.PLAYED_BARS.most + 1)
-
-
-def _items(
-    tones: Sequence[Tone], starts: Sequence[int], lengths: Sequence[int], metres: dict[int, Metre]
-) -> list[Item]:
-    """The line in bars, cut and tied at the bar lines, from its first note to its last."""
-    items: list[Item] = []
-    bar: list[Sound] = []
-    bar_lines, bar_line, now = _bar_lines(metres), 0, starts[0]
-    for tone, start, length in zip(tones, starts, lengths, strict=True):
-        while now < start + length:
-            while bar_line <= now:
-                bar_line, metre = next(bar_lines)
-                items += filter(None, (tuple(bar), metre))
-                bar = []
-            note, end = (None, start) if now < start else (tone, start + length)
-            stop = end if end < bar_line else bar_line
-            bar.append(Sound(note, stop - now, end > stop))
-            now = stop
-    return [*items, tuple(bar)]
 
 
 def _words(
@@ -145,47 +97,56 @@ def _title(file: MidiFile) -> str:
     return karaoke_title(file) or "".join(texts(names)).strip()
 
 
-def _staff(data: bytes, options: ReadOptions) -> Staff:
-    file = midi_file(data)
-    ours = [text for _, text in file.events(Meta.TEXT) if text.startswith(record.PREFIX.encode())]
+def _melody(
+    file: MidiFile, wanted: str | int | None, has_record: bool
+) -> tuple[MidiPart, list[tuple[int, Syllable]], Choice]:
+    """The melody's part, its syllables, and how it was chosen."""
     parts = parts_of(file)
-    if ours and options.part is None:
+    if has_record and wanted is None:
         parts = [part for part in parts if not part.track or part.name != record.CHORD_TRACK]
     if not parts:
         raise InputError("There are no notes, apart from any drums.")
     limits.VOICES.check(len(parts))
     words = _words(parts, lyrics_of(file))
-    choice = choose_part(list(map(_candidate, parts, map(len, words))), options.part)
-    part = parts[choice.place]
-    line, metres = part.line, _metres(file)
+    choice = choose_part(list(map(_candidate, parts, map(len, words))), wanted)
+    return parts[choice.place], words[choice.place], choice
+
+
+def _staff(data: bytes, options: ReadOptions) -> Staff:
+    file = midi_file(data)
+    ours = [text for _, text in file.events(Meta.TEXT) if text.startswith(record.PREFIX.encode())]
+    part, words, choice = _melody(file, options.part, bool(ours))
+    line, metres = part.line, metres_of(file)
     limits.WRITTEN_NOTES.check(len(line))
     limits.PLAYED_BARS.check(line[-1].stop / _BAR)
     metre = next(iter(metres.values()), None)
+    bar = ticks(metre.bar) if metre else _BAR
     microseconds = int.from_bytes(_in_force(file, Meta.TEMPO, line[0].start)[:3])
     tempo = 60e6 / microseconds if microseconds else _USUAL_TEMPO
     # A file of ours may have been played over since.
     is_ours = bool(ours) and 2 * sum(is_plain(n.stop - n.start) for n in line) >= len(line)
-    onsets = on_grid(
-        [note.start for note in line],
-        [note.stop - note.start for note in line],
-        ticks((metre or Metre()).bar),
-        tempo,
-        is_ours,
-    )
+    starts = [note.start for note in line]
+    onsets = Onsets(starts, True) if is_ours else on_grid(starts, bar, tempo)
     if onsets.beat != 1:
         metres = {0: metre} if metre else {}
-    midi, lengths = [note.midi for note in line], written_lengths(line, onsets, is_ours)
+    starts, midi = onsets.starts, [note.midi for note in line]
+    lengths = written_lengths(line, onsets, is_ours)
     key, doubt = (options.key, "") if options.key else _key(file, line[0].start, midi, lengths)
-    hidden = f"Notes under the top line are left out: {part.hidden}." if part.hidden else ""
+    guesses = [doubt, *choice.guesses, onsets.doubt]
+    if part.hidden:
+        guesses.append(f"Notes under the top line are left out: {part.hidden}.")
+    if list(metres) == [0] and not ours and (lead := upbeat(starts, bar)):
+        starts = [start + bar - lead for start in starts]
+        guesses.append(f"Took an upbeat, which the file lacks. In quarter notes: {quarters(lead)}.")
     return Staff(
-        _items(spell(midi, key), onsets.starts, lengths, metres),
+        in_bars(spell(midi, key), starts, lengths, metres),
         _title(file),
         key,
         tempo=round(tempo / onsets.beat, 2) if microseconds or onsets.beat != 1 else None,
-        verses=_verses(words[choice.place], onsets.starts),
+        verses=_verses(words, starts),
         parts=choice.parts,
         record="".join(texts(ours[:1])),
-        guesses=list(filter(None, [doubt, *choice.guesses, hidden, onsets.doubt])),
+        guesses=list(filter(None, guesses)),
     )
 
 

@@ -48,11 +48,18 @@ def gaps_in(line: int, notes: str) -> list[Remark]:
 def _body(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
     try:
         for line, cells in cells_of(lines[header.line :], header.delimiter):
-            is_comment = cells and cells[0].startswith("# ") and not any(cells[1:])
+            is_comment = cells and cells[0].startswith(("# ", "```")) and not any(cells[1:])
             if any(cells) and cells != header.names and not is_comment:
                 yield header.line + line, cells + [""] * (len(header.names) - len(cells))
     except csv.Error as error:
         raise InputError(f"This CSV cannot be read ({error}). Check its quotes.") from None
+
+
+def _is_aside(header: Header, line: int, cells: Sequence[str]) -> bool:
+    """Whether a row holds totals, or the units under the header."""
+    if line == header.line + 1 and all(re.fullmatch(r"-?|\(\D+\)", cell) for cell in cells):
+        return True
+    return bool(re.fullmatch(r"(?i)(grand |sub-?)?(totals?|sum|average|mean|ድምር):?", cells[0]))
 
 
 def _spill(header: Header, width: int) -> range:
@@ -107,7 +114,7 @@ def _turned(
     for column in header.columns[Role.NOTES]:
         names = {Role.TITLE: header.names[column], Role.ID: str(column)}
         filled = [at for at, (_, cells) in enumerate(body) if cells[column]]
-        for line, cells in body[: filled[-1] + 1]:
+        for line, cells in body[: max(filled, default=-1) + 1]:
             if cells[column]:
                 rows.append(Row(line, names | {Role.NOTES: cells[column]}))
             else:
@@ -131,7 +138,12 @@ def _unfit(rows: Sequence[Row]) -> list[Role]:
 
 def table_rows(lines: Sequence[str], header: Header) -> tuple[list[Row], list[Remark]]:
     """The rows under a header, and the columns and cells that were passed over."""
-    body = list(_body(lines, header))
+    body, asides = [], []
+    for line, cells in _body(lines, header):
+        if _is_aside(header, line, cells):
+            asides.append(passed_over(line, " ".join(filter(None, cells)), "it holds no tune"))
+        else:
+            body.append((line, cells))
     used = {column for columns in header.columns.values() for column in columns}
     used |= set(_spill(header, len(header.names)))
     if header.has_tunes_down:
@@ -147,7 +159,7 @@ def table_rows(lines: Sequence[str], header: Header) -> tuple[list[Row], list[Re
         if any(cells[column] for _, cells in body):
             name = header.names[column] or f"column {column + 1}"
             remarks.append(passed_over(header.line, name, "this column is not used"))
-    return rows, remarks
+    return rows, remarks + asides
 
 
 def _typed(cells: dict[Role, str], previous_label: str) -> str:

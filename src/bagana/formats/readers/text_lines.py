@@ -16,7 +16,7 @@ from bagana.formats.readers.typed_words import beside
 # What a spreadsheet leaves in place of a value is neither a comment nor a title.
 _LOST = r"(?i:nan|n/?a|null|inf(?:inity)?|#(?:n/a|value!|ref!|name\?|div/0!|num!))(?![^,;\t])"
 _COMMENT = re.compile(rf"^(?!{_LOST})(?:#(?![0-9])|%|//|sep=.$).*|\s(?:#|%|//)\s.*")
-_RULE = re.compile(r"[\s,;\"]*|[-=_*~–— ]{3,}")
+_RULE = re.compile(r"[\s,;\"]*|[-=_*~–— ]{3,}|```\w*")
 _NAMED = re.compile(r'"?([^\W\d][^:=,;\t"]{0,19}?)"? ?[:=,;\t፦፡፥] ?(.*)')
 _NEXT_SETTING = re.compile(r"(?i)[,;|\s]+(?=(?:key|tempo|bpm|met(?:re|er)|time|tuning) ?[:=])")
 _NUMBER = re.compile(
@@ -112,6 +112,8 @@ def _titled_after_number(line: str, alphabet: Alphabet) -> tuple[str, str]:
         return "", line
     cells = re.split(r"[,;\t]", line)
     count = next((i for i, cell in enumerate(cells) if not is_words(cell, alphabet)), len(cells))
+    # Only the first cell of a title may end in a number: `about 4` in another is a note gone wrong.
+    count = next((i for i in range(1, count) if re.search(r"\s[0-9]\s*$", cells[i])), count)
     symbols = symbols_in(line[:1000])
     if count and is_words(line, alphabet) and (symbols[3:] or not any(map(alphabet.has, symbols))):
         return line, ""

@@ -48,8 +48,8 @@ def _from_lines(lines: list[str], stated: Symbols) -> _Found:
     ]
     alphabet = alphabet_of(stated, [line.rpartition(": ")[2].replace('"', " ") for line in sample])
     tunes, remarks = text_tunes("\n".join(lines), alphabet)
-    passages = (passage for tune in tunes for passage in tune.passages)
-    return alphabet, tunes, remarks + [gap for p in passages for gap in gaps_in(p.line, p.notes)]
+    noted = (passage.line for tune in tunes for passage in tune.passages)
+    return alphabet, tunes, remarks + [gap for n in noted for gap in gaps_in(n, lines[n - 1])]
 
 
 def _remark(why: str) -> Staff:

@@ -47,7 +47,7 @@ class Alphabet:
 def _note(symbols: tuple[int | str, ...], token: str) -> int | str | Pitch | None:
     if not symbols:
         return Pitch.named(token)
-    symbol = plain_symbol(re.sub(r"(?<=[0-9])\.0+([Ee]\+?0+)?$", "", token))
+    symbol = plain_symbol(re.sub(r"(?<=[0-9])(\.0+)?([Ee]\+?0+)?$", "", token))
     alike = [s for s in symbols if s == symbol] or [
         s for s in symbols if str(s).casefold() == token.casefold()
     ]
