@@ -6,7 +6,7 @@ from bagana.api.files import read, write
 from bagana.api.inspect import Inspection, inspect
 from bagana.api.predict import predict
 from bagana.api.train import train
-from bagana.briefing.options import BriefOptions
+from bagana.briefing.options import BriefOptions, GenerateOptions
 from bagana.core.errors import (
     BaganaError,
     ConsistencyError,
@@ -20,7 +20,7 @@ from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.symbols import Symbol
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Notice, Reading, Tune
-from bagana.core.problem.custom import Metric, Note, Rule
+from bagana.core.problem.custom import Metric, Note, PieceMetric, Rule
 from bagana.core.problem.metrics import Metrics
 from bagana.core.problem.piece import Piece
 from bagana.core.progress import Progress
@@ -40,6 +40,7 @@ __all__ = [
     "ConsistencyError",
     "Degree",
     "Form",
+    "GenerateOptions",
     "InfeasibleError",
     "InputError",
     "Inspection",
@@ -51,6 +52,7 @@ __all__ = [
     "Notice",
     "OutputError",
     "Piece",
+    "PieceMetric",
     "Pitch",
     "PredictedTune",
     "Predictions",

@@ -5,10 +5,10 @@ from concurrent.futures import Executor
 from threading import Event
 from typing import Annotated, Unpack
 
+from bagana.briefing.briefing import Briefing, briefing_of
 from bagana.briefing.declaring import Option, checked
 from bagana.briefing.options import FORM, BriefOptions, TemplateLike
 from bagana.briefing.sources import each_of
-from bagana.briefing.specifying import Briefing, briefing_of
 from bagana.core import limits
 from bagana.core.music.symbols import split_symbols
 from bagana.core.problem.objective import PAPER_OBJECTIVES

@@ -8,10 +8,18 @@ from typing import Annotated, TypeAlias, Unpack
 
 from attrs import evolve
 
+from bagana.briefing.briefing import Briefing, briefing_of, fixed_briefing
 from bagana.briefing.declaring import Option, checked
-from bagana.briefing.options import BriefOptions, Count, OnlyPiece, Seed, StyleLike, TuneLike
+from bagana.briefing.options import (
+    BriefOptions,
+    Count,
+    GenerateOptions,
+    OnlyPiece,
+    Seed,
+    StyleLike,
+    TuneLike,
+)
 from bagana.briefing.sources import each_of, style_of
-from bagana.briefing.specifying import Briefing, briefing_of
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.parallel import each
@@ -19,9 +27,10 @@ from bagana.core.problem.specification import Specification
 from bagana.core.problem.spelling import NotesLike
 from bagana.core.progress import OnProgress, quiet
 from bagana.core.style import Style
+from bagana.runs.finding import Finder
 from bagana.runs.generating import Generating
 from bagana.runs.results import Result, Solution
-from bagana.runs.running import Batch, check_time_limit, chosen_seed, for_each_template
+from bagana.runs.running import Batch, check_time_limit, chosen_seed, for_each_template, harmonised
 from bagana.runs.sampling import sampled
 from bagana.runs.scoring import scored
 from bagana.runs.solving import TIME_LIMIT, solved
@@ -38,7 +47,7 @@ def load_style(style: StyleLike = "bagana") -> Style:
 
 
 @checked
-def briefs(**options: Unpack[BriefOptions]) -> Briefing:
+def briefs(**options: Unpack[GenerateOptions]) -> Briefing:
     """Load and check everything that the options name. No search starts here."""
     return briefing_of(None, options)
 
@@ -61,9 +70,9 @@ def generate(
     trace: bool = False,
     progress: OnProgress = quiet,
     cancel: Event | None = None,
-    **options: Unpack[BriefOptions],
+    **options: Unpack[GenerateOptions],
 ) -> Result:
-    """Compose `count` pieces for each template, any two well apart.
+    """Compose `count` pieces for each template, any two well apart; or so many whole tunes.
 
     With `trace` each piece keeps the best pieces met on the way to it. Ctrl-C, or setting `cancel`,
     returns the best pieces so far.
@@ -74,8 +83,9 @@ def generate(
         check_time_limit(time_limit)
     if target is not None and math.isnan(target):
         raise InputError("The target is not a number.")
-    run = Generating(batch, settings_named(search), time_limit, target, trace)
-    return for_each_template(briefing, batch, run)
+    finder = Finder(progress, batch.cancel, settings_named(search), time_limit, target, trace)
+    run = Generating(batch, finder, briefing.steering)
+    return harmonised(for_each_template(briefing, batch, run))
 
 
 def refuse_objective(options: BriefOptions) -> None:
@@ -104,9 +114,9 @@ def sample(
     gives those probabilities, whatever the objective of a briefing.
     """
     refuse_objective(options)
-    briefing = briefing_of(brief, options)
+    briefing = fixed_briefing(brief, options)
     batch = Batch.of(briefing, limits.SAMPLED_PIECES, seed, count, piece, progress, cancel)
-    return for_each_template(briefing, batch, partial(sampled, batch))
+    return harmonised(for_each_template(briefing, batch, partial(sampled, batch)))
 
 
 @checked
@@ -127,7 +137,7 @@ def solve(
     optima. Ctrl-C, or setting `cancel`, ends the work like `time_limit` does.
     """
     check_time_limit(time_limit)
-    briefing, stop = briefing_of(brief, options), cancel or Event()
+    briefing, stop = fixed_briefing(brief, options), cancel or Event()
     if len(briefing.briefs) > 1:
         why = f"The template holds {len(briefing.briefs)} tunes. Pick one, or use compare."
         raise InputError(why, "tune")
@@ -135,7 +145,8 @@ def solve(
     work = partial(solved, time_limit=time_limit, seed=start, progress=progress, cancel=stop)
     for solution in each(work, briefing.briefs, stop):
         notices = (*briefing.notices, *solution.notices)
-        return evolve(solution, notices=notices, skipped=briefing.skipped, inputs=briefing.inputs)
+        told = evolve(solution, notices=notices, skipped=briefing.skipped, inputs=briefing.inputs)
+        return harmonised(told)
     raise KeyboardInterrupt
 
 
@@ -150,4 +161,4 @@ def score(
     With a template or a pattern, the notes are its written notes. Without, each tune is scored in
     its own form; but notes that fit the style's own template are scored in that.
     """
-    return scored(given, options, progress)
+    return harmonised(scored(given, options, progress))

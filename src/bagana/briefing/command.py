@@ -24,14 +24,14 @@ def arguments(given: Mapping[str, object], declared: Mapping[str, Keyword]) -> s
     return shlex.join(
         word
         for name, keyword in declared.items()
-        if keyword.option and given.get(name) not in (None, keyword.default)
+        if keyword.option and given.get(name) is not None and given[name] != keyword.default
         for word in _words(keyword, given[name])
     )
 
 
 def _words(keyword: Keyword, value: object) -> Iterator[str]:
     if isinstance(value, bool):
-        yield keyword.flag if value else "--no-" + keyword.flag.removeprefix("--")
+        yield from [keyword.flag] * value
         return
     repeats = keyword.option and keyword.option.repeatable and isinstance(value, tuple)
     for item in value if repeats and isinstance(value, tuple) else [value]:

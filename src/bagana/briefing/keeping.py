@@ -1,21 +1,20 @@
 """The notes that a user fixes: pins, and passages kept from another piece."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from attrs import evolve
 
 from bagana.briefing.options import BriefOptions, Pins
-from bagana.briefing.sources import each_of, tunes_for
+from bagana.briefing.sources import each_of
 from bagana.briefing.typed import is_typed
 from bagana.core.errors import InputError
 from bagana.core.music.parted_form import untied
 from bagana.core.music.symbols import Word, split_symbols
 from bagana.core.music.template import Pin, Template
+from bagana.core.music.transposing import transposed
 from bagana.core.music.tune import Tune
 from bagana.core.problem.checks import form_breaks
 from bagana.core.problem.spelling import NoteLike, Spelling, as_written_in, check_length
-from bagana.core.style import Style
 
 _UNPINNED = "any"
 
@@ -48,19 +47,6 @@ def _pairs(pins: Pins) -> Iterator[tuple[str | int, NoteLike]]:
             yield place, note
 
 
-def kept_tune(style: Style, options: BriefOptions) -> Tune | None:
-    """The tune to keep notes from, unless they are typed or are the template's."""
-    source: Any = options.get("keep_from")
-    if source is not None and not options.get("keep"):
-        raise InputError("Say which segments to keep, such as A,B.", "keep")
-    if source is None or is_typed(source):
-        return None
-    tune, *others = tunes_for(style, source, options).tunes
-    if others:
-        raise InputError(f"That is {len(others) + 1} tunes. Keep notes from just one.", "keep_from")
-    return tune
-
-
 def with_kept(
     template: Template, spelling: Spelling, options: BriefOptions, kept: Tune | None
 ) -> Template:
@@ -73,8 +59,9 @@ def with_kept(
     form, source = template.form, options.get("keep_from")
     notes: Word | None = template.melody
     if kept:
+        kept = transposed(kept, key) if (key := options.get("key")) else kept
         notes = spelling.translated(kept.notes, kept.key)
-    elif source is not None and is_typed(source):
+    elif is_typed(source) and not options.keys() & {"redo", "vary"}:
         notes = spelling.word(source)
     if notes is None:
         raise InputError("There are no notes of this style to keep. Give a piece.", "keep_from")

@@ -7,10 +7,11 @@ from typing import Annotated, Protocol, TypeAlias, TypedDict, runtime_checkable
 from bagana.briefing.declaring import Option
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
+from bagana.core.music.sound import SOUNDS
 from bagana.core.music.symbols import Symbol, Tuning
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Reading, Tune
-from bagana.core.problem.custom import Metric, Rule
+from bagana.core.problem.custom import AnyMetric, Rule
 from bagana.core.problem.piece import Piece
 from bagana.core.problem.spelling import NoteLike, NotesLike
 from bagana.core.style import Style
@@ -43,6 +44,7 @@ TemplateLike: TypeAlias = Template | TuneLike
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike] | str] | str
 
 FORM, NOTES, READING = "Style and form", "Hard constraints", "Reading tunes"
+WHOLE, STEERING, SOUND = "A whole new tune", "Steering", "Key, tempo and chords"
 
 Seed: TypeAlias = Annotated[
     int | None, Option("Repeats a run. Without it a fresh seed is drawn, and shown.")
@@ -122,7 +124,7 @@ class BriefOptions(ReadOptions, total=False):
     ]
     keep_from: Annotated[
         TunesLike | NotesLike | None,
-        Option("The piece to keep them from. Default: the template.", "NOTES|FILE", NOTES, "from"),
+        Option("The tune to keep notes from, to redo or to vary.", "NOTES|FILE", NOTES, "from"),
     ]
     lowest: Annotated[NoteLike | None, Option("The lowest note.", "NOTE", NOTES)]
     highest: Annotated[NoteLike | None, Option("The highest note.", "NOTE", NOTES)]
@@ -136,5 +138,40 @@ class BriefOptions(ReadOptions, total=False):
         int | str | None,
         Option("The longest passage to share with the corpus or template.", "N|off", NOTES),
     ]
-    metrics: Metric | Sequence[Metric | Callable[..., float]] | None
+    key: Annotated[
+        str | Key | None, Option("Such as 'A dorian'; a bare A keeps the mode.", "KEY", SOUND)
+    ]
+    tempo: Annotated[
+        str | float | None, Option("Such as 3/8=116, or quarter notes a minute.", "TEMPO", SOUND)
+    ]
+    title: Annotated[str | None, Option("The title to print.", "TEXT", SOUND)]
+    sound: Annotated[str | None, Option(f"One of {', '.join(SOUNDS)}.", "NAME", SOUND)]
+    chords: Annotated[
+        str | None,
+        Option("Such as 'G | C D', repeated as needed; auto to find them; or none.", "TEXT", SOUND),
+    ]
+    metrics: AnyMetric | Sequence[AnyMetric | Callable[..., float]] | None
     rules: Rule | Sequence[Rule | Callable[..., bool]] | None
+
+
+class GenerateOptions(BriefOptions, total=False):
+    """What only `generate` can do: draw a whole tune, or rework one."""
+
+    metre: Annotated[str | Metre | None, Option("Such as 6/8.", "METRE", WHOLE)]
+    mode: Annotated[str | None, Option("Such as dorian.", "MODE", WHOLE)]
+    form: Annotated[str | None, Option("Its parts, such as AABB.", "LETTERS", WHOLE)]
+    bars: Annotated[int | None, Option("The length of each part.", "N", WHOLE)]
+    start: Annotated[
+        TunesLike | NotesLike | None, Option("An opening to continue.", "NOTES|FILE", STEERING)
+    ]
+    redo: Annotated[
+        str | int | Sequence[int] | None,
+        Option("Compose these bars again, such as 5-8,13. A pickup is bar 0.", "BARS", STEERING),
+    ]
+    restate: Annotated[bool | None, Option("Redo the bars that restate them too.", None, STEERING)]
+    vary: Annotated[
+        float | None, Option("Change about this share of the notes.", "SHARE", STEERING)
+    ]
+    surprise: Annotated[
+        str | None, Option("Bounds on notes' bits, such as '9>=8,rest<=4'.", "BOUNDS", STEERING)
+    ]

@@ -31,13 +31,14 @@ from bagana.models.template import template_of
 
 @frozen
 class Source:
-    """A template, with the name, path or value that gave it.
+    """A template, with the name, path or value that gave it, and the option that held that.
 
     One that `is_scored` is only the setting of notes that exist already.
     """
 
     template: Template
     given: TemplateLike | None
+    option: str = "template"
     is_scored: bool = False
 
 

@@ -1,182 +1,150 @@
-"""From the options that every composing command shares, to a specification for each template."""
+"""From a template and the user's options to one checked specification."""
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from attrs import astuple, evolve, frozen
+from attrs import evolve
 
-from bagana.briefing.command import arguments
-from bagana.briefing.declaring import keywords
-from bagana.briefing.keeping import asked_pins, kept_tune, with_kept
-from bagana.briefing.options import BriefOptions
+from bagana.briefing.arranging import AUTO, arranged, chords_word, progression_of
+from bagana.briefing.keeping import asked_pins, with_kept
+from bagana.briefing.options import BriefOptions, GenerateOptions
 from bagana.briefing.sources import (
     Source,
     each_of,
-    lacks_corpus,
-    paths_among,
-    style_of,
-    templates_of,
 )
+from bagana.briefing.surprise import parse_bounds
 from bagana.core.errors import InputError
-from bagana.core.music.form import Form
+from bagana.core.music.parted_form import untied
 from bagana.core.music.pitch import Degree
+from bagana.core.music.sound import sound_named
 from bagana.core.music.symbols import Word
-from bagana.core.music.template import OUR_RHYTHM, Template
-from bagana.core.music.tune import Notice, Reading, Tune
-from bagana.core.problem.custom import Metric, Rule
+from bagana.core.music.template import Template
+from bagana.core.music.transposing import mode_of
+from bagana.core.music.tune import Tune
+from bagana.core.problem.custom import AnyMetric, Metric, Rule
+from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.metrics import METRIC_NAMES
 from bagana.core.problem.objective import Objective
-from bagana.core.problem.specification import Constraints, Specification
+from bagana.core.problem.specification import Bound, Constraints, Specification
 from bagana.core.problem.spelling import Spelling, check_fit, fitted
 from bagana.core.problem.typical import LEARNED_METRICS
 from bagana.core.style import Style
-from bagana.formats.companion_file import companion_path
 from bagana.models.listener import Listener
 from bagana.models.template import with_room
 
 T = TypeVar("T", Metric, Rule)
 
 
-@frozen
-class Briefing:
-    """A specification for each template, with what the user should know and the files read."""
-
-    briefs: tuple[Specification, ...]
-    notices: tuple[Notice, ...] = ()
-    skipped: tuple[Notice, ...] = ()
-    inputs: tuple[Path, ...] = ()
-
-    @classmethod
-    def joined(cls, parts: Iterable["Briefing"]) -> "Briefing":
-        """Several briefings as one, with nothing twice."""
-        fields = zip(*(astuple(part, recurse=False) for part in parts), strict=True)
-        return cls(*(tuple(dict.fromkeys(chain.from_iterable(rows))) for rows in fields))
-
-
-def briefing_of(given: Briefing | Specification | None, options: BriefOptions) -> Briefing:
-    """What a command was given: a briefing made beforehand, or the options to make one from."""
-    if given is None:
-        return _briefing(options)
-    if options:
-        raise InputError("Give either a briefing or options by name, such as style=..., not both.")
-    return Briefing((given,)) if isinstance(given, Specification) else given
-
-
-def inputs_of(options: Mapping[str, object], *others: object) -> tuple[Path, ...]:
-    """The files that the options name, which no output may replace."""
-    styles = paths_among(options.get("style"))
-    tunes = paths_among(options.get("template"), options.get("keep_from"), *others)
-    return (*styles, *map(companion_path, styles), *tunes)
-
-
-def _briefing(options: BriefOptions) -> Briefing:
-    style = style_of(options.get("style"))
-    sources, reading = _sources(style, options)
-    kept = kept_tune(style, options)
-    made, skipped = [], list(reading.skipped)
-    notices = [*lacks_corpus(style), *reading.guessed]
-    for source in sources:
-        try:
-            spec, remarks = specification(style, source, options, kept)
-        except InputError as error:
-            if len(sources) == 1:
-                raise
-            skipped.append(Notice(source.template.title, str(error)))
-        else:
-            made.append(spec)
-            notices += (Notice(source.template.title, why) for why in remarks)
-    if not made:
-        raise InputError(str(skipped[-1]))
-    return Briefing(tuple(made), tuple(notices), tuple(skipped), inputs_of(options))
-
-
-def _sources(style: Style, options: BriefOptions) -> tuple[list[Source], Reading]:
-    """The templates that the options ask for, or else the style's own."""
-    pattern, lengths, given = (
-        options.get("pattern"),
-        options.get("lengths"),
-        options.get("template"),
-    )
-    if pattern is not None:
-        if given is not None:
-            raise InputError("Give a template or a pattern, not both.")
-        form = Form.parse(pattern, lengths or {})
-        template: Any = Template(str(form), form, stand_in=OUR_RHYTHM)
-    elif lengths is not None:
-        raise InputError("Lengths go with a pattern, such as 'A B A' for A=6,B=4.", "pattern")
-    elif (template := style.template if given is None else given) is None:
-        raise InputError("This style has no template of its own. Give one.", "template")
-    sources, reading = templates_of(style, template, options, options.get("tune"))
-    return [s if given is not None else evolve(s, given=None) for s in sources], reading
-
-
 def specification(
-    style: Style, source: Source, options: BriefOptions, kept: Tune | None = None
+    style: Style, source: Source, options: GenerateOptions, kept: Tune | None = None
 ) -> tuple[Specification, list[str]]:
     """The specification for one template, and what the user should know about it."""
-    given, remarks = source.template, []
+    given = arranged(source.template, style, options)
+    has_notes = source.is_scored or source.option == "keep_from" or "start" in options
+    has_notes = has_notes or bool(options.get("keep"))
     style = style.in_mode(given.key.mode) if given.key else style
     spelling = Spelling.of(style, given, options.get("tuning"))
-    scale = None
+    remarks, scale = [], None
     if given.key and spelling.key and given.key.mode != spelling.key.mode and not source.is_scored:
-        lacking = f"it is in {given.key.mode}, and the style has no such tunes"
-        if options.get("keep"):
-            remarks.append(f"{lacking}, so new notes keep to its scale.")
-            steps = (Degree(s.step) for s in style.alphabet if isinstance(s, Degree))
-            scale = spelling.translated((*steps, *(given.melody or ())), given.key)
-            spelling = spelling.widened(scale or ())
+        lacking = f"the style has no tunes in {given.key.mode}"
+        if has_notes:
+            remarks.append(f"{lacking}, so the new notes only keep to that scale.")
+            scale = _scale(given, spelling)
+            spelling = spelling.widened(scale)
+        elif (key := options.get("key")) and mode_of(key):
+            raise InputError(f"{lacking.capitalize()}. Give the tonic alone.", "key")
         else:
-            given = evolve(given, key=spelling.key)
+            given = evolve(
+                given, key=spelling.key, chords=given.chords * bool(options.get("chords"))
+            )
             remarks.append(f"{lacking}, so the piece is in {given.key}.")
-    constraints = _constraints(spelling, options, scale)
     template = fitted(given, spelling)
     if template is None:
+        if source.option == "keep_from" or "start" in options:
+            raise InputError(f"The notes of {given.title!r} are not those of this style.", "style")
         remarks.append("its notes are from another alphabet, so it lends only its form and rhythm.")
-        template = evolve(given, melody=None, pins=(), key=given.key and spelling.key)
-    if template.form.is_found and (given.key or style.key) and not source.is_scored:
-        # Shifts that were found in a tune, not asked for, give way to the notes at hand.
-        usable = [s for s, pitch in spelling.tuning.strings if constraints.admits(s, pitch)]
-        template = evolve(template, form=with_room(template.form, [] if scale else usable))
+        template = evolve(given, melody=None, pins=(), key=given.key and spelling.key, chords=())
     if (melody := options.get("template_melody")) is not None:
         stand_in = template.stand_in and "The template's rhythm is a stand-in."
         template = evolve(template, melody=spelling.word(melody), stand_in=stand_in)
     if template.melody and (melody is not None or not template.form.is_found):
         check_fit("The template's melody", template.melody, template.form, style)
-    if not (source.is_scored or options.get("keep")):
-        # A new piece must not pass for its template.
-        template = evolve(template, words=())
+    objective, constraints = _objective(style, options), _constraints(spelling, options, scale)
+    drawing = Drawing.LEARNED if objective.base == "TY" else Drawing.CHAIN
+    if not source.is_scored:
+        template = _loosened(template, spelling, constraints, drawing, options, bool(scale))
+    # A new piece must not pass for its template.
+    template = evolve(template, words=template.words * has_notes)
     template = evolve(template, pins=asked_pins(template, spelling, options))
     template = with_kept(template, spelling, options, kept)
-    spelling = spelling.widened(pin.symbol for pin in template.pins)
-    objective = Objective.parse(options.get("objective") or style.objective)
-    if objective.base == "TY" and style.model is None:
-        why = f"The objective {objective} needs a learned style. Give one, or choose XE, DI or DE."
-        raise InputError(why, "style")
+    bounds = _bounds(template, drawing, options)
+    surprising = [note for note, bound in enumerate(bounds) if bound.least]
+    if template.form.is_found:
+        template = evolve(template, form=untied(template.form, template.rhythm, surprising))
+    reworked = template.melody or () if source.option == "keep_from" else ()
+    spelling = spelling.widened((*(pin.symbol for pin in template.pins), *reworked))
+    sound = options.get("sound")
     spec = Specification(
         style=spelling.style,
         template=template,
         objective=objective,
-        constraints=constraints,
+        constraints=evolve(constraints, bounds=bounds),
         metrics=_metrics(style, options),
         tuning=spelling.tuning,
         mode=given.key.mode if given.key else None,
-        listener=Listener(style.model, spelling.style.alphabet) if style.model else None,
-        arguments=_arguments(source, options, kept),
+        drawing=drawing,
+        title=options.get("title"),
+        sound=sound and sound_named(sound),
+        finds_chords=chords_word(options) == AUTO,
+        learned=Listener(style.model, spelling.style.alphabet) if style.model else None,
     )
     return spec, remarks
 
 
-def _arguments(source: Source, options: BriefOptions, kept: Tune | None) -> str:
-    """The options that give this one specification, whatever book or list it came from."""
-    given: dict[str, object] = {**options, "template": source.given}
-    given["tune"] = source.given.number if isinstance(source.given, Tune) else None
-    if kept and not kept.file:
-        given["keep_from"] = kept.pitches if kept.key else kept.notes
-    if isinstance(pins := options.get("pins"), tuple):
-        given["pins"] = tuple(pin if isinstance(pin, str) else {pin[0]: pin[1]} for pin in pins)
-    return arguments(given, keywords(BriefOptions))
+def _scale(template: Template, spelling: Spelling) -> Word:
+    """The notes of a template's own mode, melody and pins, as a style of another mode has them."""
+    steps = (Degree(s.step) for s in spelling.style.alphabet if isinstance(s, Degree))
+    notes = (*steps, *(template.melody or ()), *(pin.symbol for pin in template.pins))
+    return tuple(dict.fromkeys(spelling.translated(notes, template.key) or ()))
+
+
+def _loosened(
+    template: Template,
+    spelling: Spelling,
+    constraints: Constraints,
+    drawing: Drawing,
+    options: GenerateOptions,
+    is_foreign: bool,
+) -> Template:
+    """Repeats that were found in a tune, not asked for, give way to the range and the chords."""
+    if drawing is Drawing.CHAIN:
+        if progression_of(options):
+            raise InputError("Only a learned style's objective, TY, follows chords.", "objective")
+        template = evolve(template, chords=())
+    elif template.chords:
+        from bagana.compose.chord_tones import untied_by_chords
+
+        template = untied_by_chords(template)
+    if not (template.key or spelling.key):
+        return template
+    usable = [s for s, pitch in spelling.tuning.strings if constraints.admits(s, pitch)]
+    return evolve(template, form=with_room(template.form, [] if is_foreign else usable))
+
+
+def _objective(style: Style, options: GenerateOptions) -> Objective:
+    objective = Objective.parse(options.get("objective") or style.objective)
+    if objective.base == "TY" and style.model is None:
+        why = f"The objective {objective} needs a learned style. Give one, or choose XE, DI or DE."
+        raise InputError(why, "style")
+    return objective
+
+
+def _bounds(template: Template, drawing: Drawing, options: GenerateOptions) -> tuple[Bound, ...]:
+    if (text := options.get("surprise")) is None:
+        return ()
+    if drawing is Drawing.CHAIN:
+        raise InputError("Bounds on surprise need a learned style, and its objective TY.", "style")
+    return parse_bounds(text, template.form)
 
 
 def _named(given: object, kind: Callable[[str, Any], T]) -> Iterable[T]:
@@ -186,7 +154,7 @@ def _named(given: object, kind: Callable[[str, Any], T]) -> Iterable[T]:
         yield kind(name, item) if callable(item) else item
 
 
-def _metrics(style: Style, options: BriefOptions) -> tuple[Metric, ...]:
+def _metrics(style: Style, options: BriefOptions) -> tuple[AnyMetric, ...]:
     metrics = tuple(_named(options.get("metrics"), Metric))
     taken = (*METRIC_NAMES, *(LEARNED_METRICS if style.model else ()))
     names = [*taken, *(metric.name for metric in metrics)]

@@ -3,12 +3,15 @@
 import re
 from typing import TypeGuard
 
-from bagana.briefing.options import ReadOptions
+from bagana.briefing.options import BriefOptions
 from bagana.briefing.sources import paths_among, read_key
-from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.form import Form
+from bagana.core.music.pitch import Degree, Pitch
 from bagana.core.music.symbols import spelled
+from bagana.core.music.template import Template
 from bagana.core.music.tune import Reading
 from bagana.core.problem.spelling import NoteLike, NotesLike, Spelling
+from bagana.core.style import Style
 
 _FILE_NAME = re.compile(r"[^|]*\.[A-Za-z]{2,8}")
 # Several notes in one text: apart, or fingers run together.
@@ -29,13 +32,17 @@ def _is_one_note(given: object) -> bool:
 
 
 def read_notes(
-    notes: NotesLike, spelling: Spelling, key: Key | None, options: ReadOptions
+    notes: NotesLike, style: Style, template: Template | None, options: BriefOptions
 ) -> Reading:
-    """Typed notes as a tune. Without a `key`, that of note names is estimated, and is stated."""
+    """Typed notes as a tune, in a template's key. Without one it is estimated, and is stated."""
     from bagana.formats.readers.typed_notes import read_typed
+
+    blank = Template("", Form.through_composed(1))
+    spelling = Spelling.of(style, template or blank, options.get("tuning"))
 
     def note_of(token: str) -> NoteLike:
         return (spelling.key and Pitch.named(token)) or spelling.symbol(token)
 
     text = notes if isinstance(notes, str) else spelled(notes)
-    return read_typed(text, note_of, spelling.key and (key or read_key(options)), spelling.key)
+    key = (template.key or spelling.key) if template else read_key(options)
+    return read_typed(text, note_of, spelling.key and key, spelling.key)

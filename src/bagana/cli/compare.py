@@ -8,7 +8,7 @@ from attrs import evolve
 
 from bagana.api import compare as comparing
 from bagana.api.files import check_outputs
-from bagana.briefing.specifying import inputs_of
+from bagana.briefing.briefing import inputs_of
 from bagana.cli.common import save, show, showing_progress, tell
 from bagana.cli.options import Output, calling
 from bagana.formats.safe_text import one_line

@@ -7,10 +7,10 @@ import typer
 
 from bagana.api import composing
 from bagana.api.files import check_outputs
+from bagana.briefing.briefing import inputs_of
 from bagana.briefing.declaring import keywords
-from bagana.briefing.options import BriefOptions
+from bagana.briefing.options import GenerateOptions
 from bagana.briefing.sources import paths_among
-from bagana.briefing.specifying import inputs_of
 from bagana.cli.common import save, say, show, showing_progress, tell
 from bagana.cli.options import Output, calling
 from bagana.cli.showing import pieces_lines
@@ -71,7 +71,7 @@ def _compose(
 ) -> None:
     """Whatever would stop the outputs being written is refused before the work starts."""
     briefing = composing.briefs(
-        **{n: options.pop(n) for n in keywords(BriefOptions) if n in options}
+        **{n: options.pop(n) for n in keywords(GenerateOptions) if n in options}
     )
     check_count(options.get("count", 1), briefing, limit)
     count = 1 if "piece" in options else options.get("count", 1)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from bagana.briefing.declaring import Keyword, keywords
-from bagana.briefing.options import BriefOptions
+from bagana.briefing.options import GenerateOptions
 from bagana.cli import compare, compose, inspect, predict, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
@@ -52,7 +52,7 @@ def _flag_for(option: str | None) -> str:
     """Points to the flag that would mend an error."""
     if option is None:
         return ""
-    return f" See {keywords(BriefOptions).get(option, Keyword(option, None, None)).flag}."
+    return f" See {keywords(GenerateOptions).get(option, Keyword(option, None, None)).flag}."
 
 
 def main() -> None:

@@ -53,7 +53,7 @@ def _parameter(keyword: Keyword, is_hidden: bool) -> inspect.Parameter:
     kind: Any = next((kind for kind in (str, float, int, bool) if kind in kinds), str)
     default = keyword.default if isinstance(keyword.default, str | float | int) else None
     flag = typer.Option(
-        keyword.flag + f"/--no-{keyword.flag[2:]}" * (kind is bool),
+        keyword.flag + f"/--no-{keyword.flag[2:]}" * (default is True),
         help=option.help + " Repeatable." * option.repeatable,
         metavar=option.metavar,
         rich_help_panel=option.panel,

@@ -100,6 +100,7 @@ def _findings(piece: Piece) -> Iterator[str]:
     if not piece.is_generated and len(piece.notes) > 1:
         bits, note = max((b, -i) for i, b in enumerate(piece.surprises) if b is not None)
         yield f"Most surprising: {form.place(-note)}, {bits:.2f} bits"
+        yield f"Surprises are from {piece.surprise_model}."
     if piece.spec.style.counts is not None and (copied := piece.copied):
         yield (
             f"Longest copied run: {copied.length} notes from played note {copied.start + 1}, "

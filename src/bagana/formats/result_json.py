@@ -55,6 +55,7 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "names": [names[pitch] for pitch in pitches],
         "metrics": {name: finite(value) for name, value in piece.metrics.by_name().items()},
         "surprises": [finite(bits) for bits in piece.surprises],
+        "surprise_model": piece.surprise_model,
         "unwords_at": [list(window) for window in piece.unword_windows],
         "copied": piece.copied and asdict(piece.copied),
         "seconds": piece.seconds,

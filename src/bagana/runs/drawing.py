@@ -30,7 +30,8 @@ def drawn(
     from bagana.search.vns import Found, TracePoint
 
     started = perf_counter()
-    values = draw_notes(problem, spec, seed, progress=progress)
+    bounds = np.array(spec.constraints.bounds) if spec.constraints.bounds else None
+    values = draw_notes(problem, spec, seed, bounds=bounds, progress=progress)
     seconds = perf_counter() - started
     trace = (TracePoint(1, 0, seconds, values),) * traced
     return Found(values, problem.cost(values), 1, 0, seconds, trace=trace)

@@ -4,10 +4,11 @@ import math
 import secrets
 from collections.abc import Callable, Iterator
 from threading import Event
+from typing import TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from bagana.briefing.specifying import Briefing
+from bagana.briefing.briefing import Briefing
 from bagana.core import limits
 from bagana.core.arrays import Ints
 from bagana.core.errors import ConsistencyError, InfeasibleError, InputError
@@ -15,12 +16,14 @@ from bagana.core.music.symbols import Word, spelled
 from bagana.core.music.tune import Notice
 from bagana.core.parallel import each
 from bagana.core.problem.checks import constraint_breaks, form_breaks
+from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.piece import Origin, Piece
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress
-from bagana.runs.results import Result, ShownPiece
+from bagana.runs.results import Result, ShownPiece, Solution
 
+R = TypeVar("R", Result, Solution)
 _NEGLIGIBLE = 1e-6
 
 
@@ -182,14 +185,31 @@ def checked_piece(spec: Specification, problem: Problem, values: Ints) -> Piece:
 
 
 def shortfalls(piece: Piece, is_proved: bool = False) -> Iterator[Notice]:
-    """Tell of each fault that the objective avoids and the piece still has."""
+    """Tell of each fault that the objective avoids and the piece still has.
+
+    A reworked tune is mostly the user's own, and is not held to the style.
+    """
     kinds = ("transitions of probability zero", "unwords", "contour misses", "antipatterns")
+    if piece.spec.constraints.changed:
+        return
     found = [f"{kind} remain: {n}" for kind, n in zip(kinds, piece.faults, strict=True) if n]
-    if (
-        piece.spec.objective.base == "TY"
-        and (ty := piece.metrics.by_name()["TY"] or 0) > _NEGLIGIBLE
-    ):
+    ty = piece.metrics.by_name().get("TY") or 0
+    if piece.spec.drawing is Drawing.LEARNED and ty > _NEGLIGIBLE:
         found.append(f"it is not wholly typical of the style: TY is {ty:.3g}, and 0 is typical")
     excuse = "The form and constraints may leave no way round that."
     reason = "It is proved that no piece does better." if is_proved else excuse
-    return (Notice(piece.title, f"{what}. {reason}") for what in found)
+    yield from (Notice(piece.title, f"{what}. {reason}") for what in found)
+
+
+def harmonised(result: R) -> R:
+    """The result with chords found for each piece that asks for them."""
+    if not any(piece.spec.finds_chords for piece in result.pieces):
+        return result
+    from bagana.compose.chords import find_chords
+
+    def with_chords(piece: Piece) -> Piece:
+        spec = piece.spec
+        template = evolve(spec.template, chords=find_chords(piece.tune, spec.style.harmony))
+        return evolve(piece, spec=evolve(spec, template=template))
+
+    return evolve(result, pieces=tuple(map(with_chords, result.pieces)))

@@ -2,19 +2,22 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from attrs import evolve
 
-from bagana.briefing.command import portable
-from bagana.briefing.options import BriefOptions
+from bagana.briefing.arranging import AUTO, arranged, chords_word
+from bagana.briefing.briefing import briefing_of, inputs_of
+from bagana.briefing.command import arguments, portable
+from bagana.briefing.declaring import keywords
+from bagana.briefing.options import BriefOptions, GenerateOptions
 from bagana.briefing.sources import Source, joined, lacks_corpus, style_of, template_from, tunes_for
-from bagana.briefing.specifying import briefing_of, inputs_of, specification
+from bagana.briefing.specifying import specification
 from bagana.briefing.typed import is_typed, read_notes
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
 from bagana.core.music.symbols import spelled
-from bagana.core.music.template import Template
+from bagana.core.music.transposing import transposed
 from bagana.core.music.tune import Notice, Reading, Tune
 from bagana.core.problem.checks import constraint_breaks, form_breaks
 from bagana.core.problem.piece import Piece
@@ -58,10 +61,14 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
 
 
 def _only_specification(options: BriefOptions) -> Specification:
-    spec, *others = briefing_of(None, options).briefs
+    spec, *others = briefing_of(None, options | {"chords": None}).briefs
     if others:
         raise InputError("The template's file holds several tunes. Pick one.", "tune")
-    return spec
+    # Chords are only printed here, so any objective can have them.
+    template = arranged(spec.template, spec.style, {"chords": options.get("chords")})
+    recorded = f" --chords {shlex.quote(text)}" if (text := options.get("chords")) else ""
+    finds_chords, typed = chords_word(options) == AUTO, (spec.arguments + recorded).lstrip()
+    return evolve(spec, template=template, finds_chords=finds_chords, arguments=typed)
 
 
 def _readings(
@@ -69,9 +76,10 @@ def _readings(
 ) -> Iterator[Reading]:
     for item in given:
         if is_typed(item):
-            blank = asked.template if asked else Template("", Form.through_composed(1))
-            spelling = Spelling.of(asked.style if asked else style, blank, options.get("tuning"))
-            yield read_notes(item, spelling, asked.key if asked else None, options)
+            # Notes are typed in the template's own key, and transposed after.
+            plain = _only_specification(options | {"key": None}) if asked else None
+            template = plain.template if plain else None
+            yield read_notes(item, plain.style if plain else style, template, options)
         elif isinstance(item, tuple):
             yield from _readings(item, style, asked, options)
         else:
@@ -88,9 +96,10 @@ def _fits(tune: Tune, form: Form) -> bool:
 def _piece(tune: Tune, style: Style, asked: Specification | None, options: BriefOptions) -> Piece:
     if (spec := asked) is None:
         setting = Source(evolve(template_from(tune), melody=None), None, is_scored=True)
-        spec = specification(style, setting, options)[0]
+        spec = specification(style, setting, cast(GenerateOptions, options))[0]
     spelling = Spelling(spec.style, spec.key, spec.tuning)
-    notes = spelling.translated(tune.notes, tune.key)
+    moved = transposed(tune, key) if (key := options.get("key")) and tune.key else tune
+    notes = spelling.translated(moved.notes, moved.key)
     if notes is None:
         raise InputError(
             f"The notes of {tune.title!r} are not those of the style {style.name}. "
@@ -102,6 +111,8 @@ def _piece(tune: Tune, style: Style, asked: Specification | None, options: Brief
         check_fit("The piece", notes, spec.template.form, spec.style)
     spelling = spelling.widened(notes)
     spec = evolve(spec, style=spelling.style, tuning=spelling.tuning)
+    if not asked:
+        spec = evolve(spec, arguments=arguments(options | {"tune": None}, keywords(BriefOptions)))
     words = [spelled(tune.pitches if tune.key else tune.notes)]
     if tune.file and not (asked and tune.number):
         words = [portable(tune.file), *["--tune", str(tune.number)] * bool(tune.number)]

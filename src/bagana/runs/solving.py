@@ -7,8 +7,10 @@ from time import perf_counter
 from attrs import evolve
 
 from bagana.core.arrays import Ints
-from bagana.core.errors import ConsistencyError
+from bagana.core.errors import ConsistencyError, InputError
 from bagana.core.problem.building import build_problem
+from bagana.core.problem.custom import PieceMetric
+from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress
@@ -28,6 +30,12 @@ def solved(
     """With a `seed`, the exact solver starts from the search's piece."""
     from bagana.exact.solver import prove
 
+    for metric in spec.metrics:
+        if isinstance(metric, PieceMetric) and metric.weight:
+            raise InputError(
+                f"Nothing can be proved about {metric.name!r}: a solver cannot see into a function "
+                "of the whole piece. Use generate, or give it a weight of 0."
+            )
     problem, start, spent = build_problem(spec), None, 0.0
     if seed is not None and problem.allowed.any(axis=1).all():
         start, spent = _searched(problem, spec, seed, time_limit, progress, cancel)
@@ -79,6 +87,8 @@ def _searched(
             if cancel.is_set() or times[-1] - times[0] > _SEARCH_SHARE * time_limit:
                 enough.set()
 
-    start = drawn(problem, spec, (seed,), progress).values if spec.objective.base == "TY" else None
+    start = (
+        drawn(problem, spec, (seed,), progress).values if spec.drawing is Drawing.LEARNED else None
+    )
     found = search(problem, seed, start=start, cancel=enough, progress=watch)
     return found.values, found.seconds

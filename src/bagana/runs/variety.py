@@ -6,11 +6,13 @@ relaxation): that is one table however many there are, so time grows with the co
 depends on those after it, or on the number of cores.
 """
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from threading import Event
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from attrs import Factory, define, evolve
@@ -18,11 +20,13 @@ from attrs import Factory, define, evolve
 from bagana.core.arrays import Floats, Ints
 from bagana.core.parallel import each
 from bagana.core.problem.terms import Factor, IntervalPenalty, MatrixDistance, Problem
-from bagana.search.vns import Found
+
+if TYPE_CHECKING:
+    from bagana.search.vns import Found
 
 # Given a problem, the piece's index, and how often that piece has been tried before.
-Attempt: TypeAlias = Callable[[Problem, int, int], Found]
-Retry: TypeAlias = Callable[[Problem], Found | None]
+Attempt: TypeAlias = Callable[[Problem, int, int], "Found"]
+Retry: TypeAlias = Callable[[Problem], "Found | None"]
 
 PERCENT_APART = 30
 _NAME = "the pieces differ enough"
@@ -33,16 +37,23 @@ _FEW, _HARD_TRIES, _HARD_TERMS = 10, 8, 20
 # The first step of a multiplier, as a share of a note's usual cost; how the step grows until a
 # piece stands apart; and what is left of a multiplier after each piece that does.
 _FIRST_STEP, _GROWTH, _EASING = 0.05, 1.2, 0.8
+_BITS_A_STEP = 0.5
 
 
 def varied(
-    problem: Problem, count: int, unpinned: Sequence[int], attempt: Attempt, cancel: Event
+    problem: Problem,
+    count: int,
+    unpinned: Sequence[int],
+    attempt: Attempt,
+    is_drawn: bool,
+    cancel: Event,
 ) -> Iterator[Found]:
     """Up to `count` pieces, any two differing in at least 30% of the unpinned free notes.
 
-    It ends at the first piece for which no place is found.
+    It ends at the first piece for which no place is found. If a piece `is_drawn`, and not searched
+    for, costs are in bits and the first that stands apart will do.
     """
-    earlier = _Earlier(problem, np.array(unpinned, np.int64))
+    earlier = _Earlier(problem, np.array(unpinned, np.int64), is_drawn)
 
     def again(index: int, retries: Iterator[int], posed: Problem) -> Found | None:
         return None if cancel.is_set() else attempt(posed, index, next(retries))
@@ -63,6 +74,7 @@ class _Earlier:
 
     problem: Problem
     notes: Ints
+    is_drawn: bool
     rows: Ints = Factory(lambda self: np.empty((0, len(self.notes)), np.int64), takes_self=True)
     multipliers: Floats = Factory(lambda: np.empty(0))
 
@@ -86,15 +98,21 @@ class _Earlier:
         """This piece, or one that is sought in its place."""
         if self.admits(found):
             return found
+        if self.is_drawn:
+            return self.relaxed(found, again, _BITS_A_STEP, 1)
         # The relaxation takes many searches, and those for DI are slow.
         is_slow = any(isinstance(term, MatrixDistance) for term in self.problem.base)
-        relaxed = None if is_slow or len(self.rows) < _FEW else self.relaxed(found, again)
+        step = _FIRST_STEP * max(abs(found.cost[-1]), 0.01) / max(len(self.notes), 1)
+        relaxed = (
+            None
+            if is_slow or len(self.rows) < _FEW
+            else self.relaxed(found, again, step, _BETTER_TRIES)
+        )
         return relaxed or self.constrained(found, again)
 
-    def relaxed(self, first: Found, again: Retry) -> Found | None:
+    def relaxed(self, first: Found, again: Retry, step: float, better: int) -> Found | None:
         """The best piece that costs on shared notes lead to."""
         found: Found | None = first
-        step = _FIRST_STEP * max(abs(first.cost[-1]), 0.01) / max(len(self.notes), 1)
         apart: list[Found] = []
         tries = _SOFT_TRIES
         while tries and found:
@@ -107,7 +125,7 @@ class _Earlier:
             sharing = self._factor(costs, np.arange(len(self.notes)))
             found = again(evolve(self.problem, base=(*self.problem.base, sharing)))
             if found and self.admits(found):
-                tries = tries if apart else _BETTER_TRIES
+                tries = tries if apart else better
                 apart.append(found)
             tries, step = tries - 1, step if apart else step * _GROWTH
         if not apart:
@@ -115,7 +133,7 @@ class _Earlier:
         return min(apart, key=lambda found: self.problem.cost(found.values), default=None)
 
     def constrained(self, found: Found | None, again: Retry) -> Found | None:
-        """A piece that is made to stand apart from the nearest ones, at the price of a fault too."""
+        """A piece made to stand apart from the nearest ones, even at the price of a fault."""
         nearness, same = np.zeros(len(self.rows)), np.eye(self.problem.symbol_count)
         for _ in range(_HARD_TRIES):
             if found is None or found.cost[0]:

@@ -8,14 +8,15 @@ from typing import Any
 
 from attrs import frozen
 
-from bagana.briefing.specifying import Briefing
+from bagana.briefing.briefing import Briefing
 from bagana.core.errors import BaganaError, InfeasibleError
 from bagana.core.parallel import watch, workers
 from bagana.core.problem.building import build_problem
 from bagana.core.problem.piece import Piece
 from bagana.core.problem.specification import Specification
 from bagana.core.progress import COMPILING, OnProgress, Progress, quiet
-from bagana.runs.generating import Generating, SearchFailedError
+from bagana.runs.finding import Finder, SearchFailedError
+from bagana.runs.generating import Generating
 from bagana.runs.results import Solution
 from bagana.runs.running import Batch
 from bagana.runs.solving import solved
@@ -56,10 +57,9 @@ class _Searching:
         with suppress(InfeasibleError):
             for seed in self.seeds:
                 batch = Batch(seed, 1, None, 1, progress, cancel or Event())
+                finder = Finder(progress, batch.cancel, self.settings, trace=self.trace)
                 with suppress(SearchFailedError):
-                    pieces += Generating(batch, self.settings, trace=self.trace)(
-                        self.spec, 0
-                    ).pieces
+                    pieces += Generating(batch, finder)(self.spec, 0).pieces
         return pieces
 
 

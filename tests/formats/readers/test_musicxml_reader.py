@@ -403,7 +403,9 @@ def test_figured_bass_is_no_words():
 
 
 def test_a_bass_that_ends_on_the_tonic_bears_out_the_stated_key():
-    tune = [note(name, 2) for name in "A4 C5 E5 A4 B4 C5 B4 A4 E4 A4".split() * 3]
+    tune = [
+        note(name, 2) for name in ["A4", "C5", "E5", "A4", "B4", "C5", "B4", "A4", "E4", "A4"] * 3
+    ]
     assert str(read(tune).key) == "A minor"
     assert str(read(tune, [note("A2", 2)] * 30).key) == "A minor"
     assert str(read(tune, [note("C3", 2)] * 30).key) == "C major"

@@ -1,5 +1,8 @@
 """A tempo for a tune that states none, from its metre and how its notes fill the bar."""
 
+import re
+from fractions import Fraction
+
 from bagana.core.music.tune import Tune
 
 # Felt beats a minute, as these dances are commonly played.
@@ -23,3 +26,19 @@ def suited_tempo(tune: Tune) -> float:
     if pulse == 1 and mean >= 0.9 and metre.beats == 4:
         return _HYMN
     return _SONGS.get(pulse, 100 / pulse) * pulse
+
+
+def tempo_named(text: str) -> float | None:
+    """`90`, `90 bpm`, `3/8=60` or `♩. = 60`, in quarter notes a minute."""
+    beats = {"♪": 0.5, "eighth": 0.5, "half": 2}
+    found = re.fullmatch(
+        r"(?:(?:\D*?([0-9]{1,2}/[1-9][0-9]?)|(\D*?)(\.?)) ?= ?)?\D*?([0-9]{1,4}(?:[.,][0-9]+)?)\D*",
+        text[:100],
+    )
+    if not found:
+        return None
+    name = (found[2] or "").lower()
+    beat = next((beats[word] for word in beats if word in name), 1)
+    beat *= 1.5 if found[3] or "dotted" in name else 1
+    tempo = float(found[4].replace(",", ".")) * (4 * Fraction(found[1]) if found[1] else beat)
+    return tempo if 4 <= tempo <= 2000 else None

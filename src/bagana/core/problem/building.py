@@ -1,6 +1,6 @@
 """States a specification as a problem: each metric and each constraint becomes a term, once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -9,8 +9,9 @@ from attrs import evolve
 from bagana.core import limits
 from bagana.core.arrays import Floats
 from bagana.core.errors import InfeasibleError, InputError
+from bagana.core.music.rhythm import Timing
 from bagana.core.music.symbols import spelled
-from bagana.core.problem.custom import notes_taken
+from bagana.core.problem.custom import Metric, Rule, UntimedError, notes_taken
 from bagana.core.problem.metrics import SAME_BITS, contour
 from bagana.core.problem.slots import Slots
 from bagana.core.problem.specification import Specification
@@ -99,6 +100,12 @@ def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
             [slots.notes[slot]],
             [slots.symbols[slot] == spec.style.places[pin.symbol]],
         )
+    if wanted.changed and (melody := spec.template.melody):
+        changed = [slots.written[note] for note in wanted.changed]
+        old = np.array([[spec.style.places[melody[note]]] for note in wanted.changed])
+        yield Restriction(
+            "the new notes differ", slots.notes[changed], slots.symbols[changed] != old
+        )
     midi = [note.midi for note in spec.notes.values()]
     if min(midi) < 0 or max(midi) > 127:
         yield everywhere("notes stay in MIDI's range", [0 <= m <= 127 for m in midi])
@@ -123,7 +130,7 @@ def _hard(spec: Specification, slots: Slots) -> Iterator[Term]:
         for word in wanted.forbidden:
             yield from slots.avoiding(f"the word {spelled(word)} is forbidden", [word])
     for rule in wanted.rules:
-        yield slots.table(f"the rule {rule.name!r}", _tabulated(spec, rule.name, rule.holds) == 0)
+        yield _own_factor(spec, slots, rule)
     if wanted.max_copy is not None:
         yield from _copying(spec, slots, wanted.max_copy)
 
@@ -194,9 +201,7 @@ def _finite_information(spec: Specification) -> Floats:
 def _base(spec: Specification, slots: Slots) -> tuple[Term, ...]:
     style, base = spec.style, spec.objective.base
     own = tuple(
-        slots.table(m.name, m.weight * _tabulated(spec, m.name, m.cost), mean=True)
-        for m in spec.metrics
-        if m.weight
+        _own_factor(spec, slots, m) for m in spec.metrics if m.weight and isinstance(m, Metric)
     )
     if base == "TY":
         return (*typical_terms(spec, slots), *own)
@@ -212,10 +217,28 @@ def _base(spec: Specification, slots: Slots) -> tuple[Term, ...]:
     return (xe if base == "XE" else IntervalPenalty("DE", xe, style.mean_xe, style.mean_xe), *own)
 
 
-def _tabulated(spec: Specification, name: str, function: Callable[..., float]) -> Floats:
+def _own_factor(spec: Specification, slots: Slots, own: Metric | Rule) -> Factor:
+    """A researcher's function as one table; or one for each rhythm, if it asks about that."""
+    function: Callable[..., float] = own.cost if isinstance(own, Metric) else own.holds
     length, notes = notes_taken(function), list(spec.notes.values())
-    limits.RULE_CELLS.check(len(notes) ** length, name)
-    values = np.array([function(*window) for window in product(notes, repeat=length)])
-    if values.dtype.kind not in "biuf" or values.ndim > 1 or not np.isfinite(values).all():
-        raise InputError(f"{name!r} must return a finite number. To forbid notes, use a Rule.")
-    return values.astype(np.float64).reshape((len(notes),) * length)
+
+    def tabulated(rhythms: Collection[Sequence[Timing | None]]) -> Floats:
+        limits.RULE_CELLS.check(len(rhythms) * len(notes) ** length, own.name)
+        rows = ([[evolve(note, timing=t) for note in notes] for t in row] for row in rhythms)
+        values = np.array([function(*window) for row in rows for window in product(*row)])
+        if values.dtype.kind not in "biuf" or values.ndim > 1 or not np.isfinite(values).all():
+            why = f"{own.name!r} must return a finite number. To forbid notes, use a Rule."
+            raise InputError(why)
+        return values.astype(np.float64).reshape((len(rhythms), *[len(notes)] * length))
+
+    windows = slots.form.expansion(length - 1)
+    try:
+        tables, which = tabulated([[None] * length]), [0] * len(windows)
+    except UntimedError:
+        kinds: dict[tuple[Timing, ...], int] = {}
+        rhythms = (tuple(spec.template.rhythm[note] for note in window) for window in windows)
+        which = [kinds.setdefault(rhythm, len(kinds)) for rhythm in rhythms]
+        tables = tabulated(kinds)
+    if isinstance(own, Rule):
+        return slots.table(f"the rule {own.name!r}", tables == 0, which)
+    return slots.table(own.name, own.weight * tables, which, mean=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bagana.core.music.form import Form
 from bagana.core.music.symbols import Word, shifted, spelled
+from bagana.core.music.tune import Tune
 from bagana.core.problem.metrics import occurrences, over_windows
 from bagana.core.problem.specification import Specification
 
@@ -25,6 +26,9 @@ def constraint_breaks(spec: Specification, notes: Word) -> Iterator[str]:
     for pin in spec.template.pins:
         if notes[pin.note] != pin.symbol:
             yield f"{form.place(pin.note)} is pinned to {pin.symbol}"
+    for note in wanted.changed:
+        if spec.template.melody and notes[note] == spec.template.melody[note]:
+            yield f"{form.place(note)} is as it was"
     if wanted.lowest and min(midi) < wanted.lowest.midi:
         yield f"a note is below {wanted.lowest}"
     if wanted.highest and max(midi) > wanted.highest.midi:
@@ -44,3 +48,12 @@ def constraint_breaks(spec: Specification, notes: Word) -> Iterator[str]:
     for source in spec.sources if passages else ():
         for i in source.copies(notes, passages):
             yield f"over {wanted.max_copy} notes are copied from {form.place(passages[i][0])} on"
+
+
+def bound_breaks(spec: Specification, tune: Tune) -> Iterator[str]:
+    """Each note whose information is outside its bounds, in words."""
+    pairs = zip(spec.listener.information(tune), spec.constraints.bounds, strict=True)
+    for note, (bits, (least, most)) in enumerate(pairs):
+        if not least <= bits <= most:
+            wanted = f"at least {least:g}" if bits < least else f"at most {most:g}"
+            yield f"{tune.form.place(note)} has {bits:.1f} bits, and should have {wanted}"

@@ -1,8 +1,9 @@
-"""A researcher's own metrics and rules: functions of a few neighbouring notes."""
+"""A researcher's own metrics and rules: functions of a few notes in a row, or of all."""
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from numbers import Real
 from typing import TypeAlias, TypeVar
 
@@ -10,19 +11,41 @@ from attrs import field, frozen
 
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import Pitch
+from bagana.core.music.rhythm import Timing
 from bagana.core.music.symbols import Symbol
+
+
+class UntimedError(Exception):
+    """A function asked for the length or the beat of a note that stands for notes of any."""
 
 
 @frozen
 class Note:
-    """What a metric or a rule is told about each note."""
+    """What a metric or a rule is told about each note. Notes of one pitch are equal."""
 
     symbol: Symbol
     pitch: Pitch
+    timing: Timing | None = field(default=None, eq=False, repr=False)
 
     @property
     def midi(self) -> int:
         return self.pitch.midi
+
+    @property
+    def length(self) -> Fraction:
+        """In quarter notes."""
+        return self._timed.duration
+
+    @property
+    def beat(self) -> Fraction:
+        """Its place in the bar in the metre's own beats, from 1: 3/2 is half a beat in."""
+        return 1 + self._timed.position / self._timed.metre.pulse
+
+    @property
+    def _timed(self) -> Timing:
+        if self.timing is None:
+            raise UntimedError
+        return self.timing
 
 
 T = TypeVar("T")
@@ -48,6 +71,11 @@ def notes_taken(function: Callable[..., object]) -> int:
     return count
 
 
+def _is_finite(metric: "AnyMetric", _: object, weight: float) -> None:
+    if not isinstance(weight, Real) or not math.isfinite(weight):
+        raise InputError(f"The weight of {metric.name!r} is {weight}. Give a finite number.")
+
+
 @frozen
 class Metric:
     """The mean of `cost` over the expansion, shown under `name`.
@@ -57,12 +85,19 @@ class Metric:
 
     name: str
     cost: OfNotes[float] = field(hash=False)
-    weight: float = field(default=1.0)
+    weight: float = field(default=1.0, validator=_is_finite)
 
-    @weight.validator
-    def _is_finite(self, _: object, weight: float) -> None:
-        if not isinstance(weight, Real) or not math.isfinite(weight):
-            raise InputError(f"The weight of {self.name!r} is {weight}. Give a finite number.")
+
+@frozen
+class PieceMetric:
+    """A metric whose `cost` takes all of a piece's notes, as played. It is opaque to solvers."""
+
+    name: str
+    cost: Callable[[Sequence[Note]], float] = field(hash=False)
+    weight: float = field(default=1.0, validator=_is_finite)
+
+
+AnyMetric: TypeAlias = Metric | PieceMetric
 
 
 @frozen

@@ -1,6 +1,6 @@
 """The plain scorer: each metric straight from its definition (section 3).
 
-It shares no tables with the solvers, and every result passes through it before anyone sees it.
+It reads none of the solvers' terms, and every result passes through it before anyone sees it.
 `notes` are always a piece's written notes, and every count runs over the form's expansion.
 """
 
@@ -8,12 +8,15 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from numbers import Real
 
+import numpy as np
 from attrs import frozen
 
+from bagana.core.errors import InputError
 from bagana.core.music.form import Form, Window
 from bagana.core.music.symbols import Word
-from bagana.core.problem.custom import Metric, notes_taken
+from bagana.core.problem.custom import AnyMetric, Note, PieceMetric, notes_taken
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.typical import typicality
 from bagana.core.style import Style
@@ -110,14 +113,30 @@ def contour_misses(spec: Specification, notes: Word) -> list[Window] | None:
     return [window for window, a, b in zip(form.expansion(2), ours, theirs, strict=True) if a != b]
 
 
+def timed_notes(spec: Specification, notes: Word) -> list[Note]:
+    """The written notes as a researcher's function is given them."""
+    pitches, rhythm = spec.tuning.pitches, spec.template.rhythm
+    return [Note(note, pitches[note], timing) for note, timing in zip(notes, rhythm, strict=True)]
+
+
 def over_windows(spec: Specification, function: Callable[..., float], notes: Word) -> list[float]:
     """A researcher's function, called on each window of its order."""
-    windows = spec.template.form.expansion(notes_taken(function) - 1)
-    return [function(*(spec.notes[notes[i]] for i in window)) for window in windows]
+    timed, windows = (
+        timed_notes(spec, notes),
+        spec.template.form.expansion(notes_taken(function) - 1),
+    )
+    return [function(*(timed[i] for i in window)) for window in windows]
 
 
-def _mean_cost(spec: Specification, metric: Metric, notes: Word) -> float:
-    costs = over_windows(spec, metric.cost, notes)
+def own_metric(spec: Specification, metric: AnyMetric, notes: Word) -> float:
+    """A researcher's metric: its value for the whole piece, or its mean over the windows."""
+    if isinstance(metric, PieceMetric) and callable(metric.cost):
+        timed = timed_notes(spec, notes)
+        costs = [metric.cost([timed[note] for note in spec.template.form.played])]
+    else:
+        costs = over_windows(spec, metric.cost, notes)
+    if not all(isinstance(cost, Real | np.bool_) and math.isfinite(cost) for cost in costs):
+        raise InputError(f"{metric.name!r} must return a finite number.")
     return math.fsum(costs) / len(costs) if costs else 0.0
 
 
@@ -140,7 +159,7 @@ def measure(spec: Specification, notes: Word, bits: float | None = None) -> Metr
         extra=(
             *([("TY", typicality(spec, notes))] if style.model else ()),
             *([("bits", bits)] if bits is not None else ()),
-            *((metric.name, _mean_cost(spec, metric, notes)) for metric in spec.metrics),
+            *((metric.name, own_metric(spec, metric, notes)) for metric in spec.metrics),
         ),
     )
 

@@ -16,7 +16,6 @@ from bagana.core.problem.metrics import (
     Metrics,
     base_value,
     fault_counts,
-    information,
     measure,
     occurrences,
 )
@@ -72,9 +71,10 @@ class Piece:
         """A generated piece says so, and never passes for its template."""
         template = self.spec.template
         if not self.is_generated:
-            return self.name or template.title
-        name = "Generated piece" + (f" {self.number}" if self.number else "")
-        return name if self.spec.key else f"{name} in the form of {template.title}"
+            return self.spec.title or self.name or template.title
+        name = (self.spec.title or "Generated piece") + (f" {self.number}" if self.number else "")
+        is_plain = self.spec.key or self.spec.title or template.form.is_found
+        return name if is_plain else f"{name} in the form of {template.title}"
 
     @property
     def command(self) -> str:
@@ -102,18 +102,16 @@ class Piece:
 
     @cached_property
     def metrics(self) -> Metrics:
-        bits = self._learned_bits
-        return measure(self.spec, self.notes, fmean(bits) if bits else None)
+        return measure(self.spec, self.notes, fmean(self._bits) if self.spec.learned else None)
 
     @cached_property
-    def _learned_bits(self) -> list[float]:
-        listener = self.spec.listener
-        return listener.information(self.tune).tolist() if listener else []
+    def _bits(self) -> list[float]:
+        return list(self.spec.listener.information(self.tune).tolist())
 
     @cached_property
     def surprise_model(self) -> str:
         """The model that gave `surprises`."""
-        return self.spec.listener.name if self.spec.listener else "the first-order chain"
+        return self.spec.listener.name
 
     @property
     def value(self) -> float:
@@ -133,12 +131,8 @@ class Piece:
     @cached_property
     def surprises(self) -> tuple[float | None, ...]:
         """Each written note's information in bits when first heard; None for the opening note."""
-        form = self.spec.template.form
-        if not (first_heard := dict(enumerate(self._learned_bits))):
-            bits = information(self.spec.style, form, self.notes)
-            first_heard = {b: value for (_, b), value in reversed([*bits.items()])}
-        first_heard.pop(form.played[0], None)
-        return tuple(map(first_heard.get, range(len(self.notes))))
+        first = self.spec.template.form.played[0]
+        return tuple(None if note == first else bits for note, bits in enumerate(self._bits))
 
     @property
     def unword_windows(self) -> list[Window]:
@@ -176,6 +170,7 @@ class Piece:
             tempo=template.tempo,
             chords=template.chords,
             words=template.words,
+            sound=spec.sound,
             rhythm_is_ours=template.stand_in == OUR_RHYTHM,
             remarks=tuple(filter(None, (*made * self.is_generated, template.stand_in))),
         )

@@ -1,6 +1,7 @@
 """A specification: everything that a piece is asked to be, before any solver sees it."""
 
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from attrs import Factory, evolve, field, frozen
 
@@ -11,10 +12,17 @@ from bagana.core.music.form import Window
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.symbols import Symbol, Tuning, Word
 from bagana.core.music.template import Pin, Template
-from bagana.core.problem.custom import Metric, Note, Rule
-from bagana.core.problem.melody_model import MelodyModel
+from bagana.core.problem.custom import AnyMetric, Note, Rule
+from bagana.core.problem.melody_model import Drawing, FirstOrder, MelodyModel
 from bagana.core.problem.objective import Objective
 from bagana.core.style import Style
+
+
+class Bound(NamedTuple):
+    """The least and the most information that a note may have, in bits."""
+
+    least: float
+    most: float
 
 
 @frozen
@@ -22,7 +30,8 @@ class Constraints:
     """Hard constraints, beside the template's pins.
 
     `max_leap` is in semitones. `max_copy` is the longest passage that a piece may share with the
-    corpus or the template, in any octave; pinned notes do not count toward it.
+    corpus or the template, in any octave; pinned notes do not count toward it. The written notes
+    in `changed` must differ from the template's melody. `bounds` has one for each written note.
     """
 
     lowest: Pitch | None = None
@@ -32,6 +41,8 @@ class Constraints:
     forbidden: tuple[Word, ...] = ()
     max_copy: int | None = None
     rules: tuple[Rule, ...] = ()
+    changed: tuple[int, ...] = ()
+    bounds: tuple[Bound, ...] = field(default=(), repr=False)
 
     def __attrs_post_init__(self) -> None:
         if self.max_leap is not None and self.max_leap < 0:
@@ -72,8 +83,8 @@ class Specification:
     """A style, a template, an objective and constraints. All symbols are the style's own.
 
     `mode` is the piece's, which may be one that the style lacks: a minor third is then the degree
-    3b of a major style. `listener` is the style's learned model, if it has one. `arguments` ask
-    for this specification on the command line.
+    3b of a major style. `learned` is the style's learned model, if it has one. With `finds_chords`
+    the finished piece is given chords. `arguments` ask for all this on the command line.
     """
 
     style: Style = field(eq=_identity)
@@ -82,23 +93,32 @@ class Specification:
         default=Factory(lambda self: Objective.parse(self.style.objective), takes_self=True)
     )
     constraints: Constraints = Constraints()
-    metrics: tuple[Metric, ...] = ()
+    metrics: tuple[AnyMetric, ...] = ()
     tuning: Tuning = field(
         default=Factory(lambda self: default_tuning(self.style, self.template), takes_self=True),
         repr=False,
     )
     mode: str | None = None
-    listener: MelodyModel | None = field(default=None, eq=False, repr=False)
+    title: str | None = None
+    sound: str | None = None
+    finds_chords: bool = False
+    drawing: Drawing = Drawing.CHAIN
+    learned: MelodyModel | None = field(default=None, eq=False, repr=False)
     arguments: str = field(default="", eq=False, repr=False)
 
     @cached_property
     def shareable(self) -> "Specification":
         """An equal specification, less what could give the corpus's tunes away."""
-        return evolve(self, style=self.style.shareable(models=False), listener=None)
+        return evolve(self, style=self.style.shareable(models=False), learned=None)
 
     @property
     def key(self) -> Key | None:
         return key_of(self.style, self.template)
+
+    @property
+    def listener(self) -> MelodyModel:
+        """The model whose surprises are shown: the best that the style has."""
+        return self.learned or FirstOrder(self.style, self.key)
 
     @cached_property
     def pinned(self) -> dict[int, Pin]:

@@ -14,6 +14,7 @@ from bagana.core.errors import InputError
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning
+from bagana.core.music.tempo import tempo_named
 from bagana.core.music.tuning_names import tuning_named
 from bagana.formats.readers.staff import Staff
 from bagana.formats.readers.typed_alphabet import FINGERS, Alphabet
@@ -124,22 +125,6 @@ def _key(text: str) -> tuple[Key, bool]:
     ), bool(found[2])
 
 
-def _tempo(text: str) -> float | None:
-    """`90`, `90 bpm`, `3/8=60` or `♩. = 60`, in quarter notes a minute."""
-    beats = {"♪": 0.5, "eighth": 0.5, "half": 2}
-    found = re.fullmatch(
-        r"(?:(?:\D*?([0-9]{1,2}/[1-9][0-9]?)|(\D*?)(\.?)) ?= ?)?\D*?([0-9]{1,4}(?:[.,][0-9]+)?)\D*",
-        text[:100],
-    )
-    if not found:
-        return None
-    name = (found[2] or "").lower()
-    beat = next((beats[word] for word in beats if word in name), 1)
-    beat *= 1.5 if found[3] or "dotted" in name else 1
-    tempo = float(found[4].replace(",", ".")) * (4 * Fraction(found[1]) if found[1] else beat)
-    return tempo if 4 <= tempo <= 2000 else None
-
-
 def _tuning(text: str, alphabet: Alphabet) -> Tuning | None:
     from bagana.formats.builtin import builtin_style
 
@@ -161,7 +146,7 @@ def staff_of(tune: TypedTune, alphabet: Alphabet, guesses: Sequence[str] = ()) -
     for role, text in tune.settings.items():
         unused = ""
         if role is Role.TEMPO:
-            staff.tempo = _tempo(text)
+            staff.tempo = tempo_named(text)
             unused = "" if staff.tempo else "it is not a tempo, such as 90 or 1/4=90"
         elif role is Role.KEY and not alphabet.symbols:
             staff.key, staff.is_mode_stated = _key(text)

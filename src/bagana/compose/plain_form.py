@@ -1,0 +1,28 @@
+"""A plain way to go on from an opening, for a style that has learned no forms or rhythms."""
+
+from attrs import evolve
+
+from bagana.compose.opening import Opening
+from bagana.core.music.form import Form
+from bagana.core.music.template import USUAL_TEMPO, Pin, Template
+from bagana.core.music.tune import Tune
+
+_STAND_IN = "This style has no forms of its own, so every phrase has the opening's rhythm."
+
+
+def plain_continuation(tune: Tune) -> Template:
+    """The paper's first form: the opening and an answer, then a new phrase and that answer."""
+    opening = Opening.of(tune)
+    first, *_, last = opening.rhythm[0], *opening.rhythm
+    end = last.position + last.duration + last.rest_after
+    rest = (first.position - first.rest_before - end) % opening.metre.bar
+    phrase = (*opening.rhythm[:-1], evolve(last, rest_after=last.rest_after + rest))
+    return Template(
+        "an opening and its answers",
+        Form.parse("||: A B :|| ||: C B :||", dict.fromkeys("ABC", len(phrase))),
+        phrase * 4,
+        tune.tempo or USUAL_TEMPO,
+        tune.key,
+        pins=tuple(map(Pin, range(len(phrase)), opening.notes)),
+        stand_in=_STAND_IN,
+    )

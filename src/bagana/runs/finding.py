@@ -1,0 +1,125 @@
+"""Finds one piece for one problem: by search, or as the learned model draws it."""
+
+from threading import Event
+from typing import TYPE_CHECKING
+
+from attrs import evolve, frozen
+
+from bagana.core.arrays import Ints
+from bagana.core.errors import InputError
+from bagana.core.problem.checks import bound_breaks
+from bagana.core.problem.custom import PieceMetric
+from bagana.core.problem.melody_model import Drawing
+from bagana.core.problem.piece import Piece
+from bagana.core.problem.specification import Specification
+from bagana.core.problem.terms import Factor, Forbidden, Problem
+from bagana.core.progress import OnProgress
+from bagana.runs.drawing import drawn
+from bagana.runs.refining import refined
+from bagana.runs.running import feasible_values, written_notes
+from bagana.search.settings import DEFAULT, Settings
+
+if TYPE_CHECKING:
+    from bagana.search.vns import Found
+
+Seed = tuple[int, ...]
+_DRAWS_WITHIN_BOUNDS = 6
+
+
+class SearchFailedError(InputError):
+    """The chosen search found no piece within the hard constraints, though one exists."""
+
+
+@frozen
+class Finder:
+    """How hard to look, and who is listening."""
+
+    progress: OnProgress
+    cancel: Event
+    settings: Settings = DEFAULT
+    time_limit: float | None = None
+    target: float | None = None
+    trace: bool = False
+
+    def draws(self, spec: Specification) -> bool:
+        """Whether the model draws the piece. A search that the user chose is never replaced."""
+        return spec.drawing is Drawing.LEARNED and self.settings == DEFAULT
+
+    def best(self, spec: Specification, problem: Problem, seed: Seed) -> "Found":
+        """A piece within the hard constraints, or an error that says why there is none."""
+        found = self.tried(spec, problem, seed)
+        if found.cost[0] and not self.cancel.is_set():
+            start = feasible_values(problem, self.progress)
+            if self.settings != DEFAULT:
+                raise self._failure(problem, found.values)
+            found = self._searched(problem, seed, start)
+        if any(isinstance(metric, PieceMetric) and metric.weight for metric in spec.metrics):
+            quick = evolve(self, time_limit=None, target=None, trace=False)
+
+            def solve(stretch: Problem, number: int) -> Ints:
+                return quick.tried(spec, stretch, (*seed, number)).values
+
+            values = refined(spec, problem, found.values, solve, seed, self.cancel)
+            found = evolve(found, values=values, cost=problem.cost(values))
+        for why in _missed_bounds(spec, problem, found.values)[:1]:
+            raise InputError(f"No piece was found within the bounds: {why}.", "surprise")
+        return found
+
+    def tried(self, spec: Specification, problem: Problem, seed: Seed) -> "Found":
+        """One try, which may miss a constraint. The search mends what a draw leaves wrong."""
+        if not self.draws(spec):
+            return self._searched(problem, seed)
+        for draw in range(_DRAWS_WITHIN_BOUNDS):
+            found = drawn(problem, spec, (*seed, draw), self.progress, self.trace)
+            if self.cancel.is_set() or not _missed_bounds(spec, problem, found.values):
+                break
+        misses_target = self.target is not None and found.cost[-1] > self.target
+        # The search knows nothing of the bounds, and those matter more than a fault.
+        has_faults = not spec.constraints.bounds and _has_open_fault(problem, found.values)
+        if found.cost[0] or has_faults or misses_target:
+            return self._searched(problem, seed, found.values)
+        return found
+
+    def _searched(self, problem: Problem, seed: Seed, start: Ints | None = None) -> "Found":
+        from bagana.search.vns import search
+
+        return search(
+            problem,
+            seed,
+            self.settings,
+            time_limit=self.time_limit,
+            target=self.target,
+            trace=self.trace,
+            start=start,
+            cancel=self.cancel,
+            progress=self.progress,
+        )
+
+    def _failure(self, problem: Problem, values: Ints) -> SearchFailedError:
+        symbols = problem.symbols(values)
+        broken = dict.fromkeys(term.name for term in problem.hard if term.value(symbols))
+        return SearchFailedError(
+            f"The {self.settings.name} search found no piece that keeps: {'; '.join(broken)}. "
+            "Such pieces exist, and the default search finds one.",
+            "search",
+        )
+
+
+def _missed_bounds(spec: Specification, problem: Problem, values: Ints) -> list[str]:
+    if not spec.constraints.bounds:
+        return []
+    return list(bound_breaks(spec, Piece(spec, written_notes(spec, problem, values)).tune))
+
+
+def _has_open_fault(problem: Problem, values: Ints) -> bool:
+    """Whether some fault is not wholly among fixed notes, where nothing could mend it."""
+    symbols, is_open = (
+        problem.symbols(values),
+        (problem.allowed.sum(axis=1) > 1)[problem.slot_notes],
+    )
+    return any(
+        evolve(term, weights=term.weights * is_open[term.windows].any(axis=1)).value(symbols)
+        for level in problem.faults
+        for term in level
+        if isinstance(term, Factor | Forbidden)
+    )
