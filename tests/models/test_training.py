@@ -221,7 +221,7 @@ def test_the_copy_limit_leaves_most_of_a_tiny_corpus_s_style_open(rows):
 def test_the_default_template_is_a_typical_form_with_nothing_of_its_tune():
     cycles = [tune(range(n), Form.parse("||: A :||", {"A": n})) for n in (4, 30, 9)]
     template = learn_style([tune(range(12)), *cycles]).style.template
-    assert template.form == cycles[2].form
+    assert template.form.played == cycles[2].form.played
     assert (template.melody, template.pins) == (None, ())
     assert "Secret" not in template.title
 

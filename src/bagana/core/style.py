@@ -68,8 +68,7 @@ class Style:
     paper's E. A pitched style has a `key`, used when a template has none; any other has `tunings`,
     the default first. A trained style keeps its raw `counts`, and `max_copy` is the longest
     passage that a new piece may share with one of its tunes. `model` is the model of melody,
-    which predicts notes and composes them; `forms` is the model of whole tunes'
-    forms, and `harmony` is what the tunes' chords taught.
+    which predicts notes and composes them, `forms` that of whole tunes, and `harmony` of chords.
 
     A degree is another note in another mode, so each mode has its own chain. The fields above
     hold the commonest mode's, and `in_mode` gives any other. `modes` and `metres` count the tunes,

@@ -9,7 +9,7 @@ from attrs import evolve
 from bagana.core.corpus import Corpus
 from bagana.core.digest import digest
 from bagana.core.errors import InputError
-from bagana.core.music.symbols import Word, to_json
+from bagana.core.music.symbols import Word, spelled, to_json
 from bagana.core.style import Style
 from bagana.formats.chain_table import alphabet_from, chain_to_table, chains_from_list
 from bagana.formats.decoding import decode, read_bytes
@@ -119,8 +119,9 @@ def _completed(shared: Style, fields: Mapping[str, Entry]) -> Style:
 
 def _seal(style: Style) -> str:
     """Ties melodies to the counts that came of them, whatever else is edited in either file."""
-    counted = tuple((c.alphabet, c.counts) for c in (*style.chains, *(style.shared_chains or ())))
-    return digest(counted, style.corpus and (style.corpus.alphabet, style.corpus.melodies))
+    chains, corpus = (*style.chains, *(style.shared_chains or ())), style.corpus
+    counted = [(spelled(chain.alphabet), chain.counts) for chain in chains]
+    return digest(counted, corpus and (spelled(corpus.alphabet), corpus.melodies))
 
 
 def _melody(entry: Entry) -> bytes:

@@ -1,7 +1,8 @@
 """Learns what a corpus says about whole tunes, keeping only what several of them share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from statistics import fmean, median_high
 
 from attrs import evolve
@@ -21,13 +22,15 @@ _Made = tuple[Choice, Sequence[Numbers], Numbers]
 # An outcome is named if so many tunes have it in that context. A corpus too small to be shared at
 # all keeps everything.
 _SHARED_BY = 3
+# Finding a form is slow, and the counts have settled by about this many tunes.
+_MOST_ANALYSED, _FEWEST_IN_METRE = 700, 40
 # The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
 _REPETITION = (0.1, 0.3, 0.45)
 _WAYS = {Likeness.EXACT: Way.EXACT, Likeness.VARIED: Way.VARIED, Likeness.RHYTHM: Way.RHYTHM}
 
 
-def _setting(tune: Tune, form: BarForm, tempo: float) -> Iterator[_Made]:
-    metre, key = form.metre, tune.key
+def _setting(tune: Tune, tempo: float) -> Iterator[_Made]:
+    metre, key = tune.rhythm[0].metre, tune.key
     mode = list(MODES).index(key.mode) if key else choices.NO_MODE
     yield "metre", [()], (metre.beats, metre.unit)
     yield "mode", choices.in_metre(metre), (mode,)
@@ -40,11 +43,6 @@ def _setting(tune: Tune, form: BarForm, tempo: float) -> Iterator[_Made]:
             (round(fmean(p.midi for p in tune.pitches)),),
         )
     yield "tempo", choices.in_metre(metre)[:1], (2 * round(tempo / 2),)
-    yield (
-        "pickup",
-        choices.in_metre(metre)[:1],
-        (round(form.parts[0].pickup * choices.PICKUP_TICKS),),
-    )
 
 
 def _parts(form: BarForm) -> Iterator[_Made]:
@@ -111,10 +109,11 @@ def _restatements(form: BarForm) -> Iterator[_Made]:
         before = origin
 
 
-def _choices(tune: Tune, tempo: float) -> Iterator[_Made]:
+def _form(tune: Tune) -> Iterator[_Made]:
     """The choices that would draw this tune's form."""
     form = bar_form_of(tune.form, tune.rhythm, tune.notes)
-    yield from _setting(tune, form, tempo)
+    pickup = round(form.parts[0].pickup * choices.PICKUP_TICKS)
+    yield "pickup", choices.in_metre(form.metre)[:1], (pickup,)
     form = evolve(form, parts=form.parts[: choices.MOST_PARTS])
     yield from _parts(form)
     yield from _restatements(form)
@@ -128,6 +127,15 @@ def _usual_tempos(tunes: Iterable[Tune]) -> dict[Metre, float]:
     return {metre: median_high(tempos) for metre, tempos in guesses.items()}
 
 
+def _analysed(tunes: Collection[Tune]) -> Iterator[Tune]:
+    """An even sample of a large corpus, in which a rare metre keeps enough tunes of its own."""
+    by_metre = defaultdict[Metre, list[Tune]](list)
+    for tune in tunes:
+        by_metre[tune.rhythm[0].metre].append(tune)
+    for own in by_metre.values():
+        yield from own[:: min(len(tunes) // _MOST_ANALYSED, len(own) // _FEWEST_IN_METRE) + 1]
+
+
 def learn_forms(tunes: Sequence[Tune], groups: Iterable[int] | None = None) -> FormModel:
     """`groups` has a number for each tune, which its near-duplicates share. They count once."""
     numbered = zip(range(len(tunes)) if groups is None else groups, tunes, strict=True)
@@ -135,12 +143,11 @@ def learn_forms(tunes: Sequence[Tune], groups: Iterable[int] | None = None) -> F
     usual = _usual_tempos(distinct)
     counts = defaultdict[tuple[Choice, Numbers], Counter[Numbers]](Counter)
     users = Counter[tuple[Choice, Numbers, Numbers]]()
-    for tune in distinct:
+    settings = (_setting(tune, tune.tempo or usual[tune.rhythm[0].metre]) for tune in distinct)
+    for of_one_tune in chain(settings, map(_form, _analysed(distinct))):
         made = Counter(
             (choice, (i, *map(int, context)), outcome)
-            for choice, contexts, outcome in _choices(
-                tune, tune.tempo or usual[tune.rhythm[0].metre]
-            )
+            for choice, contexts, outcome in of_one_tune
             if choices.is_possible(choice, outcome)
             for i, context in enumerate(contexts)
         )
