@@ -22,7 +22,7 @@ from bagana.formats.readers import abc_reader, midi_reader, musicxml_reader
 from bagana.formats.readers.key_finding import estimate_key, heard_key
 from bagana.formats.readers.key_profiles import profiles
 from bagana.formats.readers.key_spelling import key_of_signature
-from bagana.formats.readers.staff import ReadOptions, Tone, ticks
+from bagana.formats.readers.staff import ReaderOptions, Tone, ticks
 from bagana.formats.readers.staff_tune import tune_of
 
 _READERS = {".abc": abc_reader, ".mid": midi_reader, ".mxl": musicxml_reader}
@@ -46,7 +46,7 @@ def package(name: str) -> Path:
 
 
 def melodies(paths: Iterable[Path], every: int) -> Iterator[Melody]:
-    options = ReadOptions()
+    options = ReaderOptions()
     entries = [
         e for p in sorted(paths) for e in _READERS[p.suffix].entries(p.read_bytes(), options)
     ]

@@ -20,7 +20,7 @@ from bagana.core.music.tune import Tune
 from bagana.formats.readers.midi_bars import upbeat
 from bagana.formats.readers.midi_reader import entries
 from bagana.formats.readers.reading import read_tunes
-from bagana.formats.readers.staff import ReadOptions, ticks
+from bagana.formats.readers.staff import ReaderOptions, ticks
 from bagana.formats.readers.staff_tune import tune_of
 from verification.correctness.keys import package, share
 
@@ -93,7 +93,7 @@ def line_of(tune: Tune) -> list[Note]:
 
 
 def read(data: bytes) -> list[Note]:
-    (entry,) = entries(data, ReadOptions())
+    (entry,) = entries(data, ReaderOptions())
     return line_of(tune_of(entry.read(), ""))
 
 

@@ -220,6 +220,7 @@ def test_a_bad_tune_spoils_no_other():
         "Source: O'Neill's Music of Ireland, 1903",
         "http://example.org/tunes",
         "Från Småland",
+        "Dance",
         "LEARNED FROM MY FATHER",
     ],
 )
@@ -227,6 +228,10 @@ def test_a_line_of_prose_is_passed_over_and_reported(prose):
     found = reading("a.abc", abc(f"C D |\n{prose}\nE F |]\n{prose}"))
     assert names(found.tunes[0]) == "C4 D4 E4 F4"
     assert [notice for notice in found.guessed if prose[:20] in notice.why]
+
+
+def test_a_word_made_of_note_names_is_prose_after_the_closing_bar_line():
+    assert [len(read(f"C D {line}\nAdded").notes) for line in ("|]", "|")] == [2, 7]
 
 
 @pytest.mark.parametrize("line", ["ga fe", "ug vf Te ~d", '"Am"(3ABc yd', "{g}A>B !trill!c+ff+d"])

@@ -22,7 +22,7 @@ _NOT_NOTES = re.compile(
 )
 _UNBARRED_LINE = re.compile(rf"\n(?!{FIELD})([^|\n]++)(?=\n)")
 _PLAIN_WORD = re.compile(r"\W*([A-Z]?[a-z']+|[A-Z]+)\W*")
-_ORNAMENTED_NOTES = re.compile(r"(?:[H-Wh-w]?+[uv]?+[A-Ga-gzx]'*+)++|.")
+_ORNAMENTED_NOTES = re.compile(r"[h-t]?+(?:[H-W]?+[uv]?+[A-Ga-gzx]'*+)++|.")
 
 
 class TuneText(NamedTuple):
@@ -33,12 +33,15 @@ class TuneText(NamedTuple):
     defaults: dict[str, str]
 
 
-def _is_prose(line: str) -> bool:
-    """Whether more of its words cannot be music than must be. `by` cannot; `GABc` and `d4` must."""
+def _is_prose(line: str, is_after_the_end: bool) -> bool:
+    """Whether more of its words cannot be music than must be.
+
+    `by` cannot; `GABc` and `d4` must. `Added` may be, except after the closing bar line.
+    """
     foreign = musical = 0
     for word in _NOT_NOTES.sub("", line).split():
         if plain := _PLAIN_WORD.fullmatch(word):
-            foreign += not _ORNAMENTED_NOTES.fullmatch(plain[1])
+            foreign += is_after_the_end or not _ORNAMENTED_NOTES.fullmatch(plain[1])
         elif any(map(str.isalpha, junk_in(word))):
             foreign += 1
         else:
@@ -48,10 +51,11 @@ def _is_prose(line: str) -> bool:
 
 def without_prose(body: str, guesses: list[str]) -> str:
     """A tune's body without the lines that have no bar line and read as words."""
-    prose = []
+    prose, end = [], len(body.rstrip())
 
     def kept(line: re.Match[str]) -> str:
-        if not _is_prose(line[1]):
+        is_last = line.end() >= end
+        if not _is_prose(line[1], is_last and body[: line.start()].rstrip().endswith("|]")):
             return line[0]
         prose.append(line[1].strip())
         return ""

@@ -34,7 +34,7 @@ _CARRIED = re.compile(r"(?i)[\^_=]([a-g])(?:.{0,99}?(?<![\^_=])\1|.{99})").searc
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
-class Context(NamedTuple):
+class NoteContext(NamedTuple):
     """All that a bar's notes depend on.
 
     `unit` is in ticks. `signature` has the alteration of each letter from C. `carry` is how far an
@@ -83,7 +83,7 @@ def _scaled(ticks: int, length: str) -> int:
     raise InputError(f"Cannot read the length {length[:40]!r} of a note. Correct it.")
 
 
-def _note(context: Context, token: str) -> Sound:
+def _note(context: NoteContext, token: str) -> Sound:
     name = token.rstrip("0123456789/-")
     ticks = _scaled(context.unit, token[len(name) :].rstrip("-"))
     match = _PITCH.fullmatch(name)
@@ -97,11 +97,11 @@ def _note(context: Context, token: str) -> Sound:
 
 
 @lru_cache(maxsize=256)
-def _note_reader(context: Context) -> Callable[[str], Sound]:
+def _note_reader(context: NoteContext) -> Callable[[str], Sound]:
     return memo(partial(_note, context))
 
 
-def plain_bars(music: str, context: Context) -> list[Bar] | None:
+def plain_bars(music: str, context: NoteContext) -> list[Bar] | None:
     """Whole bars of nothing but notes and rests, quickly; None for any other text."""
     plain = music.replace(" ", "").replace("\n", "")
     if not _PLAIN_BARS.fullmatch(plain):
@@ -129,7 +129,7 @@ def _tuplet(token: str, is_compound: bool) -> tuple[Fraction, int]:
     return Fraction(time or _TUPLET_TIMES.get(notes, 2 + is_compound), notes), count or notes
 
 
-def _sounds(music: str, context: Context) -> Bar:
+def _sounds(music: str, context: NoteContext) -> Bar:
     """Notes and chords, with their tuplets and their broken rhythm, as in `A>B`."""
     read = _note_reader(context)
     sounds: list[Sound] = []
@@ -172,7 +172,7 @@ def count_sounds(music: str) -> int:
 
 
 @lru_cache(maxsize=2**14)
-def read_bar(music: str, context: Context, earlier: str = "") -> tuple[Bar, str]:
+def read_bar(music: str, context: NoteContext, earlier: str = "") -> tuple[Bar, str]:
     """The sounds of a bar, and the characters in it that mean nothing.
 
     `earlier` holds the accidentals of the same bar before a field. Of voices that overlay one

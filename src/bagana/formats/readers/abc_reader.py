@@ -9,11 +9,11 @@ from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
 from bagana.formats.decoding import decode
 from bagana.formats.readers import abc_book, abc_fields, abc_keys
-from bagana.formats.readers.abc_notes import NOTE, Context
+from bagana.formats.readers.abc_notes import NOTE, NoteContext
 from bagana.formats.readers.abc_voice import IN_WORDS, Voice
 from bagana.formats.readers.abc_words import timed_chords, timed_verses
 from bagana.formats.readers.parts import Candidate, choose_part
-from bagana.formats.readers.staff import Entry, Item, Mark, ReadOptions, Sign, Staff, bars_of
+from bagana.formats.readers.staff import Item, Mark, ReaderOptions, Sign, Staff, UnreadTune, bars_of
 
 _FIRST, _SECOND = Mark(Sign.ENDING, (1,)), Mark(Sign.ENDING, (2,))
 _REPEATS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
@@ -57,8 +57,8 @@ def _inlined(body: str) -> tuple[str, list[str]]:
 @lru_cache(maxsize=1024)
 def _opening(
     key: str, metre: str, unit: str, carry: str
-) -> tuple[Context, Metre | None, abc_keys.KeyField]:
-    voice = Voice(Context(carry=carry))
+) -> tuple[NoteContext, Metre | None, abc_keys.KeyField]:
+    voice = Voice(NoteContext(carry=carry))
     voice.field("M", metre)
     voice.field("L", unit or abc_fields.default_unit(voice.metre))
     voice.field("K", key)
@@ -181,7 +181,7 @@ def _close_second_endings(items: list[Item]) -> None:
                 items.insert(bars[length], Mark(Sign.ENDING_STOP))
 
 
-def _staff(tune: abc_book.TuneText, options: ReadOptions) -> Staff:
+def _staff(tune: abc_book.TuneText, options: ReaderOptions) -> Staff:
     text = tune.text
     limits.TUNE_CHARACTERS.check(len(text))
     carry = abc_book.CARRY.search(text) if "propagate" in text else None
@@ -215,13 +215,13 @@ def _staff(tune: abc_book.TuneText, options: ReadOptions) -> Staff:
     return staff
 
 
-def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
+def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """Each tune of a tunebook."""
     for count, tune in enumerate(abc_book.tune_texts(decode(data)), 1):
         read = partial(_staff, tune, options)
         if tune.label is None:
-            yield Entry(f"tune {count}" if count > 1 else "", read)
+            yield UnreadTune(f"tune {count}" if count > 1 else "", read)
         else:
-            yield Entry(
+            yield UnreadTune(
                 f"X:{tune.label}", read, int(tune.label) if tune.label.isdecimal() else None
             )

@@ -12,7 +12,7 @@ from bagana.core.music.rhythm import Metre
 from bagana.formats.readers import abc_fields
 from bagana.formats.readers.abc_keys import KeyField, key_field, octave_setting
 from bagana.formats.readers.abc_notes import (
-    Context,
+    NoteContext,
     accidentals_in,
     count_sounds,
     plain_bars,
@@ -62,7 +62,7 @@ class Voice:
     where the latest line of music starts.
     """
 
-    context: Context
+    context: NoteContext
     metre: Metre | None = None
     key: KeyField = _NO_KEY
     items: list[Item] = Factory(list)
@@ -81,7 +81,7 @@ class Voice:
     _counted: tuple[int, int] = (0, 0)
 
     @classmethod
-    def opened(cls, context: Context, metre: Metre | None, key: KeyField) -> Self:
+    def opened(cls, context: NoteContext, metre: Metre | None, key: KeyField) -> Self:
         """A voice as the tune's header leaves it."""
         return cls(context, metre, key, [metre] if metre else [])
 

@@ -16,15 +16,15 @@ from bagana.formats.readers.abc_fields import text_field
 from bagana.formats.readers.kern_notes import BadTokenError, candidate, sound_of
 from bagana.formats.readers.kern_spines import columns_of
 from bagana.formats.readers.kern_words import CHORDS, WORDS, chords_of, data_in, verse_of
-from bagana.formats.readers.parts import Choice, choose_part
+from bagana.formats.readers.parts import PartChoice, choose_part
 from bagana.formats.readers.staff import (
-    Entry,
     Item,
     Mark,
-    ReadOptions,
+    ReaderOptions,
     Sign,
     Sound,
     Staff,
+    UnreadTune,
     number_in,
     written_metre,
 )
@@ -159,7 +159,7 @@ def _melody(columns: Sequence[tuple[str, list[str]]], wanted: str | int | None) 
             words[0].append(tokens)
     if not lines:
         raise InputError("There is no **kern spine.")
-    names, choice = list(map(_name, lines)), Choice(0, ())
+    names, choice = list(map(_name, lines)), PartChoice(0, ())
     if len(lines) > 1:
         syllables = [len(data_in(verses[0])) if verses else 0 for verses in words]
         choice = choose_part(list(map(candidate, names, lines, syllables)), wanted)
@@ -172,7 +172,7 @@ def _melody(columns: Sequence[tuple[str, list[str]]], wanted: str | int | None) 
     return staff
 
 
-def _staff(piece: _Piece, options: ReadOptions) -> Staff:
+def _staff(piece: _Piece, options: ReaderOptions) -> Staff:
     limits.TUNE_CHARACTERS.check(sum(map(len, piece.lines)))
     try:
         staff = _melody(columns_of(piece.lines, piece.numbers), options.part)
@@ -211,7 +211,7 @@ def _pieces(text: str) -> list[_Piece]:
     return pieces
 
 
-def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
+def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """Each piece of a file."""
     text = decode(data)
     limits.TEXT_LINES.check(text.count("\n"))
@@ -222,4 +222,4 @@ def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
         raise InputError("This is not a kern file: it has no **kern line.")
     for piece in pieces:
         place = f"line {piece.numbers[0]}" if len(pieces) > 1 else ""
-        yield Entry(place, partial(_staff, piece, options))
+        yield UnreadTune(place, partial(_staff, piece, options))

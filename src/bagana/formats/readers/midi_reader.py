@@ -20,10 +20,10 @@ from bagana.formats.readers.midi_words import Syllable, karaoke_title, lyrics_of
 from bagana.formats.readers.parts import Candidate, Choice, choose_part
 from bagana.formats.readers.staff import (
     QUARTER,
-    Entry,
-    ReadOptions,
+    ReaderOptions,
     Staff,
     Tone,
+    UnreadTune,
     quarters,
     ticks,
 )
@@ -112,7 +112,7 @@ def _melody(
     return parts[choice.place], words[choice.place], choice
 
 
-def _staff(data: bytes, options: ReadOptions) -> Staff:
+def _staff(data: bytes, options: ReaderOptions) -> Staff:
     file = midi_file(data)
     ours = [text for _, text in file.events(Meta.TEXT) if text.startswith(record.PREFIX.encode())]
     part, words, choice = _melody(file, options.part, bool(ours))
@@ -150,6 +150,6 @@ def _staff(data: bytes, options: ReadOptions) -> Staff:
     )
 
 
-def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
+def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """The one tune of a file."""
-    yield Entry("", partial(_staff, data, options))
+    yield UnreadTune("", partial(_staff, data, options))

@@ -44,7 +44,7 @@ class Run(NamedTuple):
     events: list[Event]
 
 
-class Measure(NamedTuple):
+class TimedMeasure(NamedTuple):
     """`ticks` is how far its voices reach. `signs` are its other elements, each with its time."""
 
     number: str
@@ -117,7 +117,7 @@ class ScorePart:
     """
 
     name: str
-    measures: list[Measure] = Factory(list)
+    measures: list[TimedMeasure] = Factory(list)
     key: Element | None = None
     transposed: int = 0
     passed_over: int = 0
@@ -233,7 +233,7 @@ class ScorePart:
             _, reach, _, runs, _ = self.measures[-self._repeated_measures]
             self._repeated_notes += sum(len(run.events) for run in runs)
             limits.WRITTEN_NOTES.check(self._repeated_notes)
-        self.measures.append(Measure(number, reach, self._metre, runs, signs))
+        self.measures.append(TimedMeasure(number, reach, self._metre, runs, signs))
 
 
 def _top(chord: Event, note: Event) -> Event:

@@ -11,19 +11,19 @@ from bagana.core.music.pitch import MODES
 from bagana.formats.readers.key_spelling import key_of_signature
 from bagana.formats.readers.musicxml_notes import ROUNDING, Event, ScorePart, notated_length
 from bagana.formats.readers.musicxml_signs import END, marks_of
-from bagana.formats.readers.musicxml_voices import Line, staff_lines
+from bagana.formats.readers.musicxml_voices import StaffLine, staff_lines
 from bagana.formats.readers.musicxml_words import chord_of, verses_of
 from bagana.formats.readers.parts import choose_part
 from bagana.formats.readers.safe_xml import tree_of, unpacked
 from bagana.formats.readers.staff import (
     QUARTER,
     Bar,
-    Entry,
     Item,
     Mark,
-    ReadOptions,
+    ReaderOptions,
     Sound,
     Staff,
+    UnreadTune,
     number_in,
     ticks,
 )
@@ -115,7 +115,7 @@ def _has_chords(part: ScorePart) -> bool:
     return any(sign.tag == "harmony" for measure in part.measures for _, sign in measure.signs)
 
 
-def _music(line: Line, part: ScorePart, parts: Sequence[ScorePart]) -> Staff:
+def _music(line: StaffLine, part: ScorePart, parts: Sequence[ScorePart]) -> Staff:
     """The bars, marks, words and chords of one line."""
     staff = Staff([])
     parts = [part, *(other for other in parts if other is not part)]
@@ -167,7 +167,7 @@ def _set_key(staff: Staff, key: Element) -> None:
             staff.key = key_of_signature(staff.fifths, mode)
 
 
-def _staff(data: bytes, options: ReadOptions) -> Staff:
+def _staff(data: bytes, options: ReaderOptions) -> Staff:
     score = tree_of(unpacked(data) if data.startswith(b"PK") else data)
     parts = _parts(score)
     if not parts:
@@ -210,6 +210,6 @@ def _staff(data: bytes, options: ReadOptions) -> Staff:
     return staff
 
 
-def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
+def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """The one tune of a score."""
-    yield Entry("", partial(_staff, data, options))
+    yield UnreadTune("", partial(_staff, data, options))

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from attrs import evolve
 
 from bagana.core.errors import InputError
-from bagana.formats.readers.musicxml_notes import ROUNDING, Measure
+from bagana.formats.readers.musicxml_notes import ROUNDING, TimedMeasure
 from bagana.formats.readers.staff import Mark, Sign, jump_mark, number_in, passes_in, repeat_count
 
 _JUMPS = {
@@ -45,7 +45,7 @@ def _bar_line(line: Element, count: int | None) -> Iterator[Mark]:
         yield Mark(Sign.DOUBLE_BAR)
 
 
-def _repeats(measure: Measure, count: int | None) -> Iterator[tuple[int, Mark]]:
+def _repeats(measure: TimedMeasure, count: int | None) -> Iterator[tuple[int, Mark]]:
     for time, element in measure.signs:
         is_inside = ROUNDING < time < measure.ticks - ROUNDING
         if element.tag == "barline":
@@ -81,7 +81,7 @@ def _jumps(element: Element, is_first: bool) -> Iterator[tuple[bool, Mark]]:
         yield opens or (name == "coda" and is_first), evolve(mark, name=value)
 
 
-def _returns(measure: Measure, bar_lines: Sequence[int]) -> list[tuple[int, Mark]]:
+def _returns(measure: TimedMeasure, bar_lines: Sequence[int]) -> list[tuple[int, Mark]]:
     """Each sign at the bar line that it refers to, which may be one inside the measure."""
     marks = []
     for time, element in measure.signs:
@@ -92,12 +92,12 @@ def _returns(measure: Measure, bar_lines: Sequence[int]) -> list[tuple[int, Mark
     return marks
 
 
-def _count_of_repeats(measures: Sequence[Measure]) -> int:
+def _count_of_repeats(measures: Sequence[TimedMeasure]) -> int:
     lines = (sign for measure in measures for _, sign in measure.signs if sign.tag == "barline")
     return sum(child.tag in ("repeat", "ending") for line in lines for child in line)
 
 
-def marks_of(parts: Sequence[Sequence[Measure]]) -> Iterator[list[tuple[int, Mark]]]:
+def marks_of(parts: Sequence[Sequence[TimedMeasure]]) -> Iterator[list[tuple[int, Mark]]]:
     """The marks of each measure of the first of these parts, in order, each with its time.
 
     Programs write endings and returns in only some parts, so all are searched.

@@ -8,14 +8,14 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from bagana.core import limits
-from bagana.formats.readers.musicxml_notes import ROUNDING, Event, Measure, Run
+from bagana.formats.readers.musicxml_notes import ROUNDING, Event, Run, TimedMeasure
 from bagana.formats.readers.parts import Candidate
 
 _WORD = re.compile(r"^\W*[^\W0-9_]+(?![0-9])|^[0-9]+\.")
 _start = attrgetter("start")
 
 
-class Line(NamedTuple):
+class StaffLine(NamedTuple):
     """The events of each measure, none over another, and the count of notes left under them."""
 
     staff: str
@@ -52,7 +52,7 @@ def _syllables(events: Sequence[Event]) -> int:
     return sum(bool(_WORD.search(lyric.findtext("text", ""))) for lyric in lyrics)
 
 
-def _home_staves(measures: Sequence[Measure]) -> dict[str, str]:
+def _home_staves(measures: Sequence[TimedMeasure]) -> dict[str, str]:
     """The staff of each voice, which keeps it when it crosses to another.
 
     Some programs number the voices of every staff from 1. Such a voice has no one home.
@@ -97,9 +97,9 @@ def _merged(runs: Sequence[Run]) -> list[Event]:
     return line
 
 
-def _line(staff: str, measures: Sequence[Sequence[Run]]) -> Line:
+def _line(staff: str, measures: Sequence[Sequence[Run]]) -> StaffLine:
     if not any(runs[1:] for runs in measures):
-        return Line(staff, [runs[0].events if runs else [] for runs in measures], 0)
+        return StaffLine(staff, [runs[0].events if runs else [] for runs in measures], 0)
     leader = _leading_voice(measures)
     sung: Counter[str] = Counter()
     for run in (run for runs in measures for run in runs):
@@ -113,10 +113,12 @@ def _line(staff: str, measures: Sequence[Sequence[Run]]) -> Line:
 
     line = [_merged(sorted(runs, key=rank, reverse=True)) if runs else [] for runs in measures]
     notes = sum(bool(event.tone) for runs in measures for run in runs for event in run.events)
-    return Line(staff, line, notes - sum(bool(event.tone) for events in line for event in events))
+    return StaffLine(
+        staff, line, notes - sum(bool(event.tone) for events in line for event in events)
+    )
 
 
-def staff_lines(measures: Sequence[Measure]) -> list[Line]:
+def staff_lines(measures: Sequence[TimedMeasure]) -> list[StaffLine]:
     """The line of each staff, from the top. A part with no notes has one empty line."""
     homes = _home_staves(measures)
     staves: dict[str, list[list[Run]]] = {}
@@ -128,4 +130,4 @@ def staff_lines(measures: Sequence[Measure]) -> list[Line]:
                 staves[staff] = [[] for _ in measures]
             staves[staff][i].append(run)
     lines = [_line(staff, staves[staff]) for staff in sorted(staves)]
-    return lines or [Line("1", [[] for _ in measures], 0)]
+    return lines or [StaffLine("1", [[] for _ in measures], 0)]

@@ -54,7 +54,7 @@ class Candidate:
         return cls(name, notes, len(sounding), height + transposed, syllables)
 
 
-class Choice(NamedTuple):
+class PartChoice(NamedTuple):
     """The melody's place among the candidates, the list for the user, and any guess to report."""
 
     place: int
@@ -114,7 +114,7 @@ def _matching(candidates: Sequence[Candidate], wanted: str) -> list[int]:
     return []
 
 
-def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None) -> Choice:
+def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None) -> PartChoice:
     """The melody among a file's lines, which are listed from the top of the score down.
 
     It is the `wanted` one, by name or number. Otherwise it is, in this order, a line that is
@@ -136,10 +136,10 @@ def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None
     name = candidates[place].name
     is_named = wanted is None and (_MELODY.search(name) or _TOP_VOICE.search(name))
     if is_named or sum(candidates[i].notes > 0 for i in places) < 2:
-        return Choice(place, parts)
+        return PartChoice(place, parts)
     called = f" ({name[:40]})" if name else ""
     guess = f"Of {len(candidates)} parts, the melody is taken from part {place + 1}{called}."
-    return Choice(place, parts, (guess,))
+    return PartChoice(place, parts, (guess,))
 
 
 def only_part(name: str, notes: int, wanted: str | int | None) -> tuple[Part, ...]:

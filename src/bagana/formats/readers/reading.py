@@ -19,8 +19,9 @@ from bagana.core.music.pitch import Key
 from bagana.core.music.tune import Notice, Reading, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.formats.decoding import decode, read_bytes
-from bagana.formats.readers.staff import Entry, ReadOptions, Symbols
-from bagana.formats.readers.staff_tune import Source, tune_of
+from bagana.formats.readers.parts import only_part
+from bagana.formats.readers.staff import ReaderOptions, Symbols, UnreadTune
+from bagana.formats.readers.staff_tune import Provenance, tune_of
 
 # Each format's name, its endings, and how a file of it starts, whatever its ending.
 _FORMATS: tuple[tuple[str, tuple[str, ...], bytes], ...] = (
@@ -35,7 +36,7 @@ _TUNES_PER_REPORT = 100
 _UNSUPPORTED = f"bagana reads {', '.join(ENDINGS)}."
 
 
-def _entries(ending: str, data: bytes, options: ReadOptions) -> Iterable[Entry]:
+def _entries(ending: str, data: bytes, options: ReaderOptions) -> Iterable[UnreadTune]:
     """Only the reader in use is imported, with its libraries: `abc_reader.entries` for `abc`."""
     by_ending = [known for known in _FORMATS if ending in known[1]]
     by_start = (known for known in (*by_ending, *_FORMATS) if re.search(known[2], data[:4096]))
@@ -43,7 +44,7 @@ def _entries(ending: str, data: bytes, options: ReadOptions) -> Iterable[Entry]:
     if name == "text" and ending not in (*_TEXT_ENDINGS, ""):
         raise InputError(f"The format {ending} is not supported; {_UNSUPPORTED}")
     reader = import_module(f"{__package__}.{name}_reader")
-    found: Iterable[Entry] = reader.entries(data, options)
+    found: Iterable[UnreadTune] = reader.entries(data, options)
     return found
 
 
@@ -74,7 +75,7 @@ def _numbers(stated: Sequence[int | None]) -> Sequence[int | None]:
 
 @define
 class _Gathering:
-    options: ReadOptions
+    options: ReaderOptions
     tunes: list[Tune] = Factory(list)
     skipped: list[Notice] = Factory(list)
     guessed: list[Notice] = Factory(list)
@@ -102,20 +103,23 @@ class _Gathering:
         if found == len(self.skipped):
             self.skip(path, "The folder holds no files.")
 
+    def add_own(self, path: Path, tunes: Sequence[Tune]) -> None:
+        if not tunes:
+            raise InputError("There are no pieces.")
+        for tune, number in zip(tunes, _numbers([None] * len(tunes)), strict=True):
+            where = f"{path}, piece {number}" if number else str(path)
+            parts = only_part("", len(tune.notes), self.options.part)
+            self.tunes.append(evolve(tune, origin=where, file=path, number=number, parts=parts))
+            if self.options.key and tune.key:
+                self.guessed.append(Notice(where, f"It keeps {tune.key}, in which it was made."))
+
     def read(self, path: Path) -> Iterator[float]:
         """Gather a file's tunes. Now and then, yield the share of it that is done."""
         data, name, stem = read_bytes(path), str(path), path.stem
         if not data.strip():
             raise InputError("The file is empty.")
         if path.suffix.lower() in (".json", ".toml"):
-            own = _own_tunes(path, data)
-            if not own:
-                raise InputError("There are no pieces.")
-            places = (f"{name}, piece {i}" if own[1:] else name for i in range(1, len(own) + 1))
-            self.tunes += (
-                evolve(tune, origin=at, file=path, number=number)
-                for tune, at, number in zip(own, places, _numbers([None] * len(own)), strict=True)
-            )
+            self.add_own(path, _own_tunes(path, data))
             return
         found = _entries(path.suffix.lower(), data, self.options)
         entries = list(islice(found, limits.FILE_TUNES.most + 1))
@@ -129,7 +133,7 @@ class _Gathering:
             try:
                 staff = entry.read()
                 untitled = f"{stem} {done}" if len(numbers) > 1 else stem
-                tune = tune_of(staff, untitled, self.options, Source(where, path, number))
+                tune = tune_of(staff, untitled, self.options, Provenance(where, path, number))
             except InputError as error:
                 (self.skipped if entry.is_tune else self.guessed).append(Notice(where, str(error)))
             else:
@@ -164,7 +168,7 @@ def read_tunes(
     `part` is the melody's part, by name or by number from 1. `read_key` is the key of every
     pitched tune, whatever its file says; the pitches stay as they are.
     """
-    gathering = _Gathering(ReadOptions(alphabet, part, read_key))
+    gathering = _Gathering(ReaderOptions(alphabet, part, read_key))
     files: dict[tuple[str, str], Path] = {}
     real_folder = cache(os.path.realpath)
     for path in paths:

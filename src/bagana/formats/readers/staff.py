@@ -28,7 +28,7 @@ Symbols: TypeAlias = str | Sequence[Symbol] | None
 
 
 @frozen
-class ReadOptions:
+class ReaderOptions:
     """What the user says about the files, for every reader.
 
     `alphabet` lists the symbols of typed text and tables. `part` is the melody's name, or its
@@ -131,7 +131,7 @@ class Staff:
     guesses: list[str] = Factory(list)
 
 
-class Entry(NamedTuple):
+class UnreadTune(NamedTuple):
     """One tune of a file, not yet read, so that its faults stay its own.
 
     `place` tells a person where it stands, and may be empty. `number` is the file's own for it.

@@ -17,7 +17,7 @@ from bagana.formats.readers.memo import memo
 from bagana.formats.readers.parts import only_part
 from bagana.formats.readers.staff import (
     QUARTER,
-    ReadOptions,
+    ReaderOptions,
     Staff,
     TickTiming,
     Tone,
@@ -31,7 +31,7 @@ from bagana.formats.record import restored
 _first = itemgetter(0)
 
 
-class Source(NamedTuple):
+class Provenance(NamedTuple):
     """Where a tune stands, as in `Tune`."""
 
     origin: str = ""
@@ -39,7 +39,7 @@ class Source(NamedTuple):
     number: int | None = None
 
 
-_AS_STATED, _NOWHERE = ReadOptions(), Source()
+_AS_STATED, _NOWHERE = ReaderOptions(), Provenance()
 
 
 @memo
@@ -87,8 +87,8 @@ def _key(staff: Staff, tones: list[Tone], lengths: list[int]) -> Key:
 def tune_of(
     staff: Staff,
     untitled: str,
-    options: ReadOptions = _AS_STATED,
-    source: Source = _NOWHERE,
+    options: ReaderOptions = _AS_STATED,
+    source: Provenance = _NOWHERE,
 ) -> Tune:
     """The tune on a staff. What is guessed on the way joins the staff's guesses."""
     metre = next((item for item in staff.items if isinstance(item, Metre)), None)
@@ -113,7 +113,7 @@ def tune_of(
         lengths = (len(span) for _, span in form.spans)
         rhythm = staff.rhythm or plain_rhythm(lengths, metre or Metre())
     tune = Tune(
-        staff.title or untitled,
+        staff.title.replace("\xa0", " ") or untitled,
         form,
         notes,
         rhythm,

@@ -8,7 +8,7 @@ from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.symbols import spelled
 from bagana.formats.decoding import decode
-from bagana.formats.readers.staff import Entry, ReadOptions, Staff, Symbols
+from bagana.formats.readers.staff import ReaderOptions, Staff, Symbols, UnreadTune
 from bagana.formats.readers.table_header import Header, header_of
 from bagana.formats.readers.tables import gaps_in, table_rows, table_tunes
 from bagana.formats.readers.text_lines import lines_of
@@ -56,7 +56,7 @@ def _remark(why: str) -> Staff:
     raise InputError(why)
 
 
-def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
+def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """Each tune of a text or a table; then each thing in it that was passed over or guessed."""
     text = _INVISIBLE.sub("", decode(data))
     limits.TEXT_LINES.check(text.count("\n"))
@@ -75,10 +75,10 @@ def entries(data: bytes, options: ReadOptions) -> Iterator[Entry]:
     for count, tune in enumerate(tunes):
         down = header.columns[Role.NOTES][count] if header and header.has_tunes_down else None
         place = f"line {tune.line}" if down is None else f"column {down + 1}"
-        yield Entry(place, partial(staff_of, tune, alphabet, guesses))
+        yield UnreadTune(place, partial(staff_of, tune, alphabet, guesses))
     remarks.sort()
     if rest := remarks[_MOST_REMARKS:]:
         why = f"From here on, {len(rest):,} more lines or cells are passed over or guessed."
         remarks[_MOST_REMARKS:] = [Remark(rest[0].line, why)]
     for line, why in remarks:
-        yield Entry(f"line {line}", partial(_remark, why), is_tune=False)
+        yield UnreadTune(f"line {line}", partial(_remark, why), is_tune=False)
