@@ -53,7 +53,8 @@ class Kernel(Generic[P, R]):
     """
 
     def __init__(self, function: Callable[P, R]) -> None:
-        self._function, self._is_loaded, self._lock = function, False, Lock()
+        self._function, self._lock = function, Lock()
+        self._loaded: Callable[P, R] | None = None
         # numba names the cache's files after the function, and itself watches only the function's
         # own file. With the digest in the name, no index can lead to the code of other sources.
         self._digest = _digest(sys.modules[function.__module__])
@@ -62,30 +63,35 @@ class Kernel(Generic[P, R]):
             self._compiled = _njit(function, cache=True)
         except RuntimeError:  # No folder is writable.
             self._compiled = _njit(function)
+        if not is_jitted(self._compiled):  # Compiled code lets integers wrap round in silence.
+            self._compiled = self._loaded = np.errstate(all="ignore")(function)
 
-    def load(self, progress: OnProgress, /, *args: P.args, **kwargs: P.kwargs) -> None:
-        """Get ready for arguments like these. If that takes a compile, `progress` is told."""
+    def load(self, progress: OnProgress, /, *args: P.args, **kwargs: P.kwargs) -> Callable[P, R]:
+        """Get ready for arguments like these. If that takes a compile, `progress` is told.
+
+        What comes back is quicker to call than the kernel, for it does not check the arguments'
+        types. It must be given exactly the same ones.
+        """
         with self._lock:
-            if not self._is_loaded and is_jitted(self._compiled):
+            if self._loaded is None:
                 with event.install_listener("numba:compile", _Announcer(progress)):
-                    self._compile(tuple(map(numba.typeof, args)))
-            self._is_loaded = True
+                    self._loaded = self._compile(tuple(map(numba.typeof, args)))
+            return self._loaded
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        if not self._is_loaded:
-            self.load(quiet, *args, **kwargs)
+        self.load(quiet, *args, **kwargs)
         return cast(R, self._compiled(*args, **kwargs))
 
-    def _compile(self, types: tuple[object, ...]) -> None:
+    def _compile(self, types: tuple[object, ...]) -> Callable[P, R]:
         try:
             self._compiled.compile(types)
         except (OSError, EOFError, pickle.UnpicklingError):  # A full disk, or a damaged file.
             self._delete_cached(keep=None)
             if not self._compiled.signatures:
                 self._compiled = _njit(self._function)
-                self._compiled.compile(types)
         if self._compiled.stats.cache_misses:
             self._delete_cached(keep=self._digest)
+        return cast(Callable[P, R], self._compiled.compile(types))
 
     def _delete_cached(self, keep: str | None) -> None:
         folder, module = self._compiled.stats.cache_path, self._function.__module__

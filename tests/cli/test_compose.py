@@ -77,7 +77,7 @@ MELODY = REFERENCE["tew-semagn-hagere"]["stand_in_melody"]
     ],
 )
 def test_bad_input_gets_one_message_before_any_search(run, monkeypatch, arguments, message):
-    monkeypatch.delattr("bagana.search.vns.search")
+    monkeypatch.delattr("bagana.search.solver.search")
     code, out, err = run("generate", *arguments)
     assert (code, out, err.count("Error:")) == (1, "", 1)
     assert message in err

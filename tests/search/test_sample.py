@@ -71,7 +71,7 @@ def test_a_long_forbidden_word_is_kept_out_exactly():
 
 
 def test_gibbs_draws_have_it_too_and_say_so(monkeypatch):
-    monkeypatch.setattr("bagana.search.walk.whole_ordering", lambda *_: None)
+    monkeypatch.setattr("bagana.search.vns.whole_ordering", lambda *_: None)
     pattern, lengths, played, written, pins = FORMS[1]
     result = bagana.sample(pattern=pattern, lengths=lengths, pins=pins, count=2_000, seed=1)
     assert "Gibbs" in str(result.notices[0])

@@ -17,7 +17,7 @@ from bagana import briefs
 from bagana.core.problem.building import build_problem
 from bagana.exact.solver import prove
 from bagana.exact.stage import ROUNDING
-from bagana.search.vns import search
+from bagana.search.solver import search
 from verification.correctness.proofs import large_specification
 
 SCALE = 10**6

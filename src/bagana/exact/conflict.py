@@ -1,23 +1,26 @@
-"""Values that meet a problem's hard constraints, or the fewest constraints that cannot all hold."""
+"""Values that meet a problem's hard constraints, or a minimal set that cannot all hold."""
 
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from threading import Event
 
 import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.arrays import Ints
 from bagana.core.problem.terms import Problem
+from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.exact.cpsat import run_cpsat
-from bagana.exact.stage import Cap, Incumbent, OutOfTimeError, Stage
+from bagana.exact.stage import Cap, Incumbent, Stage, StoppedError
 
 
 @frozen(eq=False)
 class Diagnosis:
     """Either `values` that meet the hard constraints, or the names in a `conflict`.
 
-    It has neither if time ran out first.
+    It has neither if the work was stopped first.
     """
 
     values: Ints | None = None
@@ -27,19 +30,21 @@ class Diagnosis:
 def diagnose(
     problem: Problem,
     seconds: float = 30.0,
-    on_tick: Callable[[Incumbent], None] = lambda incumbent: None,
+    progress: OnProgress = quiet,
+    cancel: Event | None = None,
 ) -> Diagnosis:
     """Decide whether the hard constraints can all hold.
 
-    A conflict is minimal: drop any one name and the others can hold. If time runs out while it is
-    being narrowed, it is still a conflict, but may name more than it needs.
+    A conflict is minimal: drop any one name and the others can hold. If time runs out or `cancel`
+    is set while it is being narrowed, it is still a conflict, but may name more than it needs.
     """
-    deadline = time.monotonic() + seconds
+    deadline, cancel = time.monotonic() + seconds, cancel or Event()
+    report = partial(progress, Progress("Checking the constraints"))
 
     def attempt(names: list[str]) -> Incumbent:
         part = _only(problem, names)
-        incumbent = Incumbent(Stage(part, (Cap(part.hard),)), deadline, on_tick)
-        with suppress(OutOfTimeError):
+        incumbent = Incumbent(Stage(part, (Cap(part.hard),)), deadline, cancel, report)
+        with suppress(StoppedError):
             run_cpsat(incumbent)
         return incumbent
 

@@ -70,7 +70,7 @@ def _solver(incumbent: Incumbent, model: Model) -> cp_model.CpSolver:
 def _solve(
     solver: cp_model.CpSolver, model: Model, incumbent: Incumbent
 ) -> cp_model.CpSolverStatus:
-    """Solve on another thread, so that this one can show progress and take Ctrl-C."""
+    """Solve on another thread, so that this one can show progress and ask it to stop."""
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(solver.solve, model.cp, _Collector(model, incumbent))
         try:

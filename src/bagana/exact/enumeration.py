@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.problem.terms import Factor, Forbidden, MatrixDistance, Term
-from bagana.exact.rows import RowBook
+from bagana.exact.floors import RowBook
 from bagana.exact.stage import FLOAT_SLACK, ROUNDING, Incumbent, Stage, windowed
 
 METHOD = "enumeration"
@@ -52,7 +52,7 @@ def can_enumerate(stage: Stage) -> bool:
 
 
 def run_enumeration(incumbent: Incumbent) -> None:
-    """Settle a incumbent that already has values, unless its `tick` raises first."""
+    """Settle an incumbent that already has values, unless its `tick` raises first."""
     _Tree(incumbent).explore(_PROOF_NUMBERS, whole_tree=True)
 
 

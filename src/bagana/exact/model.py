@@ -172,13 +172,13 @@ class Model:
             if isinstance(term, Factor):
                 parts.append(self._table(term, scale))
             elif isinstance(term, IntervalPenalty):
-                parts.append(self._target(term, scale))
+                parts.append(self._interval(term, scale))
             elif isinstance(term, Forbidden):
                 dues = _floor(term.weights * scale).tolist()
                 costs = [self.cp.new_int_var(0, due, "") for due in dues]
                 self._words(term, costs, scale)
                 parts += costs
-            # Counts has no useful linear form; it is never negative, so 0 stands for it.
+            # DI has no useful linear form; it is never negative, so 0 stands for it.
         return LinearExpr.sum(parts)
 
     def _table(self, table: Factor, scale: float) -> LinearExpr:
@@ -196,16 +196,16 @@ class Model:
             parts += [floor, LinearExpr.weighted_sum(cells, (rounded - floor).tolist())]
         return LinearExpr.sum(parts)
 
-    def _target(self, target: IntervalPenalty, scale: float) -> IntVar:
+    def _interval(self, term: IntervalPenalty, scale: float) -> IntVar:
         """Two inequalities bound the distance; `add_abs_equality` can run out of memory."""
-        distance = self.cp.new_int_var(0, math.ceil(_reach(target) * scale) + 1, "")
-        scale *= target.weight
-        total = self._table(target.table, scale)
-        if math.isfinite(target.high):
-            self.cp.add(distance >= total - math.ceil(target.high * scale))
-        if math.isfinite(target.low):
-            lost_by_rounding = len(target.table.windows)
-            self.cp.add(distance >= math.floor(target.low * scale) - lost_by_rounding - total)
+        distance = self.cp.new_int_var(0, math.ceil(_reach(term) * scale) + 1, "")
+        scale *= term.weight
+        total = self._table(term.table, scale)
+        if math.isfinite(term.high):
+            self.cp.add(distance >= total - math.ceil(term.high * scale))
+        if math.isfinite(term.low):
+            lost_by_rounding = len(term.table.windows)
+            self.cp.add(distance >= math.floor(term.low * scale) - lost_by_rounding - total)
         return distance
 
 

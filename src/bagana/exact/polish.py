@@ -28,7 +28,7 @@ def polish(incumbent: Incumbent) -> None:
             only = np.eye(problem.symbol_count, dtype=np.bool_)[incumbent.values[held]]
             restrictions = (*problem.restrictions, Restriction("held", held, only))
             part = evolve(stage, problem=evolve(problem, restrictions=restrictions))
-            trial = Incumbent(part, incumbent.deadline, lambda _: incumbent.tick())
+            trial = evolve(incumbent, stage=part)
             trial.offer(incumbent.values)
             dive(trial)
             incumbent.offer(trial.values)

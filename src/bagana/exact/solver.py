@@ -1,8 +1,9 @@
 """The optimum of a problem, one level of priority after another."""
 
-import math
 import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from threading import Event
 
 from attrs import evolve, frozen
@@ -22,9 +23,9 @@ from bagana.exact.stage import (
     ROUNDING,
     Cap,
     Incumbent,
-    OutOfTimeError,
     Stage,
     Status,
+    StoppedError,
     windowed,
 )
 
@@ -72,116 +73,76 @@ def prove(
 ) -> Proof:
     """Solve for at most `seconds`, from `start` if it meets the hard constraints.
 
-    Ctrl-C, or setting `cancel`, ends the work like the time limit does.
+    Setting `cancel` ends the work as the time limit does.
     """
-    run = _Run(problem, seconds, progress, cancel or Event(), methods)
-    try:
-        return run.to_the_end(start)
-    except KeyboardInterrupt:
-        return evolve(run.so_far(), interrupted=True)
+    deadline, cancel, next_report = time.monotonic() + seconds, cancel or Event(), 0.0
+
+    def report() -> None:
+        nonlocal next_report
+        if (now := time.monotonic()) >= next_report:
+            next_report, what = now + 0.1, "faults" if best.stage.whole else "best"
+            detail = f"{what} {best.value:.6g}, bound {best.bound:.6g}"
+            progress(Progress("Proving", min(1 - (deadline - now) / seconds, 1.0), detail))
+
+    caps, is_optimal = [Cap(problem.hard)], True
+    best = Incumbent(Stage(problem, tuple(caps)), deadline, cancel, report)
+    best.offer(start)
+    best.offer(problem.allowed.argmax(axis=1))
+    if best.values is None:
+        diagnosis = diagnose(problem, seconds, progress, cancel)
+        if diagnosis.values is None:
+            status: Status = "infeasible" if diagnosis.conflict else "unknown"
+            return Proof(status, conflict=diagnosis.conflict, interrupted=cancel.is_set())
+        best.offer(diagnosis.values)
+    for number, goal in enumerate((*problem.faults, problem.base)):
+        # A level of faults gets half of the time that is left, so that the base has a bound too.
+        is_faults, now, values = number < len(problem.faults), time.monotonic(), best.values
+        stage = Stage(problem, tuple(caps), goal, whole=is_faults)
+        best = evolve(best, stage=stage, deadline=(now + deadline) / 2 if is_faults else deadline)
+        best.offer(values)
+        _settle(best, methods)
+        is_optimal &= best.is_settled
+        caps.append(Cap(goal, round(best.value)))
+    status, bound = "optimal" if is_optimal else "feasible", min(best.bound, best.value)
+    return Proof(status, best.values, bound, best.method, interrupted=cancel.is_set())
 
 
-class _Run:
-    def __init__(
-        self,
-        problem: Problem,
-        seconds: float,
-        progress: OnProgress,
-        cancel: Event,
-        methods: Methods,
-    ) -> None:
-        self._problem, self._seconds = problem, seconds
-        self._progress, self._cancel, self._methods = progress, cancel, methods
-        self._deadline = time.monotonic() + seconds
-        self._next_report = 0.0
-        self._incumbent = Incumbent(Stage(problem, (Cap(problem.hard),)), self._deadline)
-        self._faults_are_least = True
-
-    def to_the_end(self, start: Ints | None) -> Proof:
-        problem = self._problem
-        self._incumbent.offer(start)
-        self._incumbent.offer(problem.allowed.argmax(axis=1))
-        if self._incumbent.values is None:
-            diagnosis = diagnose(problem, self._seconds, self._report)
-            if diagnosis.values is None:
-                status: Status = "infeasible" if diagnosis.conflict else "unknown"
-                return Proof(status, conflict=diagnosis.conflict)
-            self._incumbent.offer(diagnosis.values)
-        caps = [Cap(problem.hard)]
-        for level in problem.faults:
-            # A hard level gets half of the time that is left, so that the base has a bound too.
-            self._settle(Stage(problem, tuple(caps), level), share=0.5)
-            self._faults_are_least &= self._incumbent.is_settled
-            caps.append(Cap(level, round(self._incumbent.value)))
-        self._settle(Stage(problem, tuple(caps), problem.base, whole=False), share=1.0)
-        return self.so_far()
-
-    def so_far(self) -> Proof:
-        incumbent = self._incumbent
-        if incumbent.values is None:
-            return Proof("unknown")
-        if incumbent.stage.whole or not math.isfinite(incumbent.bound):
-            return Proof("feasible", incumbent.values)
-        status: Status = (
-            "optimal" if incumbent.is_settled and self._faults_are_least else "feasible"
-        )
-        return Proof(
-            status, incumbent.values, min(incumbent.bound, incumbent.value), incumbent.method
+def _settle(best: Incumbent, methods: Methods) -> None:
+    floor = sum(map(term_floor, best.stage.goal))
+    best.raise_bound(floor - FLOAT_SLACK * bool(floor), "the terms' own floors")
+    with suppress(StoppedError):
+        for method in _methods_for(best, methods):
+            if not best.is_settled:
+                method(best)
+    if best.bound > best.value + ROUNDING:
+        raise ConsistencyError(
+            f"A piece costs {best.value:.9g}, below the bound of {best.bound:.9g} "
+            f"proved by {best.method}. Please report this."
         )
 
-    def _settle(self, stage: Stage, share: float) -> None:
-        now = time.monotonic()
-        incumbent = Incumbent(stage, now + share * (self._deadline - now), self._report)
-        incumbent.offer(self._incumbent.values)
-        self._incumbent = incumbent
-        floor = sum(map(term_floor, stage.goal))
-        incumbent.raise_bound(floor - FLOAT_SLACK * bool(floor), "the terms' own floors")
-        with suppress(OutOfTimeError):
-            self._tighten(incumbent)
-        if incumbent.bound > incumbent.value + ROUNDING:
-            raise ConsistencyError(
-                f"A piece costs {incumbent.value:.9g}, below the bound of {incumbent.bound:.9g} "
-                f"proved by {incumbent.method}. Please report this."
-            )
 
-    def _tighten(self, incumbent: Incumbent) -> None:
-        stage, methods = incumbent.stage, self._methods
-        tables = map(windowed, stage.goal)
-        cells = sum(stage.cell_count(table) for table in tables if isinstance(table, Factor))
-        has_counts = any(isinstance(term, MatrixDistance) for term in stage.goal)
-        if cells > methods.eliminate_above and not incumbent.is_settled:
-            run_elimination(incumbent)
-        if stage.whole and incumbent.bound == 0 and not incumbent.is_settled:
-            self._try_for_none(incumbent)
-        has_target = any(isinstance(term, IntervalPenalty) for term in stage.goal)
-        calls_for_enumeration = has_counts or (has_target and methods.enumerate_targets)
-        if calls_for_enumeration:
-            polish(incumbent)
-        if incumbent.is_settled:
-            return
-        if calls_for_enumeration and can_enumerate(stage):
-            run_enumeration(incumbent)
-        elif not has_counts:
-            run_cpsat(incumbent, methods.most_cells)
+def _methods_for(best: Incumbent, methods: Methods) -> Iterator[Callable[[Incumbent], None]]:
+    stage = best.stage
+    tables = (table for table in map(windowed, stage.goal) if isinstance(table, Factor))
+    if sum(map(stage.cell_count, tables)) > methods.eliminate_above:
+        yield run_elimination
+    if stage.whole and best.bound == 0:
+        yield partial(_try_for_none, most_cells=methods.most_cells)
+    has_counts = any(isinstance(term, MatrixDistance) for term in stage.goal)
+    has_interval = any(isinstance(term, IntervalPenalty) for term in stage.goal)
+    enumerates = has_counts or (has_interval and methods.enumerate_targets)
+    if enumerates:
+        yield polish
+    if enumerates and can_enumerate(stage):
+        yield run_enumeration
+    elif not has_counts:
+        yield partial(run_cpsat, most_cells=methods.most_cells)
 
-    def _try_for_none(self, incumbent: Incumbent) -> None:
-        """Faults can mostly be avoided altogether, and that takes only clauses to find out."""
-        stage = Stage(self._problem, (*incumbent.stage.caps, Cap(incumbent.stage.goal)))
-        trial = Incumbent(stage, incumbent.deadline, lambda _: self._report(incumbent))
-        run_cpsat(trial, self._methods.most_cells)
-        incumbent.offer(trial.values)
-        if trial.values is None:
-            incumbent.raise_bound(1, trial.method)
 
-    def _report(self, incumbent: Incumbent) -> None:
-        if self._cancel.is_set():
-            raise KeyboardInterrupt
-        now = time.monotonic()
-        if now < self._next_report:
-            return
-        self._next_report = now + 0.1
-        what = "best" if not incumbent.stage.whole else "faults"
-        is_known = incumbent.stage.goal and math.isfinite(incumbent.value - incumbent.bound)
-        detail = f"{what} {incumbent.value:.6g}, bound {incumbent.bound:.6g}" if is_known else ""
-        spent = 1 - (self._deadline - now) / self._seconds
-        self._progress(Progress("Proving", min(spent, 1.0), detail))
+def _try_for_none(best: Incumbent, most_cells: int) -> None:
+    """Faults can mostly be avoided altogether, and that takes only clauses to find out."""
+    trial = evolve(best, stage=Stage(best.stage.problem, (*best.stage.caps, Cap(best.stage.goal))))
+    run_cpsat(trial, most_cells)
+    best.offer(trial.values)
+    if trial.values is None:
+        best.raise_bound(1, trial.method)

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from threading import Event
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -27,8 +28,8 @@ ROUNDING = 1e-6
 FLOAT_SLACK = 1e-11
 
 
-class OutOfTimeError(Exception):
-    """Unwinds a solve at its time limit; never leaves this package."""
+class StoppedError(Exception):
+    """Unwinds a method at its deadline, or when it is cancelled. It never leaves this package."""
 
 
 @frozen
@@ -98,12 +99,13 @@ class Incumbent:
     """The best values and the best bound of a stage, which each method in turn tightens.
 
     `bound` is infinite once the caps are shown to be impossible. `method` last raised it.
-    `tick` is called often, and raises to stop the work.
+    The methods call `tick` often: it reports progress, and raises to stop them.
     """
 
     stage: Stage
     deadline: float
-    on_tick: Callable[["Incumbent"], None] = lambda incumbent: None
+    cancel: Event
+    report: Callable[[], None]
     values: Ints | None = field(default=None, init=False)
     value: float = field(default=math.inf, init=False)
     bound: float = field(default=-math.inf, init=False)
@@ -130,9 +132,9 @@ class Incumbent:
         return self.deadline - time.monotonic()
 
     def tick(self) -> None:
-        self.on_tick(self)
-        if self.seconds_left <= 0:
-            raise OutOfTimeError
+        self.report()
+        if self.seconds_left <= 0 or self.cancel.is_set():
+            raise StoppedError
 
 
 def windowed(term: Term) -> Factor | MatrixDistance | Forbidden:

@@ -8,14 +8,15 @@ import numpy as np
 
 from bagana.core.arrays import Ints
 from bagana.core.parallel import each
+from bagana.core.problem.piece import Milestone
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress, Progress
-from bagana.runs.running import Batch, feasible_values
+from bagana.runs.running import Batch, feasible_values, written_notes
 
 if TYPE_CHECKING:
     from bagana.search.sampling import Drawn
-    from bagana.search.vns import Found
+    from bagana.search.solver import Found
 
 
 def drawn(
@@ -27,13 +28,13 @@ def drawn(
 ) -> "Found":
     """One draw, in the shape of a search's result."""
     from bagana.compose.notes import draw_notes
-    from bagana.search.vns import Found, TracePoint
+    from bagana.search.solver import Found
 
     started = perf_counter()
     bounds = np.array(spec.constraints.bounds) if spec.constraints.bounds else None
     values = draw_notes(problem, spec, seed, bounds=bounds, progress=progress)
     seconds = perf_counter() - started
-    trace = (TracePoint(1, 0, seconds, values),) * traced
+    trace = (Milestone(1, 0, written_notes(spec, problem, values)),) if traced else ()
     return Found(values, problem.cost(values), 1, 0, seconds, trace=trace)
 
 
@@ -41,16 +42,18 @@ def sample_of(problem: Problem, spec: Specification, seed: int, batch: Batch) ->
     """Independent plain draws. One that breaks a hard term is left to the search to mend."""
     from bagana.compose.notes import Composer
     from bagana.search.sampling import Drawn
-    from bagana.search.vns import search
+    from bagana.search.solver import search
 
     composer, started = Composer.of(problem, spec, plain=True), perf_counter()
 
-    def piece(index: int) -> Ints:
+    def piece(index: int) -> Ints | None:
         batch.progress(Progress("Sampling", index / batch.count))
         values = composer.draw((seed, index), batch.progress)
         if problem.cost(values)[0]:
-            values = search(problem, (seed, index), start=values).values
-        return feasible_values(problem, batch.progress) if problem.cost(values)[0] else values
+            values = search(problem, (seed, index), start=values, cancel=batch.cancel).values
+        if problem.cost(values)[0]:
+            return feasible_values(problem, batch.progress, batch.cancel)
+        return values
 
-    rows = each(piece, range(batch.count), batch.cancel)
+    rows = [row for row in each(piece, range(batch.count), batch.cancel) if row is not None]
     return Drawn(np.array(rows), False, perf_counter() - started)

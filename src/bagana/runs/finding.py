@@ -1,5 +1,6 @@
 """Finds one piece for one problem: by search, or as the learned model draws it."""
 
+from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,7 @@ from bagana.runs.running import feasible_values, written_notes
 from bagana.search.settings import DEFAULT, Settings
 
 if TYPE_CHECKING:
-    from bagana.search.vns import Found
+    from bagana.search.solver import Found
 
 Seed = tuple[int, ...]
 _DRAWS_WITHIN_BOUNDS = 6
@@ -49,10 +50,10 @@ class Finder:
         """A piece within the hard constraints, or an error that says why there is none."""
         found = self.tried(spec, problem, seed)
         if found.cost[0] and not self.cancel.is_set():
-            start = feasible_values(problem, self.progress)
-            if self.settings != DEFAULT:
+            start = feasible_values(problem, self.progress, self.cancel)
+            if start is not None and self.settings != DEFAULT:
                 raise self._failure(problem, found.values)
-            found = self._searched(problem, seed, start)
+            found = self._searched(spec, problem, seed, start)
         if any(isinstance(metric, PieceMetric) and metric.weight for metric in spec.metrics):
             quick = evolve(self, time_limit=None, target=None, trace=False)
 
@@ -68,7 +69,7 @@ class Finder:
     def tried(self, spec: Specification, problem: Problem, seed: Seed) -> "Found":
         """One try, which may miss a constraint. The search mends what a draw leaves wrong."""
         if not self.draws(spec):
-            return self._searched(problem, seed)
+            return self._searched(spec, problem, seed)
         for draw in range(_DRAWS_WITHIN_BOUNDS):
             found = drawn(problem, spec, (*seed, draw), self.progress, self.trace)
             if self.cancel.is_set() or not _missed_bounds(spec, problem, found.values):
@@ -77,11 +78,13 @@ class Finder:
         # The search knows nothing of the bounds, and those matter more than a fault.
         has_faults = not spec.constraints.bounds and _has_open_fault(problem, found.values)
         if found.cost[0] or has_faults or misses_target:
-            return self._searched(problem, seed, found.values)
+            return self._searched(spec, problem, seed, found.values)
         return found
 
-    def _searched(self, problem: Problem, seed: Seed, start: Ints | None = None) -> "Found":
-        from bagana.search.vns import search
+    def _searched(
+        self, spec: Specification, problem: Problem, seed: Seed, start: Ints | None = None
+    ) -> "Found":
+        from bagana.search.solver import search
 
         return search(
             problem,
@@ -89,7 +92,7 @@ class Finder:
             self.settings,
             time_limit=self.time_limit,
             target=self.target,
-            trace=self.trace,
+            trace=partial(written_notes, spec, problem) if self.trace else None,
             start=start,
             cancel=self.cancel,
             progress=self.progress,

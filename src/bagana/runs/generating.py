@@ -10,17 +10,17 @@ from bagana.core.errors import InputError, LimitError
 from bagana.core.music.tune import Notice
 from bagana.core.parallel import each
 from bagana.core.problem.building import build_problem, check_restrictions
-from bagana.core.problem.piece import Milestone, Piece
+from bagana.core.problem.piece import Piece
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
 from bagana.core.progress import COMPILING, Progress
 from bagana.runs.finding import Finder
-from bagana.runs.running import Batch, Outcome, checked_piece, origin_of, shortfalls, written_notes
+from bagana.runs.running import Batch, Outcome, checked_piece, origin_of, shortfalls
 from bagana.runs.variety import PERCENT_APART, varied
 from bagana.search.settings import DEFAULT, NAMED
 
 if TYPE_CHECKING:
-    from bagana.search.vns import Found
+    from bagana.search.solver import Found
 
 # A drawn template may not suit the user's constraints, or may give a piece that was made before.
 _TEMPLATES_TRIED, _REPEATS_TRIED = 5, 12
@@ -136,12 +136,8 @@ class Generating:
             time_limit=finder.time_limit,
             target=finder.target,
         )
-        trace = tuple(
-            Milestone(point.evaluations, point.moves, written_notes(spec, problem, point.values))
-            for point in found.trace
-        )
         number = batch.number(place, index)
-        return evolve(piece, origin=origin, number=number, seconds=found.seconds, trace=trace)
+        return evolve(piece, origin=origin, number=number, seconds=found.seconds, trace=found.trace)
 
 
 def _checked_problem(spec: Specification) -> Problem:

@@ -20,7 +20,7 @@ from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.piece import Origin, Piece
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
-from bagana.core.progress import OnProgress, Progress
+from bagana.core.progress import OnProgress
 from bagana.runs.results import Result, ShownPiece, Solution
 
 R = TypeVar("R", Result, Solution)
@@ -127,12 +127,12 @@ def for_each_template(
     return Result(batch.seed, pieces, notices, skipped, batch.cancel.is_set(), briefing.inputs)
 
 
-def feasible_values(problem: Problem, progress: OnProgress) -> Ints:
-    """Values that meet the hard constraints, or an error that names those in conflict."""
+def feasible_values(problem: Problem, progress: OnProgress, cancel: Event) -> Ints | None:
+    """Values that meet the hard constraints, or an error that says why not. None if cancelled."""
     from bagana.exact.conflict import diagnose
 
-    diagnosis = diagnose(problem, on_tick=lambda _: progress(Progress("Checking the constraints")))
-    if diagnosis.values is not None:
+    diagnosis = diagnose(problem, progress=progress, cancel=cancel)
+    if diagnosis.values is not None or cancel.is_set():
         return diagnosis.values
     if diagnosis.conflict:
         names = "; ".join(diagnosis.conflict)

@@ -22,10 +22,11 @@ def sampled(batch: Batch, spec: Specification, place: int) -> Outcome:
     if spec.style.model:
         drawn, method = sample_of(problem, spec, seed, batch), "particles"
     else:
-        drawn, method = draw_pieces(problem, (seed,), batch.count, None, batch.progress), "Gibbs"
+        drawn = draw_pieces(problem, (seed,), batch.count, None, batch.progress, batch.cancel)
+        method = "Gibbs"
     if not len(drawn.values) and not batch.cancel.is_set():
-        start = feasible_values(problem, batch.progress)
-        drawn = draw_pieces(problem, (seed,), batch.count, start, batch.progress)
+        start = feasible_values(problem, batch.progress, batch.cancel)
+        drawn = draw_pieces(problem, (seed,), batch.count, start, batch.progress, batch.cancel)
     if not len(drawn.values):
         return Outcome()
     # The plain checker is far slower than a draw, so it sees one piece of each sample.

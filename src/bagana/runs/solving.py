@@ -6,14 +6,12 @@ from time import perf_counter
 
 from attrs import evolve
 
-from bagana.core.arrays import Ints
 from bagana.core.errors import ConsistencyError, InputError
 from bagana.core.problem.building import build_problem
 from bagana.core.problem.custom import PieceMetric
 from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.specification import Specification
-from bagana.core.problem.terms import Problem
-from bagana.core.progress import OnProgress, Progress
+from bagana.core.progress import OnProgress
 from bagana.exact.stage import ROUNDING
 from bagana.runs.drawing import drawn
 from bagana.runs.results import Solution
@@ -38,7 +36,15 @@ def solved(
             )
     problem, start, spent = build_problem(spec), None, 0.0
     if seed is not None and problem.allowed.any(axis=1).all():
-        start, spent = _searched(problem, spec, seed, time_limit, progress, cancel)
+        from bagana.search.solver import search
+
+        if spec.drawing is Drawing.LEARNED:
+            start = drawn(problem, spec, (seed,), progress).values
+        most = _SEARCH_SHARE * time_limit
+        found = search(
+            problem, seed, most_seconds=most, start=start, cancel=cancel, progress=progress
+        )
+        start, spent = found.values, found.seconds
     started = perf_counter()
     proof = prove(problem, max(time_limit - spent, time_limit / 2), start, progress, cancel)
     seconds = spent + perf_counter() - started
@@ -64,31 +70,3 @@ def solved(
         conflict=proof.conflict,
         seconds=seconds,
     )
-
-
-def _searched(
-    problem: Problem,
-    spec: Specification,
-    seed: int,
-    time_limit: float,
-    progress: OnProgress,
-    cancel: Event,
-) -> tuple[Ints, float]:
-    """The search's piece by its own stopping rule, unless that takes over its share of the time."""
-    from bagana.search.vns import search
-
-    enough, times = Event(), []
-
-    def watch(report: Progress) -> None:
-        progress(report)
-        # Compiling reports no fraction, and is not counted against the limit.
-        if report.fraction is not None:
-            times.append(perf_counter())
-            if cancel.is_set() or times[-1] - times[0] > _SEARCH_SHARE * time_limit:
-                enough.set()
-
-    start = (
-        drawn(problem, spec, (seed,), progress).values if spec.drawing is Drawing.LEARNED else None
-    )
-    found = search(problem, seed, start=start, cancel=enough, progress=watch)
-    return found.values, found.seconds

@@ -22,7 +22,7 @@ from bagana.core.parallel import each
 from bagana.core.problem.terms import Factor, IntervalPenalty, MatrixDistance, Problem
 
 if TYPE_CHECKING:
-    from bagana.search.vns import Found
+    from bagana.search.solver import Found
 
 # Given a problem, the piece's index, and how often that piece has been tried before.
 Attempt: TypeAlias = Callable[[Problem, int, int], "Found"]

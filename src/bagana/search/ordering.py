@@ -1,12 +1,12 @@
 """An order of elimination that takes in the whole piece, if the form is narrow enough."""
 
 import heapq
+from collections.abc import Iterable
 
 from attrs import frozen
 
-from bagana.core.problem.terms import Factor
-from bagana.search.layout import Layout
-from bagana.search.plans import MAX_WIDTH
+from bagana.core.problem.terms import Factor, Problem, Term
+from bagana.search.kernels.elimination import MAX_WIDTH
 
 
 @frozen
@@ -18,15 +18,13 @@ class Ordering:
     cells: int
 
 
-def whole_ordering(
-    layout: Layout, slot_notes: list[int], tables: list[Factor], most_cells: int
-) -> Ordering | None:
-    """Always the note with the fewest neighbours next; None if that needs too many cells."""
-    size = layout.choices.shape[1]
-    neighbours: dict[int, set[int]] = {note: set() for note in layout.open_notes.tolist()}
-    for table in tables:
-        for window in table.windows.tolist():
-            notes = [slot_notes[slot] for slot in window if slot_notes[slot] in neighbours]
+def whole_ordering(problem: Problem, terms: Iterable[Term], most_cells: int) -> Ordering | None:
+    """The minimum-degree order for the tables among `terms`; None if it needs too many cells."""
+    size, choice_counts = problem.symbol_count, problem.allowed.sum(axis=1).tolist()
+    neighbours = {note: set[int]() for note, count in enumerate(choice_counts) if count > 1}
+    for term in terms:
+        for window in problem.slot_notes[term.windows].tolist() if isinstance(term, Factor) else ():
+            notes = [note for note in window if note in neighbours]
             for note in notes:
                 neighbours[note].update(notes)
     # Among equals the note touched last goes first, so that a chain is eaten from one place.

@@ -1,215 +1,159 @@
-"""Variable neighbourhood search, as a pure function of a problem and a seed."""
+"""The default search: variable neighbourhood search, with dynamic programming as its shake."""
 
 import math
-from collections.abc import Generator, Iterator
-from itertools import cycle
-from threading import Event
-from time import perf_counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
-from attrs import field, frozen
 
-from bagana.core.arrays import Ints, content, ints
-from bagana.core.problem.terms import Factor, Problem
-from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.search.compiling import load
-from bagana.search.layout import BASE, Layout, lay_out
-from bagana.search.plans import is_plain, plans_for, wants_typical
-from bagana.search.settings import DEFAULT, Settings
-from bagana.search.settling import SWEEPS, settles
-from bagana.search.state import Walker, new_walker
-from bagana.search.steepest import NEIGHBOURHOODS, steepest
-from bagana.search.walk import Walk, kernel_seed
+from bagana.core.problem.terms import Factor, Problem, Term
+from bagana.core.progress import OnProgress
+from bagana.jit import inlined, kernel
+from bagana.search.kernels.descent import DescentState, descend, new_descent
+from bagana.search.kernels.elimination import MAX_WIDTH, Buckets, Mode, new_buckets
+from bagana.search.kernels.moves import compare, record_best, rescore, save
+from bagana.search.kernels.rng import random_fraction
+from bagana.search.kernels.shaking import ShakeParams, shake
+from bagana.search.kernels.state import BASE, TIE, SearchState, Snapshot, empty_snapshot
+from bagana.search.ordering import whole_ordering
 
-# Work is counted in moves scored, about ten million a second. Ctrl-C waits for one chunk.
-_CHUNK = 50_000
-_FIRST_CHUNK = 3_000
-# A distance this small counts as zero.
-_NEGLIGIBLE = 5e-7
-
-
-@frozen
-class TracePoint:
-    """The best piece after this many evaluations and moves."""
-
-    evaluations: int
-    moves: int
-    seconds: float = field(eq=False)
-    values: Ints = field(converter=ints, eq=content, repr=False)
+# The work between two looks at the stop rules: a millisecond or two.
+STEP = 10_000
+# The work spent on cheap rounds, before an elimination of the whole piece is tried.
+_WARM_UP = 2_500
+# The most numbers that elimination may hold: 128 MB.
+_MOST_NUMBERS = 2**24
 
 
-@frozen
-class Found:
-    """The best piece of one search, as the value of each free note.
+class VnsState(NamedTuple):
+    """What the rounds need beside the `SearchState`. `previous` is the piece before the shake."""
 
-    `cost` is `Problem.cost`. `proved` means that dynamic programming covered the whole piece, or
-    that the cost is negligible. `seconds` leaves out loading compiled code and setting up arrays.
-    The default walk counts its dynamic programming as evaluations, in rough proportion to time.
-    """
-
-    values: Ints = field(converter=ints, eq=content, repr=False)
-    cost: tuple[float, ...]
-    evaluations: int
-    moves: int
-    seconds: float = field(eq=False)
-    proved: bool = False
-    interrupted: bool = False
-    trace: tuple[TracePoint, ...] = field(default=(), repr=False)
+    buckets: Buckets
+    descent: DescentState
+    previous: Snapshot
 
 
-@frozen
-class _Step:
-    """A pause in a walk. `spent` is the share of its patience used up, and 1 or more to stop."""
-
-    walker: Walker
-    started: float
-    spent: float
-    proved: bool = False
-
-
-def search(
-    problem: Problem,
-    seed: int | tuple[int, ...],
-    settings: Settings = DEFAULT,
-    *,
-    time_limit: float | None = None,
-    target: float | None = None,
-    trace: bool = False,
-    start: Ints | None = None,
-    cancel: Event | None = None,
-    progress: OnProgress = quiet,
-) -> Found:
-    """The best piece found. Every free note must have an allowed value.
-
-    `time_limit` replaces the settings' stopping rule. `target` stops at the first piece with no
-    faults and a base of at most that. `start` is a piece to begin the default walk from. Ctrl-C,
-    or setting `cancel`, returns the best piece so far.
-    """
-    layout = lay_out(problem)
-    bits = kernel_seed(*seed) if isinstance(seed, tuple) else kernel_seed(seed)
-    floor = -math.inf if any(isinstance(term, Factor) for term in problem.base) else _NEGLIGIBLE
-    goal = floor if target is None else max(floor, target + 1e-9)
-    if settings.steepest:
-        steps = _steepest(layout, bits, settings, time_limit is None, goal, trace, progress)
-    else:
-        steps = _shaking(problem, layout, bits, start, goal, trace, progress)
-    step, interrupted = next(steps), False
-    status, points = step.walker.status[0], list[TracePoint]()
-    try:
-        while True:
-            seconds, best_at = perf_counter() - step.started, int(status["best_work"])
-            if trace and best_at > (points[-1].evaluations if points else 0):
-                best = step.walker.notes["best"]
-                points.append(TracePoint(best_at, int(status["best_round"]), seconds, best))
-            spent = step.spent if time_limit is None else seconds / time_limit
-            interrupted = cancel is not None and cancel.is_set()
-            if status["reached"] or step.proved or (best_at and (spent >= 1 or interrupted)):
-                break
-            if seconds > 0.05:
-                best = step.walker.levels["best"][BASE]
-                progress(Progress("Searching", min(spent, 1), f"best {best:.6g}"))
-            step = next(steps)
-    except KeyboardInterrupt:
-        if not status["best_work"]:
-            raise
-        seconds, interrupted = perf_counter() - step.started, True
-    values = step.walker.notes["best"].astype(np.int64)
-    cost = problem.cost(values)
-    return Found(
-        values,
-        cost,
-        evaluations=int(status["work"]),
-        moves=int(status["rounds"]),
-        seconds=seconds,
-        proved=step.proved or (not any(cost[:-1]) and cost[-1] <= floor),
-        interrupted=interrupted,
-        trace=tuple(points),
-    )
-
-
-def _shaking(
-    problem: Problem,
-    layout: Layout,
-    seed: int,
-    start: Ints | None,
-    goal: float,
-    trace: bool,
-    progress: OnProgress,
-) -> Iterator[_Step]:
-    plans = plans_for(problem, layout)
-    walk = Walk.of(layout, seed, plans[0], progress)
-    status = walk.status
-    status["target"], status["tracing"] = goal, trace
-    if start is not None:
-        walk.begin_at(start, plans[0])
-    notes = len(layout.open_notes)
-    most = 1_000_000 if wants_typical(problem) else 4_000_000
-    patience = min(max(45_000 * notes, 4 * _CHUNK), most)
-
-    def run(work: int) -> Iterator[_Step]:
-        until = status["work"] + work
-        while status["work"] < until:
-            walk.advance(until)
-            waited = status["work"] - status["best_work"]
-            # A best piece that came late shows a hard problem, which earns a longer wait.
-            allowed = max(patience, 3 * status["best_work"])
-            spent = max(waited / allowed, status["work"] / (5 * patience))
-            yield _Step(walk.walker, started, spent, proved=not notes)
-
-    if start is None and wants_typical(problem):
-        started = yield from _settling(walk, progress)
-    else:
-        started = perf_counter()
-    yield from run(_FIRST_CHUNK)
-    for blind in (False, True) if is_plain(problem.base) else ():
-        if walk.solve_whole(problem, minimise=True, blind=blind):
-            yield _Step(walk.walker, started, 0, _keeps(problem, walk, blind))
+@kernel
+def _rounds(
+    state: SearchState, vns: VnsState, params: ShakeParams, until: int, pauses_at_best: bool
+) -> int:
+    """The search's loop: shake, descend, accept; until a pause is due."""
+    status = state.status[0]
+    if not status.work:
+        rescore(state)
+        record_best(state)
+    while not status.reached:
+        best_before = status.best_work
+        status.moves += 1
+        save(state, vns.previous)
+        if status.moves > 1 or params.sweeps:  # A given start is first improved as it stands.
+            shake(state, vns.buckets, params)
+        if params.descends:
+            descend(state, vns.descent)
+        record_best(state)
+        if not _accepts(state, vns.previous, params):
+            for note in range(len(state.notes)):
+                state.notes[note].value = vns.previous.values[note]
+            rescore(state)
+        if status.work >= until or (pauses_at_best and status.best_work > best_before):
             break
-    for plan in cycle(plans):
-        walk.follow(plan)
-        yield from run(_CHUNK)
+    return status.work
 
 
-def _keeps(problem: Problem, walk: Walk, blind: bool) -> bool:
-    """Whether the current piece keeps the terms that dynamic programming did not see."""
-    symbols = problem.symbols(walk.walker.notes["value"].astype(np.int64))
-    terms = (term for level in (problem.hard, *problem.faults) for term in level)
-    return not any(term.value(symbols) for term in terms if blind or not isinstance(term, Factor))
+@inlined
+def _accepts(state: SearchState, previous: Snapshot, params: ShakeParams) -> bool:
+    status, worse_at = state.status[0], compare(state, previous)
+    chance = params.accept_worse if worse_at == BASE else params.accept_faults
+    return worse_at <= 0 or status.moves <= params.sweeps or random_fraction(status) < chance
 
 
-def _settling(walk: Walk, progress: OnProgress) -> Generator[_Step, None, float]:
-    """It is the whole search, unless it leaves a fault for the default walk to go on with."""
-    arrays = walk.layout, walk.walker, walk.short.added
-    advance, started = load(settles, arrays, progress), perf_counter()
-    while walk.status["rounds"] < SWEEPS:
-        advance(*arrays, walk.status["work"] + _CHUNK)
-        has_faults = walk.walker.levels["best"][BASE + 1 :].any()
-        yield _Step(walk.walker, started, walk.status["rounds"] / (SWEEPS + has_faults))
-    return started
+class Vns:
+    """The default search of one problem, from the state's current piece."""
+
+    def __init__(
+        self, problem: Problem, state: SearchState, params: ShakeParams, progress: OnProgress
+    ) -> None:
+        self.problem, self.state, self.params = problem, state, params
+        notes, size = state.choices.shape
+        cells = min(notes * size**params.mode.width, _MOST_NUMBERS // (size + 1))
+        buckets = new_buckets(state, params.mode, cells)
+        self.own = VnsState(buckets, new_descent(state), empty_snapshot(notes, len(state.levels)))
+        # Neither elimination nor descent crosses every barrier. Among few pieces, chance does.
+        random_walk = ShakeParams(params.mode, smallest=1, largest=1, kick=1.0)
+        self._schedule = [params] + [random_walk] * bool(
+            np.log2(state.notes["choice_count"]).sum() <= 18
+        )
+        self._rounds = _rounds.load(progress, state, self.own, params, 0, False)
+
+    def steps(self, pauses_at_best: bool) -> Iterator[bool]:
+        """Search on and on. Each pause says whether the best piece is proved optimal."""
+        work = 0
+        if are_tables(self.problem.base):
+            while work < _WARM_UP:
+                work = self.run(self.params._replace(kick=0.0), _WARM_UP, pauses_at_best)
+                yield False
+            yield self._solve_relaxation()
+        while True:
+            step = work // STEP
+            params = self._schedule[step % len(self._schedule)]
+            work = self.run(params, (step + 1) * STEP, pauses_at_best)
+            yield not len(self.state.open_notes)
+
+    def run(self, params: ShakeParams, until: int = 0, pauses_at_best: bool = False) -> int:
+        """Make one round, and more until `until` work is done. Returns the work done in all."""
+        return self._rounds(self.state, self.own, params, int(until), pauses_at_best)
+
+    def eliminate_all(self, minimises: bool, ignores_faults: bool = False) -> Buckets | None:
+        """Solve or draw the whole piece exactly, seeing only its tables. None if it is too wide."""
+        terms = self.problem.base if ignores_faults else costed_terms(self.problem)
+        terms = terms if minimises else (*self.problem.prior, *terms)
+        size = self.problem.symbol_count
+        ordering = whole_ordering(self.problem, terms, _MOST_NUMBERS // (size + 1))
+        if ordering is None:
+            return None
+        mode = Mode(minimises, ordering.width, ignores_faults)
+        buckets = new_buckets(self.state, mode, ordering.cells + size**ordering.width)
+        buckets.order["note"][: len(ordering.notes)] = ordering.notes
+        params = ShakeParams(mode, 0, 0, sweeps=1, is_ordered=True)
+        self._rounds(self.state, self.own._replace(buckets=buckets), params, 0, False)
+        return buckets
+
+    def _solve_relaxation(self) -> bool:
+        """Minimise all the tables, or else the base alone, and say if that gave the optimum.
+
+        If not, no piece without faults has a lower base, so the search may stop at that one.
+        """
+        status, costs = self.state.status[0], self.state.levels["cost"]
+        if self.eliminate_all(minimises=True):
+            if are_tables(costed_terms(self.problem)):
+                return True
+        elif not self.eliminate_all(minimises=True, ignores_faults=True):
+            return False
+        status.target = max(status.target, float(costs[BASE]) + TIE)
+        return not costs[BASE + 1 :].any()
 
 
-def _steepest(
-    layout: Layout,
-    seed: int,
-    settings: Settings,
-    has_stopping_rule: bool,
-    goal: float,
-    trace: bool,
-    progress: OnProgress,
-) -> Iterator[_Step]:
-    walker = new_walker(layout, seed)
-    advance = load(steepest, (layout, walker), progress)
-    status = walker.status[0]
-    status["target"], status["tracing"], status["tenure"] = goal, trace, settings.tenure
-    status["neighbourhoods"] = NEIGHBOURHOODS * settings.descends
-    status["perturbed"] = math.ceil(settings.perturbed * len(walker.notes))
-    endless = 2**62
-    status["patience"] = settings.patience if has_stopping_rule else endless
-    status["max_rounds"] = settings.max_moves if has_stopping_rule else endless
-    status["last_round"] = status["max_rounds"]
-    chunk = _CHUNK if settings.descends else 1 + 8 * _CHUNK // len(walker.notes)
-    started = perf_counter()
-    while True:
-        advance(layout, walker, status["work"] + chunk)
-        waited, allowed = (status[at] - status["best_round"] for at in ("rounds", "last_round"))
-        yield _Step(walker, started, waited / allowed if allowed else 1)
+def costed_terms(problem: Problem) -> tuple[Term, ...]:
+    """Every term but the prior."""
+    return tuple(term for level in (problem.hard, *problem.faults, problem.base) for term in level)
+
+
+def are_tables(terms: Iterable[Term]) -> bool:
+    """Whether elimination sees all of these terms."""
+    return all(isinstance(term, Factor) for term in terms)
+
+
+def width_for(problem: Problem, cells: int) -> int:
+    """The widest scope whose bucket has at most this many cells; at least 1."""
+    return min(max(int(math.log(cells + 0.5, max(problem.symbol_count, 2))) - 1, 1), MAX_WIDTH)
+
+
+def shake_params(problem: Problem, sweeps: int) -> ShakeParams:
+    """Where the base is a sum of tables a shake minimises it; elsewhere it draws from the prior."""
+    if are_tables(problem.base):
+        mode, descends = Mode(True, width_for(problem, 700)), not are_tables(costed_terms(problem))
+        return ShakeParams(
+            mode, 4, 40, sweeps, kick=0.7, descends=descends, accept_worse=0.2, accept_faults=0.05
+        )
+    mode = Mode(False, width_for(problem, 150))
+    return ShakeParams(mode, 8, 40, sweeps, descends=True, accept_worse=0.5, accept_faults=0.2)

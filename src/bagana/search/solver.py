@@ -1,0 +1,94 @@
+"""`search`: runs one algorithm on a problem until a stop rule is met."""
+
+import math
+from collections.abc import Callable
+from threading import Event
+from time import perf_counter
+
+from attrs import field, frozen
+
+from bagana.core.arrays import Ints, content, ints
+from bagana.core.music.symbols import Word
+from bagana.core.problem.piece import Milestone
+from bagana.core.problem.terms import Factor, Problem
+from bagana.core.progress import OnProgress, Progress, quiet
+from bagana.search.kernels.flattening import Seed, new_state
+from bagana.search.kernels.state import BASE
+from bagana.search.paper import PaperSearch
+from bagana.search.settings import DEFAULT, Settings
+from bagana.search.stopping import MoveLimit, Stagnation, StopRule, TimeLimit
+from bagana.search.vns import Vns, shake_params
+
+# A distance this small counts as zero.
+_NEGLIGIBLE = 5e-7
+
+
+@frozen
+class Found:
+    """The best piece of one search, as the value of each free note.
+
+    `cost` is `Problem.cost`. `seconds` leaves out loading compiled code and setting up arrays. The
+    default search counts its other steps as evaluations too, in rough proportion to their time.
+    """
+
+    values: Ints = field(converter=ints, eq=content, repr=False)
+    cost: tuple[float, ...]
+    evaluations: int
+    moves: int
+    seconds: float = field(eq=False)
+    interrupted: bool = False
+    trace: tuple[Milestone, ...] = field(default=(), repr=False)
+
+
+def search(
+    problem: Problem,
+    seed: Seed,
+    settings: Settings = DEFAULT,
+    *,
+    time_limit: float | None = None,
+    most_seconds: float = math.inf,
+    target: float | None = None,
+    trace: Callable[[Ints], Word] | None = None,
+    start: Ints | None = None,
+    cancel: Event | None = None,
+    progress: OnProgress = quiet,
+) -> Found:
+    """The best piece found, which breaks a hard constraint if `cost[0]` is not 0.
+
+    Every free note must have an allowed value. `time_limit` replaces the search's own stop rule,
+    and `most_seconds` only cuts it short. `target` stops it at the first piece with no faults and
+    a base of at most that. The result is never worse than `start`. With `trace`, which turns values
+    into written notes, each new best piece is kept. Setting `cancel` returns the best so far.
+    """
+    state = new_state(problem, seed, start)
+    status = state.status[0]
+    floor = -math.inf if any(isinstance(term, Factor) for term in problem.base) else _NEGLIGIBLE
+    status.target = floor if target is None else max(floor, target + 1e-9)
+    stop = _stop_rule(settings, len(state.open_notes), time_limit)
+    if settings.algorithm == "default":
+        vns = Vns(problem, state, shake_params(problem, sweeps=int(start is None)), progress)
+        steps = vns.steps(pauses_at_best=bool(trace))
+    else:
+        steps = PaperSearch(problem, state, settings, progress).steps(stop)
+    milestones: list[Milestone] = []
+    started = perf_counter()
+    for is_proved in steps:
+        seconds, interrupted = perf_counter() - started, bool(cancel and cancel.is_set())
+        if trace and status.best_work > (milestones[-1].evaluations if milestones else 0):
+            notes = trace(state.best.values)
+            milestones.append(Milestone(int(status.best_work), int(status.best_move), notes))
+        spent = max(stop.spent(status, seconds), seconds / most_seconds)
+        if is_proved or status.reached or interrupted or spent >= 1:
+            break
+        if seconds > 0.05:
+            progress(Progress("Searching", spent, f"best {state.best.costs[BASE]:.6g}"))
+    values, work, moves = state.best.values, int(status.work), int(status.moves)
+    return Found(values, problem.cost(values), work, moves, seconds, interrupted, tuple(milestones))
+
+
+def _stop_rule(settings: Settings, open_notes: int, time_limit: float | None) -> StopRule:
+    if time_limit is not None:
+        return TimeLimit(time_limit)
+    if settings.algorithm == "default":
+        return Stagnation.for_notes(open_notes)
+    return MoveLimit(settings.max_moves, settings.patience)
