@@ -25,6 +25,7 @@ def remarks(content):
         "One\n1st line: 4 2\n2nd line: 4 5 1\nTwo\n2 3 1 2 5 4",
         "Song,Bar,Fingers\nOne,1,4 2\nOne,2,4 5 1\nTwo,1,2 3 1 2 5 4",
         "One,4E+00,2.0,4,5,1\nTwo,2.00E+00,3,1,2,5,4",
+        "One,Two,Comment\n4.0,2,slow\n2.0,3,\n4.0,1,loud\n5.0,2,\n1.0,5,\n,4,",
         "One: 42 45 1\nTwo: 23 12 54",
         "One - 4 2 4 5 1\nTwo = 2 3 1 2 5 4",
         "One:4 2 4 5 1\nTwo :2 3 1 2 5 4.",
@@ -191,7 +192,8 @@ def test_tunings(line, pitches):
         ("title,singer,fingers\na,b,4 2", "line 1: Passed over 'singer'"),
         ("finger,Duration (s)\n4,0.71\n2,0.69", "line 1: Passed over 'Duration (s)'"),
         ("finger,duration\n4,2\n2,", "line 3: The length is empty"),
-        ("title,finger\naa,4\nbb,2\naa,1", "line 4: This title came before"),
+        ("title,finger\naa,4\n,4\nbb,2\n,2\naa,1\n,1", "line 6: This title came before"),
+        ("title,finger\nOme,4\nOne,2\nOne,1", "line 2: This row's title"),
         ("Song\n4 2\n5 1 3", "line 3: Each line is read as a tune"),
     ],
 )

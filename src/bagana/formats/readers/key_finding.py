@@ -12,7 +12,7 @@ from bagana.formats.readers.staff import Tone
 
 _MINOR_THIRD = ("minor", "dorian", "phrygian", "locrian")
 _OUTSIDE_MAJOR = itemgetter(1, 3, 6, 8, 10)
-_ON_A_SIGNATURE = ("major", "minor", "dorian", "mixolydian", "phrygian", "lydian")
+_ON_A_SIGNATURE = ("major", "minor", "dorian", "mixolydian", "phrygian")
 # The log odds by which another tonic must win. A typed tonic was meant; a program's "major" may
 # only name the signature. A melody of fewer notes than `_ENOUGH` counts for less.
 _OVER_A_TONIC = 7.0
@@ -47,6 +47,8 @@ def _mode(heard: Sequence[int], usual: str) -> str:
     if usual == "minor" and _is_plain(heard[9], heard[8]) and heard[10] > heard[11]:
         return "dorian"
     if usual == "dorian" and (heard[8] > heard[9] or heard[11] > heard[10]):
+        return "minor"
+    if usual == "phrygian" and heard[2] > heard[1]:
         return "minor"
     return "major" if usual == "mixolydian" and heard[11] > heard[10] else usual
 

@@ -126,9 +126,10 @@ def _track(data: bytes) -> Track:
 def _track_chunks(data: bytes, at: int) -> Iterator[bytes]:
     """Each track's bytes. A maker's own chunks, and padding, are passed over."""
     while (start := data.find(b"MTrk", at)) >= 0:
-        own_end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
-        if start > at and data[at : at + 4].isalnum() and own_end <= len(data):
-            at = own_end
+        while at < start and data[at : at + 4].isalnum():
+            own_end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
+            at = own_end if own_end <= len(data) else start
+        if at > start:
             continue
         at = start + 8 + int.from_bytes(data[start + 4 : start + 8])
         if not data.endswith(_END_OF_TRACK, start, at) or at > len(data):

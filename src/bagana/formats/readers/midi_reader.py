@@ -1,6 +1,7 @@
 """MIDI files: the melody's part, with its key, bars and words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
@@ -62,14 +63,13 @@ def _words(
 ) -> list[list[tuple[int, Syllable]]]:
     """Each part's syllables. A track's words go to the part whose onsets they match best."""
     words: list[list[tuple[int, Syllable]]] = [[] for _ in parts]
+    limits.VOICES.check(len(lyrics))
+    starts = [[note.start for note in part.line] for part in parts if lyrics]
     for track, syllables in lyrics.items():
         own = [i for i, part in enumerate(parts) if part.track == track] or range(len(parts))
-        matches = {i: sung(syllables, [note.start for note in parts[i].line]) for i in own}
-
-        def fit(i: int, matches: dict[int, list[tuple[int, Syllable]]] = matches) -> float:
-            return len({note for note, _ in matches[i]}) ** 3 / len(parts[i].line)
-
-        singer = max(own, key=fit)
+        matches = {i: sung(syllables, starts[i]) for i in own}
+        fits = {i: len(dict(found)) ** 3 / len(starts[i]) for i, found in matches.items()}
+        singer = max(own, key=fits.__getitem__)
         words[singer] = max(words[singer], matches[singer], key=len)
     return words
 
@@ -82,13 +82,10 @@ def _candidate(part: MidiPart, syllables: int) -> Candidate:
 
 
 def _verses(words: Sequence[tuple[int, Syllable]], starts: Sequence[int]) -> list[dict[int, str]]:
-    verses: dict[int, dict[int, str]] = {}
-    for note, syllable in words:
-        verse, time = verses.setdefault(syllable.verse, {}), starts[note] - starts[0]
-        # Several syllables on one note keep their order, a tick apart.
-        while time in verse:
-            time += 1
-        verse[time] = syllable.text
+    verses: dict[int, dict[int, str]] = defaultdict(dict)
+    for place, (note, syllable) in enumerate(words):
+        # A tick apart, several syllables on one note keep their order.
+        verses[syllable.verse][starts[note] - starts[0] + place] = syllable.text
     return list(verses.values())
 
 

@@ -92,7 +92,8 @@ def _by_name(columns: Sequence[_Column]) -> dict[Role, list[int]]:
 
 
 def _could_be_lengths(column: _Column) -> bool:
-    return 2 * column.cells.count("1") >= len(column.cells) or any("." in c for c in column.cells)
+    ones = sum(bool(re.fullmatch(r"1([.,]0+)?", cell)) for cell in column.cells)
+    return 2 * ones >= len(column.cells) or any(re.search(r"[./]0*[1-9]", c) for c in column.cells)
 
 
 def _by_content(
@@ -110,7 +111,15 @@ def _by_content(
     ]
     filled = [i for i, column in enumerate(columns) if column.cells and not column.is_counter]
     depth = max(len(column.cells) for column in columns)
-    if free[1:] and free == filled and all("melod" in columns[i].name.lower() for i in notes):
+    # Words to the right of such columns are remarks; to the left, they are titles of rows.
+    are_first = free == filled[: len(free)] and not any(columns[i].notes for i in taken & {*filled})
+    has_row_titles = any(i not in free for i in roles.get(Role.TITLE, ()))
+    if (
+        free[1:]
+        and are_first
+        and not has_row_titles
+        and all("melod" in columns[i].name.lower() for i in notes)
+    ):
         is_even = all(len(columns[i].cells) == depth for i in free)
         if depth > 2 and not (is_even and any(_could_be_lengths(columns[i]) for i in free[1:])):
             return {Role.NOTES: free}, True

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from bagana.core import limits
@@ -181,11 +182,12 @@ def _typed(cells: dict[Role, str], previous_label: str) -> str:
 def _tune(
     rows: Sequence[Row], settings: dict[Role, str], alphabet: Alphabet, remarks: list[Remark]
 ) -> TypedTune:
-    first = rows[0].cells
     own = {
         role: text for row in reversed(rows) for role, text in row.cells.items() if role in SETTINGS
     }
-    tune = TypedTune(rows[0].line, first.get(Role.TITLE) or first.get(Role.ID, ""), settings | own)
+    titles = [row.cells[Role.TITLE] for row in rows if Role.TITLE in row.cells]
+    title = mode(titles) if titles else rows[0].cells.get(Role.ID, "")
+    tune = TypedTune(rows[0].line, title, settings | own)
     is_timed, label = any(Role.LENGTH in row.cells for row in rows), ""
     for line, cells, words in rows:
         try:
@@ -234,4 +236,7 @@ def table_tunes(
             runs.append([])
             limits.FILE_TUNES.check(len(runs))
         runs[-1].append(row)
+    if not _is_of_whole_tunes(rows):
+        why = "This row's title makes it a tune of one note."
+        remarks += (Remark(run[0].line, why) for run in runs if runs[1:] and not run[1:])
     return [_tune(run, settings, alphabet, remarks) for run in runs], remarks

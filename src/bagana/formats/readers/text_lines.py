@@ -18,7 +18,9 @@ _LOST = r"(?i:nan|n/?a|null|inf(?:inity)?|#(?:n/a|value!|ref!|name\?|div/0!|num!
 _COMMENT = re.compile(rf"^(?!{_LOST})(?:#(?![0-9])|%|//|sep=.$).*|\s(?:#|%|//)\s.*")
 _RULE = re.compile(r"[\s,;\"]*|[-=_*~–— ]{3,}|```\w*")
 _NAMED = re.compile(r'"?([^\W\d][^:=,;\t"]{0,19}?)"? ?[:=,;\t፦፡፥] ?(.*)')
-_NEXT_SETTING = re.compile(r"(?i)[,;|\s]+(?=(?:key|tempo|bpm|met(?:re|er)|time|tuning) ?[:=])")
+_NEXT_SETTING = re.compile(
+    r"(?i)(?<![,;|\s])[,;|\s]++(?=(?:key|tempo|bpm|met(?:re|er)|time|tuning) ?[:=])"
+)
 _NUMBER = re.compile(
     r"((?:#|№ ?|(?i:no\.? ?))[0-9]{1,9})(?:[.):,;]|\s+-)?(?:\s+|$|(?<=[,;]))"
     r"|([0-9]{1,9})[.)](?:\s+|$)|\(([0-9]{1,9})\)\s+"

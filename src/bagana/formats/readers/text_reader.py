@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from unicodedata import normalize
 
 from bagana.core import limits
 from bagana.core.errors import InputError
@@ -58,7 +59,7 @@ def _remark(why: str) -> Staff:
 
 def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """Each tune of a text or a table; then each thing in it that was passed over or guessed."""
-    text = _INVISIBLE.sub("", decode(data))
+    text = normalize("NFC", _INVISIBLE.sub("", decode(data)))
     limits.TEXT_LINES.check(text.count("\n"))
     lines, stated = text.split("\n"), options.alphabet
     header = header_of(lines, stated)

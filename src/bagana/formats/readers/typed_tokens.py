@@ -110,13 +110,16 @@ def symbols_in(text: str) -> list[str]:
     return [token for token in found if token and token not in RESTS]
 
 
+def plain_number(text: str) -> str:
+    """A number that a spreadsheet saved as 5.00E-01 or 0.333333333333333, with six decimals."""
+    is_saved = re.fullmatch(r"[0-9](\.[0-9]{1,20})?[Ee][+-]?[0-9]{1,2}|[0-9]*\.[0-9]{7,20}", text)
+    return f"{float(text):.6f}" if is_saved else text
+
+
 @lru_cache(maxsize=256)
 def typed_length(text: str) -> Fraction:
     """A note's length in quarter notes."""
-    if re.fullmatch(r"[0-9](\.[0-9]{1,20})?[Ee][+-]?[0-9]{1,2}|[0-9]*\.[0-9]{7,20}", text):
-        # As spreadsheets save numbers: 5.00E-01, 0.333333333333333.
-        text = f"{float(text):.6f}"
-    length = parse_length(text)
+    length = parse_length(plain_number(text))
     if not length:
         raise InputError("A note or a rest has length 0. Remove it.")
     return length

@@ -19,6 +19,7 @@ from bagana.core.music.tuning_names import tuning_named
 from bagana.formats.readers.staff import Staff
 from bagana.formats.readers.typed_alphabet import FINGERS, Alphabet
 from bagana.formats.readers.typed_notes import Passage, typed_staff
+from bagana.formats.readers.typed_tokens import plain_number
 
 
 class Role(Enum):
@@ -146,7 +147,7 @@ def staff_of(tune: TypedTune, alphabet: Alphabet, guesses: Sequence[str] = ()) -
     for role, text in tune.settings.items():
         unused = ""
         if role is Role.TEMPO:
-            staff.tempo = tempo_named(text)
+            staff.tempo = tempo_named(plain_number(normalize("NFKC", text)))
             unused = "" if staff.tempo else "it is not a tempo, such as 90 or 1/4=90"
         elif role is Role.KEY and not alphabet.symbols:
             staff.key, staff.is_mode_stated = _key(text)

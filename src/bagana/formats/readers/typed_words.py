@@ -66,9 +66,11 @@ def under(line: tuple[str, str], words: str, alphabet: Alphabet) -> tuple[str, .
 
 def beside(text: str, alphabet: Alphabet) -> tuple[str, tuple[str, ...]] | None:
     """The notes and the syllables of `4la 2li`, `4 (la) 2 (li)`, `ላ4 ሊ2` or `4 2  la li`."""
-    found = [m for m in _BESIDE.finditer(text[:4000]) if not m["sign"]]
+    if len(text) > 4000 or not re.search(r"[^\W\d_]", text):
+        return None
+    found = [m for m in _BESIDE.finditer(text) if not m["sign"]]
     words = [m for m in found if m["syllable"]]
-    if len(text) > 4000 or all(len(m["syllable"]) == 1 and m[0].isascii() for m in words):
+    if all(len(m["syllable"]) == 1 and m[0].isascii() for m in words):
         return None
     notes = _BESIDE.sub(lambda m: " " if m["syllable"] else m[0], text)
     symbols = symbols_in(notes)
