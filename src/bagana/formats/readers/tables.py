@@ -33,7 +33,7 @@ _EMPTY_CELL = re.compile(r"([,;\t]) *\1")
 _GAP = "An empty cell among the notes is passed over. A rest is r, and a held note a dash."
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """A row of a table: its line's number, its cells that are not empty by role, and its verses."""
 
     line: int
@@ -69,7 +69,7 @@ def _spill(header: Header, width: int) -> range:
     return range(0) if header.has_tunes_down or any(header.names[after:]) else range(after, width)
 
 
-def _row(header: Header, line: int, cells: Sequence[str]) -> Row:
+def _row(header: Header, line: int, cells: Sequence[str]) -> TableRow:
     spill = _spill(header, len(cells))
     columns = header.columns | {Role.NOTES: [*header.columns[Role.NOTES], *spill]}
     found = {role: "\t".join(cells[i] for i in own).strip() for role, own in columns.items()}
@@ -83,10 +83,10 @@ def _row(header: Header, line: int, cells: Sequence[str]) -> Row:
     if Role.OCTAVE in found and Pitch.named(found[Role.NOTES] + found[Role.OCTAVE]):
         found[Role.NOTES] += found[Role.OCTAVE]
     verses = tuple(cells[i] for i in header.columns.get(Role.WORDS, ()))
-    return Row(line, {role: text for role, text in found.items() if text}, verses)
+    return TableRow(line, {role: text for role, text in found.items() if text}, verses)
 
 
-def _with_note_names(rows: list[Row], header: Header) -> list[Row]:
+def _with_note_names(rows: list[TableRow], header: Header) -> list[TableRow]:
     """Pitches that are given as MIDI numbers, spelled in the key of them all."""
     name = header.names[header.columns[Role.NOTES][0]].lower()
     numbers = [re.findall(r"[^\s,;]+", row.cells.get(Role.NOTES, "")) for row in rows]
@@ -108,27 +108,27 @@ def _with_note_names(rows: list[Row], header: Header) -> list[Row]:
 
 def _turned(
     header: Header, body: Sequence[tuple[int, list[str]]]
-) -> tuple[list[Row], list[Remark]]:
+) -> tuple[list[TableRow], list[Remark]]:
     """The rows of a table with a tune down each column, as if each note had a row of its own."""
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     remarks = [Remark(header.line, "Each column is read as a tune, from the top down.")]
     for column in header.columns[Role.NOTES]:
         names = {Role.TITLE: header.names[column], Role.ID: str(column)}
         filled = [at for at, (_, cells) in enumerate(body) if cells[column]]
         for line, cells in body[: max(filled, default=-1) + 1]:
             if cells[column]:
-                rows.append(Row(line, names | {Role.NOTES: cells[column]}))
+                rows.append(TableRow(line, names | {Role.NOTES: cells[column]}))
             else:
                 remarks.append(Remark(line, f"Column {column + 1}: {_GAP}"))
     return rows, remarks
 
 
-def _is_of_whole_tunes(rows: Sequence[Row]) -> bool:
+def _is_of_whole_tunes(rows: Sequence[TableRow]) -> bool:
     sample = [row.cells.get(Role.NOTES, "")[:200] for row in rows[:SAMPLE]]
     return 2 * sum(len(symbols_in(notes)) > 1 for notes in sample) >= len(sample)
 
 
-def _unfit(rows: Sequence[Row]) -> list[Role]:
+def _unfit(rows: Sequence[TableRow]) -> list[Role]:
     """Columns that say nothing here: ids and bars of single notes, and lengths of whole tunes."""
     if _is_of_whole_tunes(rows):
         lengths = (row.cells.get(Role.LENGTH, "") for row in rows)
@@ -137,7 +137,7 @@ def _unfit(rows: Sequence[Row]) -> list[Role]:
     return [Role.BAR, Role.ID] if sum(changes) > 0.75 * len(changes) else [Role.BAR]
 
 
-def table_rows(lines: Sequence[str], header: Header) -> tuple[list[Row], list[Remark]]:
+def table_rows(lines: Sequence[str], header: Header) -> tuple[list[TableRow], list[Remark]]:
     """The rows under a header, and the columns and cells that were passed over."""
     body, asides = [], []
     for line, cells in _body(lines, header):
@@ -180,7 +180,7 @@ def _typed(cells: dict[Role, str], previous_label: str) -> str:
 
 
 def _tune(
-    rows: Sequence[Row], settings: dict[Role, str], alphabet: Alphabet, remarks: list[Remark]
+    rows: Sequence[TableRow], settings: dict[Role, str], alphabet: Alphabet, remarks: list[Remark]
 ) -> TypedTune:
     own = {
         role: text for row in reversed(rows) for role, text in row.cells.items() if role in SETTINGS
@@ -213,7 +213,7 @@ def _tune(
 
 
 def table_tunes(
-    rows: Sequence[Row], header: Header, settings: dict[Role, str], alphabet: Alphabet
+    rows: Sequence[TableRow], header: Header, settings: dict[Role, str], alphabet: Alphabet
 ) -> tuple[list[TypedTune], list[Remark]]:
     """One tune a row; or, if rows hold single notes or segments, one for each run of a title."""
     is_joined = (
@@ -221,7 +221,7 @@ def table_tunes(
         or not _is_of_whole_tunes(rows)
         or any(Role.LABEL in row.cells or Role.BAR in row.cells for row in rows)
     )
-    runs: list[list[Row]] = []
+    runs: list[list[TableRow]] = []
     remarks: list[Remark] = []
     seen = set()
     for row in rows:
