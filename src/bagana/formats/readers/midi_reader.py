@@ -18,7 +18,7 @@ from bagana.formats.readers.midi_grid import Onsets, clock, is_plain, on_grid
 from bagana.formats.readers.midi_notes import written_lengths
 from bagana.formats.readers.midi_parts import MidiPart, parts_of
 from bagana.formats.readers.midi_words import Syllable, karaoke_title, lyrics_of, sung, texts
-from bagana.formats.readers.parts import Candidate, Choice, choose_part
+from bagana.formats.readers.parts import Candidate, PartChoice, choose_part
 from bagana.formats.readers.staff import (
     QUARTER,
     ReaderOptions,
@@ -96,7 +96,7 @@ def _title(file: MidiFile) -> str:
 
 def _melody(
     file: MidiFile, wanted: str | int | None, has_record: bool
-) -> tuple[MidiPart, list[tuple[int, Syllable]], Choice]:
+) -> tuple[MidiPart, list[tuple[int, Syllable]], PartChoice]:
     """The melody's part, its syllables, and how it was chosen."""
     parts = parts_of(file)
     if has_record and wanted is None:
