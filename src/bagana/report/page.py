@@ -31,9 +31,10 @@ def _shown(value: object) -> object:
 
 
 @cache
-def _environment() -> Environment:
+def environment_of(package: str) -> Environment:
+    """The templates of a package, which escape every value."""
     environment = Environment(
-        loader=PackageLoader("bagana.report"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_shown,
@@ -45,12 +46,19 @@ def _environment() -> Environment:
     return environment
 
 
+def score_html(scores: Scores, tune: Tune, picture: Markup, name: str = "") -> Markup:
+    """A picture of a tune under its player, which goes by `name` or else by the tune's title."""
+    template = environment_of("bagana.report").get_template("score.html")
+    name = scores.distinct(name or tune.title)
+    return Markup(template.render(name=name, picture=picture, music=scores.music(tune)))
+
+
 def render(template: str, **context: object) -> str:
     """Fill one of the templates."""
-    environment, scores = _environment(), Scores()
+    scores = Scores()
 
-    def score(tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
-        template = environment.get_template("score.html")
-        return Markup(template.render(tune=tune, curve=curve, scores=scores))
+    def score(tune: Tune, curve: SurpriseCurve | None = None, name: str = "") -> Markup:
+        return score_html(scores, tune, scores.drawing(tune, curve), name)
 
-    return environment.get_template(template).render(context, score=score, page_scores=scores)
+    page = environment_of("bagana.report").get_template(template)
+    return page.render(context, score=score, page_scores=scores)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 
 import numpy as np
 from attrs import Factory, define, evolve
@@ -61,26 +62,35 @@ class Scores:
     glyphs: dict[str, None] = Factory(dict)
     _strokes: dict[tuple[str, int, float, float], int] = Factory(dict)
     _played: int = 0
+    _names: Counter[str] = Factory(Counter)
     _drawn: dict[tuple[Tune, SurpriseCurve | None], Markup] = Factory(dict)
+
+    def picture(self, tune: Tune, room: float, curve: SurpriseCurve | None = None) -> Markup:
+        """The score as one `<svg>`, with about `room` short notes to a line."""
+        score = engrave(tune, room, GAP if curve else 0)
+        body = score.body + (curve(score) if curve else "")
+        self.glyphs.update(dict.fromkeys(score.glyphs))
+        return Markup(f'<svg viewBox="0 0 {score.width} {score.height}">{body}</svg>')
 
     def drawing(self, tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
         """The score twice: in long lines, and in short ones for a narrow column."""
         music = evolve(tune, title="", remarks=()), curve
         if music not in self._drawn:
-            pictures = []
-            for name, room in (("wide", FULL_LINE), ("narrow", _PHONE_LINE)):
-                score = engrave(tune, room, GAP if curve else 0)
-                body = score.body + (curve(score) if curve else "")
-                self.glyphs.update(dict.fromkeys(score.glyphs))
-                box = f"0 0 {score.width} {score.height}"
-                pictures.append(f'<svg class="{name}" viewBox="{box}">{body}</svg>')
-            self._drawn[music] = Markup("".join(pictures))
+            wide, narrow = (self.picture(tune, room, curve) for room in (FULL_LINE, _PHONE_LINE))
+            both = Markup('<div class="wide">{}</div><div class="narrow">{}</div>')
+            self._drawn[music] = both.format(wide, narrow)
         return self._drawn[music]
+
+    def distinct(self, name: str) -> str:
+        """The name, numbered if the page has it already, so that no two controls share one."""
+        self._names[name] += 1
+        return f"{name} ({self._names[name]})" if self._names[name] > 1 else name
 
     def music(self, tune: Tune) -> Markup:
         """What the player reads: each note's start in seconds, and its stroke in `sounds`.
 
         A note of the melody also has its written note, its first head and its last.
+        A bar has its number and its start.
         """
         self._played += len(tune.form.played)
         limits.PAGE_PLAYED.check(self._played)
@@ -99,7 +109,9 @@ class Scores:
             for note in played.melody
         ]
         chords = [struck(note, CHORD_SOUND, LEVEL * CHORD_LEVEL) for note in played.accompaniment]
-        return _json({"length": played.length * tick, "melody": melody, "chords": chords})
+        bars = [[number, round(start * tick, 4)] for number, start in played.bars]
+        length = played.length * tick
+        return _json({"length": length, "melody": melody, "chords": chords, "bars": bars})
 
     def sounds(self) -> Markup:
         """Each kind of stroke that the page's scores play, and the voice of each pitch."""

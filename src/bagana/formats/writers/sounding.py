@@ -41,10 +41,14 @@ class ChordNote(NamedTuple):
 
 @frozen
 class Performance:
-    """Every repeat played out. Times are ticks from the tune's start, `divisions` to a quarter."""
+    """Every repeat played out. Times are ticks from the tune's start, `divisions` to a quarter.
+
+    `bars` has the number and the start of each bar, as played.
+    """
 
     melody: tuple[MelodyNote, ...]
     accompaniment: tuple[ChordNote, ...]
+    bars: tuple[tuple[int, int], ...]
     length: int
     divisions: int
     tempo: float
@@ -94,12 +98,15 @@ def sounding(tune: Tune) -> Performance:
     first_heads = list(accumulate(counts, initial=0))
     melody: list[MelodyNote] = []
     strokes: list[tuple[int, Chord | None]] = []
+    bars: list[tuple[int, int]] = []
     now = first = 0
     chord = None
     for passage in sheet.played:
         place = first_heads[passage]
         for measure in sheet.passages[passage].measures:
             bar_line = now - measure.start
+            if not (measure.start and bars and bars[-1][0] == measure.number):
+                bars.append((measure.number, now))
             for note, delay, is_rest, tied_on, value in measure.heads:
                 if chords and ((note, delay) in chords or now == bar_line):
                     chord = chords.get((note, delay), chord)
@@ -114,6 +121,7 @@ def sounding(tune: Tune) -> Performance:
     return Performance(
         melody=tuple(melody),
         accompaniment=tuple(_accompaniment(strokes, now, numbers)),
+        bars=tuple(bars),
         length=now,
         divisions=barring.divisions,
         tempo=tune.tempo or _USUAL_TEMPO,
