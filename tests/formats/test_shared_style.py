@@ -3,6 +3,8 @@
 import json
 import pickle
 import random
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
@@ -103,3 +105,24 @@ def test_the_shareable_style_of_one_tune_has_none_of_its_counts(tunes):
     outline = bagana.train(tunes[0]).style.shareable()
     assert not outline.counts.any() and outline.transitions.std() < 1e-12
     assert b"Synthetic" not in pickle.dumps(outline)
+
+
+def test_a_pickled_piece_in_a_mode_that_is_not_shared_is_the_same_music(style, tunes):
+    wider = evolve(tunes[14], notes=(bagana.Degree(20), *tunes[14].notes[1:]))
+    for tune in (wider, evolve(wider, key=tunes[0].key)):
+        piece = bagana.score(tune, style=style).piece
+        again = pickle.loads(pickle.dumps(piece))
+        assert (again, again.metrics, again.copied) == (piece, piece.metrics, piece.copied)
+        assert (again.pitches, again.tune.key) == (tune.pitches, tune.key)
+        assert again.spec.style.counts.any() == (tune.key.mode == "major")
+
+
+def test_worker_processes_keep_to_the_limit_on_copying():
+    style = bagana.load_style(RELEASED / "style-1.json")
+    brief = {"style": style, "pattern": "A", "lengths": "A=8"}
+    study = {"objectives": ["XE"], "searches": ["default"], "seeds": 1}
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        [case] = bagana.compare(max_copy=6, executor=pool, **brief, **study).cases
+    free = bagana.solve(objective="XE", max_copy="off", **brief).piece
+    copies = [style.corpus.longest_copy(p.notes).length for p in (case.exact.piece, free)]
+    assert copies[0] <= 6 < copies[1]

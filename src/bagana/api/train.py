@@ -116,9 +116,8 @@ def _withheld(style: Style, distinct: int) -> Iterator[str]:
             "in the companion file, and the style file cannot be shared or used alone."
         )
         return
-    shared = {chain.key and chain.key.mode: chain for chain in style.shared_chains}
-    keys = [chain.key for chain in style.chains if chain.key]
-    if rare := [key.mode for key in keys if key.mode not in shared]:
+    shared = {chain.mode for chain in style.shared_chains}
+    if rare := [mode for mode, _ in style.modes if mode not in shared]:
         yield (
             f"With under {FEWEST_SHARED} distinct tunes in {', '.join(rare)}, "
             f"{'those chains go' if rare[1:] else 'that chain goes'} in the companion file only."

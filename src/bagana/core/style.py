@@ -161,6 +161,11 @@ class Style:
         return digest(*chains, *models, self.tunings, self.objective, self.max_copy)
 
     @property
+    def mode(self) -> str | None:
+        """The mode of the chain in front; None for fingers and other symbols."""
+        return self.key.mode if self.key else None
+
+    @property
     def lacks_companion(self) -> bool:
         """Whether the style was trained, and its melodies are not at hand."""
         return self.counts is not None and self.corpus is None
@@ -196,24 +201,23 @@ class Style:
     def shareable(self, models: bool = True) -> "Style":
         """This style as its file alone holds it: with nothing that could give a tune away.
 
-        A style that shares nothing is left with even chances. Without `models` there is only the
-        chain in front, which is small.
+        Without `models` there is only the chain in front, which is small. If that is not shared,
+        even chances on the same alphabet and key stand in for it.
         """
         if self.counts is None:
             return evolve(self, file=None)
         chains = self.chains if self.shared_chains is None else self.shared_chains
-        if not chains:
-            blank = np.zeros_like(self.counts)
-            chains = (Style("", self.alphabet, smoothed(blank), 0, key=self.key, counts=blank),)
         template = self.template if isinstance(self.template, str) else self.plain_template
         style = self._derived(
             corpus=None, fingerprints=frozenset(), template=template, shared_chains=None, file=None
-        ).with_chains(chains)
-        if not models and self.key:
-            style = style.in_mode(self.key.mode)
-        if models and self.shared_chains != ():
-            return style
-        return style._derived(other_chains=(), **dict.fromkeys(_MODELS))
+        )
+        if models and chains:
+            return style.with_chains(chains)
+        blank = np.zeros_like(self.counts)
+        even = Style("", self.alphabet, smoothed(blank), 0.0, key=self.key, counts=blank)
+        own = (chain for chain in chains if chain.mode == self.mode)
+        front = next(own, even).including(self.alphabet)
+        return style.with_chains([front])._derived(**dict.fromkeys(_MODELS))
 
     def _chain(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _CHAIN}

@@ -63,8 +63,9 @@ class Portrait:
 
 def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
     """The portrait of the tunes that a style learned, or of an even sample if they are many."""
-    mode = style.key and style.key.mode
-    own = _sample([tune for tune in tunes if (tune.key and tune.key.mode) == mode], MOST_TUNES)
+    own = _sample(
+        [tune for tune in tunes if (tune.key and tune.key.mode) == style.mode], MOST_TUNES
+    )
     timed = _sample([tune for tune in tunes if not tune.rhythm_is_ours], MOST_TUNES)
     rows = [[style.places[note] for note in tune.notes] for tune in own]
     low, high = median_low(map(min, rows)), median_low(map(max, rows))

@@ -115,12 +115,11 @@ def _scatter(figure: Figure, result: Predictions, compared: Sequence[Collection]
         rows = [row for row in collection.tunes[::stride] if row[0].bits is not None]
         x, y = ([row[i].bits or 0 for row in rows] for i in (across, up))
         # A collection that has a style's name has its colour.
-        stem, marker = Path(collection.name).stem, _MARKERS[number % len(_MARKERS)]
-        colour = COLOURS[
-            (names.index(stem) if stem in names else len(names) + number) % len(COLOURS)
-        ]
+        stem = Path(collection.name).stem.casefold()
+        own = next((i for i, n in enumerate(names) if n.casefold() == stem), len(names) + number)
+        colour, marker = COLOURS[own % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
         axes.scatter(
-            x, y, 16, colour, marker=marker, alpha=0.7, linewidths=0, label=collection.name[:24]
+            x, y, 16, colour, marker=marker, alpha=0.85, linewidths=0, label=collection.name[:24]
         )
     ends = (*axes.get_xlim(), *axes.get_ylim())
     span = min(ends), max(ends)

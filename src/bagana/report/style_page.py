@@ -11,10 +11,9 @@ from bagana.report.style_words import account, topics
 def training_page(training: Training) -> str:
     """A page that needs no other file."""
     style = training.style
-    mode = style.key and style.key.mode
     tunes = zip(training.tunes, training.held_out, strict=True)
     ranked = sorted(
-        (xe, title) for tune, (title, xe) in tunes if (tune.key and tune.key.mode) == mode
+        (xe, title) for tune, (title, xe) in tunes if (tune.key and tune.key.mode) == style.mode
     )
     return render(
         "style.html",
