@@ -255,3 +255,9 @@ def test_a_request_that_cannot_be_met_gets_one_message(run, folder, monkeypatch,
 def test_only_generate_follows_steering(style, tune):
     with pytest.raises(bagana.InputError, match="Only generate takes vary"):
         bagana.sample(bagana.briefs(style=style, keep_from=tune, vary=0.3))
+
+
+def test_a_tune_is_transposed_with_no_style_at_all(folder):
+    result = bagana.score(folder / "opening.abc", key="A", chords="auto")
+    assert [str(pitch) for pitch in result.piece.pitches[:3]] == ["E4", "A4", "C#5"]
+    assert "No style was given" in str(result.notices[0])

@@ -18,8 +18,8 @@ from bagana.core.problem.terms import (
 )
 from bagana.exact import elimination, enumeration
 from bagana.exact.conflict import diagnose
-from bagana.exact.model import Model
 from bagana.exact.floors import row_floors
+from bagana.exact.model import Model
 from bagana.exact.solver import Methods, prove
 from bagana.exact.stage import ROUNDING
 from verification.correctness.brute_force import random_case

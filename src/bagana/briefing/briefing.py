@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from attrs import evolve, frozen
 
@@ -63,8 +63,7 @@ class Briefing:
 def briefing_of(given: Briefing | Specification | None, options: Mapping[str, Any]) -> Briefing:
     """What a command was given: a briefing made beforehand, or the options to make one from."""
     if given is None:
-        asked: Any = {name: value for name, value in options.items() if value is not None}
-        return _briefing(asked)
+        return _briefing(options, is_scored=False)
     if options:
         raise InputError("Give either a briefing or options by name, such as style=..., not both.")
     return Briefing((given,)) if isinstance(given, Specification) else given
@@ -78,6 +77,14 @@ def fixed_briefing(given: Briefing | Specification | None, options: Mapping[str,
     return briefing
 
 
+def setting_of(options: Mapping[str, Any]) -> Specification:
+    """The one template that notes are to be scored in."""
+    spec, *others = _briefing(options, is_scored=True).briefs
+    if others:
+        raise InputError("The template's file holds several tunes. Pick one.", "tune")
+    return spec
+
+
 def inputs_of(options: Mapping[str, object], *others: object) -> tuple[Path, ...]:
     """The files that the options name, which no output may replace."""
     styles = paths_among(options.get("style"))
@@ -85,11 +92,13 @@ def inputs_of(options: Mapping[str, object], *others: object) -> tuple[Path, ...
     return (*styles, *map(companion_path, styles), *tunes)
 
 
-def _briefing(options: GenerateOptions) -> Briefing:
+def _briefing(given: Mapping[str, Any], is_scored: bool) -> Briefing:
+    options = cast(GenerateOptions, {name: v for name, v in given.items() if v is not None})
     _check_combination(options)
     style = style_of(options.get("style"))
     sources, reading, kept = _sources(style, options)
-    steering = _steering(style, options, kept if "start" in options else None)
+    opening = kept if "start" in options else None
+    steering = None if is_scored else _steering(style, options, opening)
     made, skipped = [], list(reading.skipped)
     notices = [*lacks_corpus(style), *reading.guessed]
     for source in sources:
@@ -101,7 +110,9 @@ def _briefing(options: GenerateOptions) -> Briefing:
             }:
                 spec, remarks = steering.specification((0,))
             else:
-                spec, remarks = specification(style, source, options, kept)
+                spec, remarks = specification(
+                    style, evolve(source, is_scored=is_scored), options, kept
+                )
             if isinstance(steering, Redoing):
                 steering.check(spec)
         except InputError as error:

@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from bagana.briefing.declaring import Keyword
+from bagana.briefing.collections import named
+from bagana.briefing.declaring import Keyword, Option
 from bagana.briefing.options import Learned
 from bagana.briefing.sources import paths_among
 from bagana.core.music.pitch import Degree, Key, Pitch
@@ -27,6 +28,12 @@ def arguments(given: Mapping[str, object], declared: Mapping[str, Keyword]) -> s
         if keyword.option and given.get(name) is not None and given[name] != keyword.default
         for word in _words(keyword, given[name])
     )
+
+
+def flags(**values: object) -> str:
+    """The same for a run's own keywords, each of which has a flag of its name. None is left out."""
+    plain = {name: Keyword(name, object, Option("")) for name in values}
+    return arguments(values, plain)
 
 
 def _words(keyword: Keyword, value: object) -> Iterator[str]:
@@ -63,11 +70,9 @@ def portable(path: Path) -> str:
     """A path from the working folder. Only its name, if the way there would show the user's."""
     if not path.is_absolute():
         return path.as_posix()
+    if name := named(path):
+        return name
     here, home, there = Path.cwd(), Path.home(), path.parent.resolve() / path.name
-    shared = next(
-        (folder for folder in (here, *here.parents) if there.is_relative_to(folder)), None
-    )
     is_private = there.is_relative_to(home) and not here.is_relative_to(home)
-    if shared is None or (shared != here and (shared == shared.parent or is_private)):
-        return path.name
-    return path.name if shared == shared.parent else Path(os.path.relpath(there)).as_posix()
+    is_far = there.parts[:2] != here.parts[:2]
+    return path.name if is_private or is_far else Path(os.path.relpath(there)).as_posix()

@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from bagana.briefing.collections import by_name, files_of, is_collection
 from bagana.briefing.options import (
     Composed,
     Learned,
@@ -94,7 +95,8 @@ def tunes_of(
     progress: OnProgress = quiet,
 ) -> Reading:
     """The tunes of values, and then those in files and folders."""
-    readings, paths = [], []
+    readings: list[Reading] = []
+    paths: list[PathLike] = []
     for item in each_of(given):
         if isinstance(item, Reading):
             readings.append(item)
@@ -102,7 +104,7 @@ def tunes_of(
             values = item.pieces if isinstance(item, Composed) else [item]
             readings.append(Reading(tuple(v if isinstance(v, Tune) else v.tune for v in values)))
         else:
-            paths.append(item)
+            paths += files_of(item) if is_collection(item) else [item]
     if paths:
         from bagana.formats.readers.reading import read_tunes
 
@@ -110,7 +112,9 @@ def tunes_of(
         readings.append(
             read_tunes(paths, alphabet=alphabet, part=part, read_key=key, progress=progress)
         )
-    return joined(readings)
+    return (
+        by_name(joined(readings)) if any(map(is_collection, each_of(given))) else joined(readings)
+    )
 
 
 def read_key(options: ReadOptions) -> Key | None:
@@ -164,7 +168,7 @@ def templates_of(
             sources.append(Source(item, item))
         elif name := _builtin_name(item, TEMPLATES):
             sources.append(Source(builtin_template(name), name))
-        elif not isinstance(item, str | os.PathLike):
+        elif is_collection(item) or not isinstance(item, str | os.PathLike):
             music.append(item)
         elif (path := _existing(item, "template", TEMPLATES)).suffix.lower() == ".toml":
             sources.append(Source(load_template(path), path))

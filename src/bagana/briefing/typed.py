@@ -3,6 +3,7 @@
 import re
 from typing import TypeGuard
 
+from bagana.briefing.collections import is_collection
 from bagana.briefing.options import BriefOptions
 from bagana.briefing.sources import paths_among, read_key
 from bagana.core.music.form import Form
@@ -21,7 +22,7 @@ _SEVERAL = re.compile(r"\S[\s,;|]+\S|^[0-9]{3}")
 def is_typed(given: object) -> TypeGuard[NotesLike]:
     """Whether this is one melody's notes: a text that names no file, or a list of single notes."""
     if isinstance(given, str):
-        return not paths_among(given) and not _FILE_NAME.fullmatch(given)
+        return not (paths_among(given) or _FILE_NAME.fullmatch(given) or is_collection(given))
     return isinstance(given, tuple) and all(map(_is_one_note, given))
 
 

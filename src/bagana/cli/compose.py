@@ -10,7 +10,7 @@ from bagana.api.files import check_outputs
 from bagana.briefing.briefing import inputs_of
 from bagana.briefing.declaring import keywords
 from bagana.briefing.options import GenerateOptions
-from bagana.briefing.sources import paths_among
+from bagana.briefing.typed import is_typed
 from bagana.cli.common import save, say, show, showing_progress, tell
 from bagana.cli.options import Output, calling
 from bagana.cli.showing import pieces_lines
@@ -59,7 +59,7 @@ def score(
 ) -> None:
     """Give every metric of a piece, and where its surprises and unwords are."""
     check_outputs(Result, output.paths, output.force, inputs_of(options, given))
-    if not paths_among(given) and not any(" " in item or "." in item for item in given):
+    if is_typed(tuple(given)):
         given = [" ".join(given)]
     with showing_progress() as progress:
         result = composing.score(*given, progress=progress, **options)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve, field, frozen
 
+from bagana.briefing.command import flags
 from bagana.briefing.steering import Steering
 from bagana.core.errors import InputError, LimitError
 from bagana.core.music.tune import Notice
@@ -120,17 +121,13 @@ class Generating:
         if (time_limit or batch.cancel.is_set()) and batch.count == 1 and not any(piece.faults):
             # The clock is never the same twice, but the way to this piece is: stop at its value.
             time_limit, target = time_limit and 10 * time_limit, piece.value
-        typed = {
-            "search": search if finder.settings in NAMED else "'<the settings from Python>'",
-            "time-limit": time_limit,
-            "target": target,
-        }
-        words = "".join(f" --{name} {value}" for name, value in typed.items() if value is not None)
+        chosen = search if finder.settings in NAMED else finder.settings
+        words = flags(search=chosen, time_limit=time_limit, target=target)
         origin = origin_of(
             "generate",
             batch.seed + place,
             spec,
-            batch.arguments(place, index) + words,
+            f"{batch.arguments(place, index)} {words}".rstrip(),
             search=search,
             count=batch.count if batch.count > 1 else None,
             time_limit=finder.time_limit,

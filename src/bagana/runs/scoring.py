@@ -1,14 +1,14 @@
 """Scores melodies that exist already: typed, read from files, or made earlier."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
+import numpy as np
 from attrs import evolve
 
-from bagana.briefing.arranging import AUTO, arranged, chords_word
-from bagana.briefing.briefing import briefing_of, inputs_of
-from bagana.briefing.command import arguments, portable
+from bagana.briefing.briefing import inputs_of, setting_of
+from bagana.briefing.command import arguments, flags, portable
 from bagana.briefing.declaring import keywords
 from bagana.briefing.options import BriefOptions, GenerateOptions
 from bagana.briefing.sources import Source, joined, lacks_corpus, style_of, template_from, tunes_for
@@ -28,22 +28,29 @@ from bagana.core.style import Style
 from bagana.runs.results import Result, ShownPiece
 from bagana.runs.running import origin_of
 
+_ARRANGING = ("key", "tempo", "title", "sound", "chords")
+
 
 def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) -> Result:
     """Each tune in the form that is asked for, or else in its own."""
     style = style_of(options.get("style"))
     is_asked = any(options.get(name) is not None for name in ("template", "pattern", "lengths"))
-    asked = _only_specification(options) if is_asked else None
-    own = _only_specification({"style": style}) if isinstance(style.template, str) else None
+    asked = setting_of(options) if is_asked else None
+    own = setting_of({"style": style}) if isinstance(style.template, str) else None
     reading = joined(_readings(given, style, asked, options))
     pieces, skipped = [], list(reading.skipped)
     notices = [*lacks_corpus(style), *reading.guessed]
+    is_arranged = any(options.get(name) is not None for name in _ARRANGING)
+    foreign = [tune for tune in reading.tunes if tune.key and len(tune.form.played) > 1]
+    if is_arranged and foreign and not asked and options.get("style") is None:
+        style, own = _own_style(foreign), None
+        notices.append(Notice("No style was given", f"the figures are under {style.name}."))
     for place, tune in enumerate(reading.tunes):
         progress(Progress("Scoring", place / len(reading.tunes)))
         try:
             spec = asked
             if own and not asked and _fits(tune, own.template.form):
-                spec = _only_specification(options | {"tune": None})
+                spec = setting_of(options | {"tune": None})
                 why = f"these notes fit {own.template.title}, and are scored in its form."
                 notices.append(Notice(tune.title, why))
             piece = _piece(tune, style, spec, options)
@@ -60,15 +67,12 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
     return Result(None, tuple(pieces), tuple(notices), tuple(skipped), inputs=inputs)
 
 
-def _only_specification(options: BriefOptions) -> Specification:
-    spec, *others = briefing_of(None, options | {"chords": None}).briefs
-    if others:
-        raise InputError("The template's file holds several tunes. Pick one.", "tune")
-    # Chords are only printed here, so any objective can have them.
-    template = arranged(spec.template, spec.style, {"chords": options.get("chords")})
-    recorded = f" --chords {shlex.quote(text)}" if (text := options.get("chords")) else ""
-    finds_chords, typed = chords_word(options) == AUTO, (spec.arguments + recorded).lstrip()
-    return evolve(spec, template=template, finds_chords=finds_chords, arguments=typed)
+def _own_style(tunes: Sequence[Tune]) -> Style:
+    """The first-order chain of the tunes themselves, for one who only wants them written anew."""
+    from bagana.models.training import learn_chain
+
+    chain = learn_chain(tunes, np.zeros(len(tunes), np.int64)).chain
+    return evolve(chain, name="the scored tunes themselves", objective="XE")
 
 
 def _readings(
@@ -77,7 +81,7 @@ def _readings(
     for item in given:
         if is_typed(item):
             # Notes are typed in the template's own key, and transposed after.
-            plain = _only_specification(options | {"key": None}) if asked else None
+            plain = setting_of(options | {"key": None}) if asked else None
             template = plain.template if plain else None
             yield read_notes(item, plain.style if plain else style, template, options)
         elif isinstance(item, tuple):
@@ -113,12 +117,10 @@ def _piece(tune: Tune, style: Style, asked: Specification | None, options: Brief
     spec = evolve(spec, style=spelling.style, tuning=spelling.tuning)
     if not asked:
         spec = evolve(spec, arguments=arguments(options | {"tune": None}, keywords(BriefOptions)))
-    words = [spelled(tune.pitches if tune.key else tune.notes)]
+    words = shlex.quote(spelled(tune.pitches if tune.key else tune.notes))
     if tune.file and not (asked and tune.number):
-        words = [portable(tune.file), *["--tune", str(tune.number)] * bool(tune.number)]
-    return ShownPiece(
-        spec, notes, origin_of("score", None, spec, shlex.join(words)), name=tune.title
-    )
+        words = f"{shlex.quote(portable(tune.file))} {flags(tune=tune.number)}".rstrip()
+    return ShownPiece(spec, notes, origin_of("score", None, spec, words), name=tune.title)
 
 
 def _remarks(piece: Piece) -> list[str]:

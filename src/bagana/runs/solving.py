@@ -6,6 +6,7 @@ from time import perf_counter
 
 from attrs import evolve
 
+from bagana.briefing.command import flags
 from bagana.core.errors import ConsistencyError, InputError
 from bagana.core.problem.building import build_problem
 from bagana.core.problem.custom import PieceMetric
@@ -53,8 +54,8 @@ def solved(
         piece = checked_piece(spec, problem, proof.values)
         if ROUNDING < abs(piece.value - problem.cost(proof.values)[-1]) < math.inf:
             raise ConsistencyError("The solver and the plain scorer disagree. Please report this.")
-        words = "--no-hint" if seed is None else f"--seed {seed}"
-        words += f" --time-limit {time_limit:g}" * (time_limit != TIME_LIMIT)
+        limit = None if time_limit == TIME_LIMIT else time_limit
+        words = flags(no_hint=seed is None, seed=seed, time_limit=limit)
         origin = origin_of(
             "solve", seed, spec, words, status=proof.status, time_limit=f"{time_limit:g}"
         )
