@@ -56,7 +56,12 @@ def _template_files(templates: Collection[Template], path: Path) -> Files:
         yield name, template_text(template).encode()
 
 
-_JSON = _text(lambda value: json_text(value.to_json()))
+def json_of(value: Any) -> str:
+    """What a command prints, or writes, as JSON."""
+    return json_text(value.document() if isinstance(value, Result) else value.to_json())
+
+
+_JSON = _text(json_of)
 _WRITERS: dict[type, dict[str, Writer]] = {
     Result: {
         **_music(lambda result: [piece.tune for piece in result.pieces]),

@@ -4,20 +4,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
-from typing import Any, Protocol
 
-from bagana.api.files import Writable, write
+from bagana.api.files import Writable, json_of, write
 from bagana.cli.options import Output
 from bagana.core.music.tune import Notice
 from bagana.core.progress import COMPILING, OnProgress, Progress
-from bagana.formats.result_json import json_text
 from bagana.formats.safe_text import one_line
 
 _NOTICES_SHOWN = 12
-
-
-class Shown(Protocol):
-    def to_json(self) -> dict[str, Any]: ...
 
 
 def say(text: str) -> None:
@@ -36,10 +30,10 @@ def tell(notices: Iterable[Notice], label: str = "Note") -> None:
         say(f"{label}: and {len(notices) - _NOTICES_SHOWN} more; --json lists them all.")
 
 
-def show(result: Shown, lines: Iterable[str], output: Output) -> None:
+def show(result: Writable, lines: Iterable[str], output: Output) -> None:
     """The result on standard output, as JSON or as lines. It comes first: a write may fail."""
     if output.json:
-        sys.stdout.write(json_text(result.to_json()))
+        sys.stdout.write(json_of(result))
     else:
         sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()

@@ -5,7 +5,7 @@ A passage that is moved by whole octaves is the same passage.
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, starmap, takewhile
 from operator import eq
 
@@ -20,6 +20,7 @@ from bagana.core.music.symbols import Symbol, Word
 
 _BETWEEN, _FOREIGN = 255, 254
 _KEY = 8
+_BYTE_VALUES = np.uint64(256) ** np.arange(_KEY, dtype=np.uint64)
 
 
 @frozen
@@ -140,12 +141,20 @@ class Corpus:
         # A piece with many repeats asks for the same passages again and again.
         missing: set[int] = set()
         for notes in self._in_each_octave(played):
+            # How many of the eight notes from each place some melody has: its neighbours in the
+            # index share the most with it.
             own = _keys(notes, _FOREIGN)
-            # No run of eight or more goes through a place whose next eight notes occur nowhere.
-            gaps = np.flatnonzero(keys.searchsorted(own, "left") == keys.searchsorted(own, "right"))
-            reach = (gaps[gaps.searchsorted(np.arange(len(notes)))] + _KEY - 1).tolist()
+            near = keys.take(keys.searchsorted(own) - [[1], [0]], mode="clip")
+            shared = _KEY - _BYTE_VALUES.searchsorted((near ^ own).min(axis=0), "right")
+            if shared.max() <= min(length, _KEY - 1):
+                continue
+            length = max(length, int(shared.max()) - 1)
+            # No run goes on past a place that has fewer than eight.
+            places = np.arange(len(notes))
+            ends = np.where(shared < _KEY, places + shared, len(notes))
+            reach = np.minimum.accumulate(ends[::-1])[::-1].tolist()
             for at in range(len(notes)):
-                while at + length < min(reach[at], len(notes)):
+                while at + length < reach[at]:
                     passage = notes[at : at + length + 1]
                     place = None if hash(passage) in missing else self._find(passage)
                     if place is None:
@@ -160,15 +169,18 @@ class Corpus:
         return Copied(length, start, self.titles[tune], found - self._starts[tune])
 
 
-def _octave_maps(source: Word, target: Word) -> Iterator[bytes]:
+@lru_cache(maxsize=256)
+def _octave_maps(source: Word, target: Word) -> list[bytes]:
     """For each shift by octaves, nearest first: from places in one alphabet to those in another."""
     places = {symbol: i for i, symbol in enumerate(target)}
     ours, theirs = ({s.step // 7 for s in row if isinstance(s, Degree)} for row in (source, target))
+    maps = []
     for octaves in sorted({b - a for a in ours for b in theirs} | {0}, key=lambda n: (abs(n), n)):
         moved = (
             Degree(s.step + 7 * octaves, s.alter) if isinstance(s, Degree) else s for s in source
         )
-        yield bytes([places.get(s, _FOREIGN) for s in moved]).ljust(256, bytes([_FOREIGN]))
+        maps.append(bytes([places.get(s, _FOREIGN) for s in moved]).ljust(256, bytes([_FOREIGN])))
+    return maps
 
 
 def _keys(notes: bytes, padding: int) -> NDArray[np.uint64]:

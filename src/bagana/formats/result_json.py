@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from functools import lru_cache
 from sys import intern
 from typing import Any
@@ -28,8 +27,11 @@ def finite(value: float | None) -> float | None:
 
 
 def json_text(document: Mapping[str, Any]) -> str:
-    """One JSON object, in ASCII so that any terminal and any reader takes it."""
-    return json.dumps(document, allow_nan=False) + "\n"
+    """One JSON object, in ASCII so that any terminal and any reader takes it.
+
+    It may hold pieces. Each is spelled out in turn, so that many take little memory.
+    """
+    return json.dumps(document, allow_nan=False, default=piece_json) + "\n"
 
 
 def notices_json(notices: Iterable[Notice]) -> list[dict[str, str]]:
@@ -38,9 +40,10 @@ def notices_json(notices: Iterable[Notice]) -> list[dict[str, str]]:
 
 
 @lru_cache(maxsize=4)
-def _empty_table(spec: Specification, key: Key | None) -> dict[str, Any]:
+def _empty_table(spec: Specification, key: Key | None) -> str:
+    """As text, so that no two pieces share a value that a caller could change."""
     template = evolve(spec.template, key=key, pins=(), melody=None)
-    return template_to_table(template)
+    return json.dumps(template_to_table(template))
 
 
 def piece_json(piece: Piece) -> dict[str, Any]:
@@ -64,7 +67,7 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "style_hash": piece.spec.style.digest,
         "settings": dict(piece.origin.settings),
         "remarks": list(tune.remarks),
-        "tune": deepcopy(_empty_table(piece.spec, tune.key))
+        "tune": json.loads(_empty_table(piece.spec, tune.key))
         | {"title": tune.title, "melody": melody},
     }
 

@@ -53,9 +53,13 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """The result as plain data: what the command prints as JSON."""
+        return self.document() | {"pieces": [piece_json(piece) for piece in self.pieces]}
+
+    def document(self) -> dict[str, Any]:
+        """The same, with its pieces not yet spelled out."""
         return {
             "seed": self.seed,
-            "pieces": [piece_json(piece) for piece in self.pieces],
+            "pieces": self.pieces,
             "notices": notices_json(self.notices),
             "skipped": notices_json(self.skipped),
             "interrupted": self.interrupted,
@@ -109,10 +113,10 @@ class Solution(Result):
             f"which leaves a gap of {self.gap:.3g}."
         )
 
-    def to_json(self) -> dict[str, Any]:
-        """The result as plain data, with what is proved."""
+    def document(self) -> dict[str, Any]:
+        """With what is proved."""
         return {
-            **super().to_json(),
+            **super().document(),
             "status": self.status,
             "bound": self.bound,
             "gap": finite(self.gap),
