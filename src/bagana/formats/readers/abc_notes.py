@@ -27,9 +27,9 @@ _OWN_ORNAMENT = re.compile(r"(?<![h-tw])[h-tw](?=[\^_=(\[A-Ga-g])")
 _PITCH = re.compile(r"(\^\^?|__?|=|)([A-Ga-g])([,']*)")
 _TIMED = re.compile(r"([0-9]{0,4})(/{0,8})([0-9]{0,4})")
 _QUARTER_TONE = re.compile(r"[\^_][0-9/]+[A-Ga-g]")
-_PLAIN_BARS = re.compile(rf"(?:{NOTE}|\|)*+")
-# Splits text that is known to hold only notes, in half the time that `NOTE` takes.
-_NOTE_TEXTS = re.compile(r"[\^_=]*+.[-,'/0-9]*+")
+# These two are much quicker than `NOTE`, against which each different note is then checked once.
+_PLAIN_BARS = re.compile(r"[-A-Ga-gzx0-9/,'^_=|]*+")
+_NOTE_TEXTS = re.compile(r"[\^_=]*.[-,'/0-9]*+")
 _CARRIED = re.compile(r"(?i)[\^_=]([a-g])(?:.{0,99}?(?<![\^_=])\1|.{99})").search
 _TUPLET_TIMES = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -84,6 +84,8 @@ def _scaled(ticks: int, length: str) -> int:
 
 
 def _note(context: NoteContext, token: str) -> Sound:
+    if not _NOTES.fullmatch(token):
+        raise LookupError(token)
     name = token.rstrip("0123456789/-")
     ticks = _scaled(context.unit, token[len(name) :].rstrip("-"))
     match = _PITCH.fullmatch(name)
@@ -112,7 +114,10 @@ def plain_bars(music: str, context: NoteContext) -> list[Bar] | None:
             return None
         bars = [_with_accidentals(bar, context.carry) if _CARRIED(bar) else bar for bar in bars]
     read, notes = _note_reader(context), _NOTE_TEXTS.findall
-    return [tuple(map(read, notes(bar))) for bar in bars if bar]
+    try:
+        return [tuple(map(read, notes(bar))) for bar in bars if bar]
+    except LookupError:
+        return None
 
 
 def _chord(token: str, read: Callable[[str], Sound]) -> Sound:

@@ -9,7 +9,7 @@ from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
 from bagana.formats.decoding import decode
 from bagana.formats.readers import abc_book, abc_fields, abc_keys
-from bagana.formats.readers.abc_notes import NOTE, NoteContext
+from bagana.formats.readers.abc_notes import NOTE, NoteContext, plain_bars
 from bagana.formats.readers.abc_voice import IN_WORDS, Voice
 from bagana.formats.readers.abc_words import timed_chords, timed_verses
 from bagana.formats.readers.parts import Candidate, choose_part
@@ -32,7 +32,6 @@ _TOKEN = re.compile(
        | (?!\|(?![][|:0-9])) (?: :*+ (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
     re.VERBOSE,
 )
-_ONLY_NOTES = re.compile(r"[A-Ga-gz0-9/,'^_= \n-]*+(?:\|(?![|0-9])[A-Ga-gz0-9/,'^_= \n-]*+)*+")
 
 
 def _inlined(body: str) -> tuple[str, list[str]]:
@@ -81,12 +80,12 @@ def _voices(body: str, first: Voice, declared: list[str], guesses: list[str]) ->
 
     for value in declared:
         named(value)
+    if not voices and "||" not in body and (bars := plain_bars(body, first.context)):
+        first.items += bars
+        return [first]
     voice, parts = first, 0
-    if _ONLY_NOTES.fullmatch(body):
-        pieces, words = iter([body]), list[str]()
-    else:
-        body, words = _inlined(abc_book.without_prose(body, guesses))
-        pieces = iter(_TOKEN.split(body))
+    body, words = _inlined(abc_book.without_prose(body, guesses))
+    pieces = iter(_TOKEN.split(body))
     voice.music(next(pieces))
     for token in pieces:
         if token[0] == "+" and _OLD_CHORD.fullmatch(token):
@@ -190,9 +189,8 @@ def _staff(tune: abc_book.TuneText, options: ReaderOptions) -> Staff:
         record, text = _RECORD.search(text), abc_book.COMMENT.sub("", text)
     end = abc_book.header_end(text)
     fields, declared, title = dict(tune.defaults), [], ""
-    for field in abc_book.HEADER_FIELDS.finditer(text, 0, end):
-        name, value = field[1], field[2].strip()
-        fields[name] = value
+    for name, value in abc_book.HEADER_FIELDS.findall(text, 0, end):
+        fields[name] = value = value.strip()
         if name == "V":
             declared.append(value)
         elif name == "T":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from attrs import frozen
@@ -17,10 +18,11 @@ _TOP_VOICE = re.compile(
 _VOICE = re.compile(
     r"(?i)\b(voices?|vocals?|vox|voce|voix|voz|gesang|singstimme|singer|chant|zang|solo)\b"
 )
+# "Grand piano" is no sign: it is the sound of a MIDI track for which none was chosen.
 _SUPPORT = re.compile(
-    r"(?i)\b(piano(forte)?|pno|pf|klavier|keyboard|org(an|ue|el)|harpsichord|cembalo|continuo"
+    r"(?i)\b((?<!grand )piano(forte)?|pno|pf|klavier|keyboard|org(an|ue|el)|harpsichord|cembalo|continuo"
     r"|acc(omp\w*)?|begleitung|chords?|harmony|backing|descant(?! ?(rec|viol))|counter\w*"
-    r"|pads?|drones?|drums?|percussion)\b"
+    r"|left hand|l\.?h|pads?|drones?|drums?|percussion)\b"
 )
 # Of lines that keep crossing, the one at the top of the score leads, by this many semitones.
 _TOP_OF_SCORE = 2
@@ -62,16 +64,27 @@ class PartChoice(NamedTuple):
     guesses: tuple[str, ...] = ()
 
 
+def _supporting(candidates: Sequence[Candidate], most_bars: int) -> list[bool]:
+    """Which lines accompany another, by their names or by being nearly all chords."""
+    named = [bool(_SUPPORT.search(line.name)) for line in candidates]
+    chorded = [line.chords > 0.8 * line.notes for line in candidates]
+    soloists = [
+        line.height
+        for line, *signs in zip(candidates, named, chorded, strict=True)
+        if not any(signs) and line.bars >= most_bars / 3 and line.height >= _BASS
+    ]
+    # A piano over a bass line accompanies nobody, and chords far above the rest carry the tune.
+    return [
+        bool(soloists) and (is_named or (is_chorded and line.height < max(soloists) + 12))
+        for line, is_named, is_chorded in zip(candidates, named, chorded, strict=True)
+    ]
+
+
 def _likeliest(candidates: Sequence[Candidate]) -> int:
     most_bars = max(candidate.bars for candidate in candidates)
     most_syllables = max(candidate.syllables for candidate in candidates)
 
-    supporting = [bool(_SUPPORT.search(c.name)) or c.chords > 0.8 * c.notes for c in candidates]
-    # A piano over a bass line accompanies nobody.
-    has_soloist = any(
-        line.bars >= most_bars / 3 and line.height >= _BASS and not supports
-        for line, supports in zip(candidates, supporting, strict=True)
-    )
+    supporting = _supporting(candidates, most_bars)
 
     def rank(place: int) -> tuple[bool, ...]:
         line, is_supporting = candidates[place], supporting[place]
@@ -84,7 +97,7 @@ def _likeliest(candidates: Sequence[Candidate]) -> int:
             is_sung,
             bool(_VOICE.search(line.name)) and not is_supporting and line.bars >= most_bars / 8,
             line.bars >= most_bars / 3,
-            not (is_supporting and has_soloist),
+            not is_supporting,
         )
 
     ranks = list(map(rank, range(len(candidates))))
@@ -142,6 +155,7 @@ def choose_part(candidates: Sequence[Candidate], wanted: str | int | None = None
     return PartChoice(place, parts, (guess,))
 
 
+@lru_cache(maxsize=1024)
 def only_part(name: str, notes: int, wanted: str | int | None) -> tuple[Part, ...]:
     """The list of parts for a file that holds one line."""
     if wanted is None:
