@@ -26,6 +26,7 @@ from bagana.core.problem.piece import Piece
 from bagana.core.progress import Progress
 from bagana.core.style import Style
 from bagana.core.version import VERSION
+from bagana.editor.launch import Editor, edit
 from bagana.models.predicted import PredictedTune, Predictions
 from bagana.models.trained import Training
 from bagana.runs.results import Result, Solution
@@ -39,6 +40,7 @@ __all__ = [
     "Comparison",
     "ConsistencyError",
     "Degree",
+    "Editor",
     "Form",
     "GenerateOptions",
     "InfeasibleError",
@@ -69,6 +71,7 @@ __all__ = [
     "Tune",
     "briefs",
     "compare",
+    "edit",
     "generate",
     "inspect",
     "load_style",

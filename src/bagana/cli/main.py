@@ -11,7 +11,7 @@ import typer
 
 from bagana.briefing.declaring import Keyword, keywords
 from bagana.briefing.options import GenerateOptions
-from bagana.cli import compare, compose, inspect, predict, train
+from bagana.cli import compare, compose, edit, inspect, predict, train
 from bagana.cli.common import say
 from bagana.core.errors import BaganaError
 from bagana.core.version import VERSION
@@ -19,6 +19,7 @@ from bagana.core.version import VERSION
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     compose.generate,
+    edit.edit,
     compose.score,
     compose.solve,
     compare.compare,

@@ -101,6 +101,16 @@ def _record(fields: dict[str, Any]) -> Record:
     return Record(tune, is_score="is_score" in fields)
 
 
+def recorded(line: str) -> Record:
+    """The inverse of `record_line`. The tune has no title, remarks or words."""
+    packed = base64.b64decode(line.lstrip().removeprefix(_START))
+    unpacker = zlib.decompressobj()
+    fields = json.loads(unpacker.decompress(packed, _MOST_BYTES))
+    if not unpacker.eof:
+        raise ValueError("The record is cut short.")
+    return _record(fields)
+
+
 def restored(tune: Tune, line: str, key_is_given: bool = False) -> Tune:
     """A tune as read, with as much of its record as the notes still bear out.
 
@@ -110,9 +120,6 @@ def restored(tune: Tune, line: str, key_is_given: bool = False) -> Tune:
     if not line.lstrip().startswith(_START) or tune.key is None:
         return tune
     try:
-        packed = base64.b64decode(line.lstrip().removeprefix(_START))
-        unpacker = zlib.decompressobj()
-        fields = json.loads(unpacker.decompress(packed, _MOST_BYTES))
-        return restore(tune, _record(fields), key_is_given) if unpacker.eof else tune
+        return restore(tune, recorded(line), key_is_given)
     except (zlib.error, *_WRONG_SHAPE):
         return tune

@@ -1,7 +1,7 @@
 """Chord progressions as people type them, and how they are laid over a tune's bars."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate
@@ -106,6 +106,22 @@ class Progression:
                 else:
                     chords.append(None if word.upper() in _SILENCES else Chord.parse(word))
             bars.append(bars[-1] if words == ["%"] else tuple(chords[1:]))
+        return cls(tuple(bars))
+
+    @classmethod
+    def of(cls, changes: Iterable[ChordChange], rhythm: Rhythm) -> Self:
+        """A tune's chords from bar 1 on, each bar in the fewest shares that place its changes."""
+        onsets = written_onsets(rhythm)
+        timed = {onsets[change.note] + change.delay: change.chord for change in changes}
+        times = sorted(timed)
+        chords = [None, *map(timed.__getitem__, times)]
+        bars = []
+        for bar, start, stop in bar_spans(rhythm):
+            inside = times[bisect_right(times, start) : bisect_left(times, stop)]
+            ways = [chord_offsets(n, bar.metre) for n in range(1, 2 * bar.metre.beats + 1)]
+            offsets = next((w for w in ways if {t - start for t in inside} <= set(w)), ways[-1])
+            if bar.number:
+                bars.append(tuple(chords[bisect_right(times, start + at)] for at in offsets))
         return cls(tuple(bars))
 
     def laid_over(self, form: Form, rhythm: Rhythm) -> tuple[ChordChange, ...]:

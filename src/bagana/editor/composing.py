@@ -1,0 +1,141 @@
+"""Actions that compose: each puts a few tunes on offer."""
+
+import re
+from typing import Any
+
+from attrs import evolve
+
+from bagana.api.composing import generate
+from bagana.briefing.typed import read_notes
+from bagana.core.errors import InputError
+from bagana.core.form_model import LONGEST_PART
+from bagana.core.music.bars import bars_of
+from bagana.core.music.transposing import key_near
+from bagana.core.music.tune import Reading, Tune
+from bagana.core.problem.piece import Piece
+from bagana.editor.asking import Ask, Change, suits
+from bagana.editor.desk import Offer, OfferKind
+from bagana.runs.results import Result
+
+CHOICES = 4
+_WISHES = ("opening", "metre", "tonic", "mode", "form", "bars", "chords")
+_METRE = re.compile(r"\[[0-9]+/[0-9]+\]")
+
+
+def new_tunes(ask: Ask) -> Change:
+    """Whole tunes, which go on from a typed opening if there is one."""
+    request = {name: ask.text(name) for name in _WISHES if ask.text(name)}
+    options: dict[str, Any] = {name: request.get(name) for name in ("form", "chords")}
+    options["bars"] = ask.number("bars", range(1, LONGEST_PART + 1)) if "bars" in request else None
+    remarks: list[str] = []
+    if "opening" in request:
+        opening = _opening(ask)
+        options["start"], remarks = opening.tunes[0], [notice.why for notice in opening.guessed]
+    else:
+        options |= {"metre": request.get("metre"), "mode": request.get("mode")}
+        options["key"] = request.get("tonic")
+    result = _generated(ask, options)
+    taken = {draft.tune.name for draft in ask.desk.drafts}
+    titles = (
+        title for n in range(1, len(taken) + CHOICES + 1) if (title := f"Tune {n}") not in taken
+    )
+    tunes = [evolve(_credited(piece), title=next(titles)) for piece in result.pieces]
+    return _offering(ask, "new", request, tunes, "New tunes", *remarks, *_remarks(result))
+
+
+def other_bars(ask: Ask) -> Change:
+    """Alternatives for the selected bars."""
+    first, last = selected_bars(ask)
+    request = {"first": str(first), "last": str(last), "restate": ask.text("restate")}
+    options = {"redo": f"{first}-{last}", "restate": bool(request["restate"])}
+    return _reworking(ask, "redo", request, options, f"Alternatives for {bars_text(first, last)}")
+
+
+def variations(ask: Ask) -> Change:
+    """Variations of the whole tune, in which about `share` notes in a hundred differ."""
+    share = ask.number("share", range(1, 101))
+    return _reworking(ask, "vary", {"share": str(share)}, {"vary": share / 100}, "Variations")
+
+
+def more(ask: Ask) -> Change:
+    """The request behind the offer, once again."""
+    offer = ask.desk.offer
+    if offer is None or offer.kind == "book":
+        raise InputError("There is nothing to ask for again.")
+    action = {"new": new_tunes, "redo": other_bars, "vary": variations}[offer.kind]
+    return action(evolve(ask, fields=offer.request))
+
+
+def selected_bars(ask: Ask) -> tuple[int, int]:
+    """The numbers of the first and the last bar."""
+    bars = bars_of(ask.tune.rhythm)
+    first = ask.number("first", range(bars[0].number, bars[-1].number + 1))
+    return first, ask.number("last", range(first, bars[-1].number + 1))
+
+
+def bars_text(first: int, last: int) -> str:
+    if first == last:
+        return f"bar {first}" if first else "the pickup"
+    return f"bars {first}–{last}"
+
+
+def _opening(ask: Ask) -> Reading:
+    """It is read here, as notes: given to `generate` as text, it could name a file."""
+    style, key = ask.style, None
+    if style.key and ask.text("tonic"):
+        key = key_near(style.key, f"{ask.text('tonic')} {ask.text('mode')}")
+    metre = ask.text("metre") or (style.metres[0][0] if style.metres else "")
+    text = ask.text("opening")
+    # Lengths alone do not tell the metre.
+    text = f"[{metre}] {text}" if metre and not _METRE.match(text) else text
+    return read_notes(text, style, None, {"read_key": key})
+
+
+def _generated(ask: Ask, options: dict[str, Any]) -> Result:
+    return generate(
+        style=ask.style, count=CHOICES, progress=ask.progress, cancel=ask.cancel, **options
+    )
+
+
+def _reworking(
+    ask: Ask, kind: OfferKind, request: dict[str, str], options: dict[str, Any], label: str
+) -> Change:
+    old = ask.tune
+    if not suits(ask.style, old):
+        raise InputError(
+            f"The style {ask.style.name} does not have this tune's kind of notes. "
+            "Choose another style, or learn one from tunes like this."
+        )
+    pins = {
+        note + 1: (old.pitches if old.key else old.notes)[note] for note in ask.desk.draft.locks
+    }
+    result = _generated(ask, options | {"keep_from": old, "pins": pins, "tuning": old.tuning})
+    tunes = [
+        evolve(_credited(piece, old), title=old.title, tempo=old.tempo, sound=old.sound)
+        for piece in result.pieces
+    ]
+    return _offering(ask, kind, request, tunes, label, *_remarks(result))
+
+
+def _credited(piece: Piece, old: Tune | None = None) -> Tune:
+    """The piece's tune, less its command, which would not make it again once it is edited."""
+    how = f"{'Reworked' if old else 'Generated'} with bagana, in the style {piece.spec.style.name}."
+    remarks = (old and old.remarks) or (how, piece.spec.template.stand_in)
+    return evolve(piece.tune, remarks=tuple(filter(None, remarks)))
+
+
+def _remarks(result: Result) -> list[str]:
+    return [notice.why[:1].upper() + notice.why[1:] for notice in result.notices]
+
+
+def _offering(
+    ask: Ask, kind: OfferKind, request: dict[str, str], tunes: list[Tune], label: str, *remarks: str
+) -> Change:
+    offer = Offer(kind, tuple(dict.fromkeys(ask.store.put_tunes(*tunes))), request)
+    return Change(evolve(ask.desk, offer=offer), label, tuple(dict.fromkeys(remarks)))
+
+
+def rehearse(ask: Ask) -> None:
+    """Compose a tune and rework it, for the loading and compiling that this brings about."""
+    options: dict[str, Any] = {"style": ask.style, "progress": ask.progress, "cancel": ask.cancel}
+    generate(keep_from=generate(**options).piece.tune, redo=1, **options)

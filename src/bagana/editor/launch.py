@@ -1,0 +1,77 @@
+"""`edit`: starts the editor."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Thread
+from typing import Self, Unpack
+
+from attrs import Factory, field, frozen
+
+from bagana.briefing.declaring import checked
+from bagana.briefing.options import OnlyTune, ReadOptions, StyleLike, TunesLike
+from bagana.briefing.sources import lacks_corpus, style_of, tunes_for
+from bagana.core.errors import InputError
+
+# On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
+_POLL_SECONDS = 0.2
+
+
+@frozen
+class Editor:
+    """A running editor. `address` opens it, and holds the secret that keeps others out."""
+
+    address: str
+    _stop: Callable[[], None] = field(repr=False)
+    _closed: Event = field(default=Factory(Event), repr=False)
+
+    def wait(self) -> None:
+        """Serve until Ctrl-C, or until another thread closes the editor."""
+        with self, suppress(KeyboardInterrupt):
+            while not self._closed.wait(_POLL_SECONDS):
+                pass
+
+    def close(self) -> None:
+        """Stop serving. All finished work is saved already."""
+        self._stop()
+        self._closed.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+
+@checked
+def edit(
+    tunes: TunesLike | None = None,
+    /,
+    *,
+    style: StyleLike | None = None,
+    tune: OnlyTune = None,
+    browser: bool = True,
+    **options: Unpack[ReadOptions],
+) -> Editor:
+    """Start the editor on this machine, open its page, and return at once.
+
+    It opens on the given tune or tunebook, or else on the work as it was left. A script calls
+    `wait` on the result, to keep serving.
+    """
+    import webbrowser
+
+    from bagana.editor.server import serve
+    from bagana.editor.session import Session
+    from bagana.editor.store import Store, data_folder
+
+    if tunes is None and any(value is not None for value in (tune, *options.values())):
+        raise InputError("Give the file to read the tune from.")
+    known = style_of(style)
+    reading = None if tunes is None else tunes_for(known, tunes, options, tune)
+    session = Session(Store(data_folder()), tuple(map(str, lacks_corpus(known))))
+    address, entrance, stop = serve(
+        session, session.begin(None if style is None else known, reading)
+    )
+    if browser:
+        # Other users can see a browser's command line, so it gets an address that works once.
+        Thread(target=webbrowser.open, args=(entrance,), daemon=True).start()
+    return Editor(address, stop)

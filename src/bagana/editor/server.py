@@ -1,0 +1,170 @@
+"""The editor's web application, and the server that runs it on this machine alone."""
+
+import secrets
+import socket
+from collections.abc import Callable
+from importlib.resources import files
+from threading import Event, Thread
+from typing import Any
+from urllib.parse import quote
+
+from attrs import asdict
+from flask import Flask, Response, abort, redirect, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from bagana.core import limits
+from bagana.core.errors import BaganaError
+from bagana.editor.asking import Ask
+from bagana.editor.downloads import download
+from bagana.editor.session import Session
+from bagana.editor.uploads import Upload
+from bagana.editor.view import shell, view
+
+HOST = "127.0.0.1"
+_ALWAYS = "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+_EDITOR_POLICY = (
+    f"{_ALWAYS}; script-src 'self'; style-src 'self'; connect-src 'self'; form-action 'none'"
+)
+# A tunebook is a page that stands alone, with its script and styles inside it.
+_TUNEBOOK_POLICY = f"{_ALWAYS}; script-src 'unsafe-inline'; style-src 'unsafe-inline'"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+# Not left to the system's table of types, which on Windows may call a script plain text.
+_TYPES = {"js": "text/javascript", "css": "text/css"}
+_SHARED = ("player.js", "page.css")
+_REFUSAL = "This page needs the whole address that bagana edit printed when it last started.\n"
+_OTHER_FIELDS = 20
+
+
+def application(session: Session, host: str, secret: str, tickets: list[str]) -> Flask:
+    """The page and its requests, under `/secret/`. Each of the `tickets` leads there once."""
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES.most
+    app.config["MAX_FORM_PARTS"] = limits.UPLOAD_FILES.most + _OTHER_FIELDS
+    own = files("bagana.editor") / "static"
+    assets = {file.name: file for file in own.iterdir() if file.name.endswith(tuple(_TYPES))}
+    assets |= {name: files("bagana.report") / "templates" / name for name in _SHARED}
+
+    @app.before_request
+    def guard() -> ResponseReturnValue | None:
+        given = request.path.split("/")[1].encode()
+        origin = request.headers.get("Origin", f"http://{host}")
+        if request.headers.get("Host") == host and origin == f"http://{host}":
+            if secrets.compare_digest(given, secret.encode()):
+                return None
+            if tickets and secrets.compare_digest(given, tickets[0].encode()):
+                tickets.clear()
+                return redirect(f"/{secret}/")
+        return Response(_REFUSAL, 403, mimetype="text/plain")
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Content-Security-Policy", _EDITOR_POLICY)
+        return response
+
+    @app.errorhandler(BaganaError)
+    def explain(error: BaganaError) -> ResponseReturnValue:
+        """What cannot be done is an answer like any other, which the page shows."""
+        return {"problem": str(error)}
+
+    @app.errorhandler(RequestEntityTooLarge)
+    def refuse(_: RequestEntityTooLarge) -> ResponseReturnValue:
+        most = f"{limits.UPLOAD_FILES.most:,} files and {limits.UPLOAD_BYTES.most:,} bytes"
+        return {"problem": f"That is too much to send at once. The limits are {most}."}, 413
+
+    @app.get(f"/{secret}/")
+    def page() -> ResponseReturnValue:
+        return shell()
+
+    @app.get(f"/{secret}/static/<name>")
+    def asset(name: str) -> ResponseReturnValue:
+        if name not in assets:
+            abort(404)
+        return Response(assets[name].read_bytes(), mimetype=_TYPES[name.rpartition(".")[2]])
+
+    @app.get(f"/{secret}/status")
+    def status() -> ResponseReturnValue:
+        job = session.job
+        work = job and {**asdict(job.latest), "idle": job.is_idle}
+        return {"revision": session.store.revision, "work": work, "news": bool(session.greeting)}
+
+    @app.get(f"/{secret}/view")
+    def look() -> ResponseReturnValue:
+        shown = view(session.store, request.args)
+        greeting, session.greeting = session.greeting, ()
+        return {"view": shown, "remarks": greeting}
+
+    @app.post(f"/{secret}/do/<name>")
+    def do(name: str) -> ResponseReturnValue:
+        sent = request.files.getlist("files")
+        limits.UPLOAD_FILES.check(len(sent))
+        uploads = [Upload(file.filename, file.read()) for file in sent if file.filename]
+        revision = request.args.get("revision", -1, int)
+        answer: dict[str, Any]
+        try:
+            answer = {"remarks": session.do(name, revision, request.form, uploads)}
+        except BaganaError as error:
+            answer = {"problem": str(error)}
+        return answer | {"view": view(session.store, request.args)}
+
+    @app.post(f"/{secret}/cancel")
+    def cancel() -> ResponseReturnValue:
+        session.cancel()
+        return {}
+
+    @app.post(f"/{secret}/download")
+    def file() -> ResponseReturnValue:
+        with session.working("Writing") as job:
+            name, data = download(Ask(session.store, session.store.now().desk, request.form))
+            job.hear(job.latest)
+            return Response(
+                data, mimetype="application/octet-stream", headers={"File": quote(name)}
+            )
+        return {"remarks": ["Cancelled."]}
+
+    @app.get(f"/{secret}/tunebook")
+    def tunebook() -> ResponseReturnValue:
+        fields = {"what": request.args.get("what", ""), "format": ".html"}
+        try:
+            _, data = download(Ask(session.store, session.store.now().desk, fields))
+        except BaganaError as error:
+            return Response(str(error), mimetype="text/plain")
+        return Response(data, headers={"Content-Security-Policy": _TUNEBOOK_POLICY})
+
+    return app
+
+
+class _Unlogged(WSGIRequestHandler):
+    """Every address holds the secret, so none is written to the terminal."""
+
+    def log(self, type: str, message: str, *args: Any) -> None:
+        pass
+
+
+def serve(session: Session, wants_tunes: bool) -> tuple[str, str, Callable[[], None]]:
+    """Start on a free port. Gives the address, one that works only once, and the way to stop."""
+    secret, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+    with socket.create_server((HOST, 0)) as listener:
+        port = listener.getsockname()[1]
+        app = application(session, f"{HOST}:{port}", secret, [ticket])
+        server = make_server(
+            HOST, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
+        )
+    has_begun = Event()
+    Thread(target=session.warm_up, args=(wants_tunes, has_begun), daemon=True).start()
+    has_begun.wait()
+    Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+
+    def stop() -> None:
+        session.cancel()
+        server.shutdown()
+
+    return f"http://{HOST}:{port}/{secret}/", f"http://{HOST}:{port}/{ticket}", stop

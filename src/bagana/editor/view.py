@@ -1,0 +1,162 @@
+"""The desk as the page shows it: HTML for each region, and what selecting needs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import Factory, define, evolve
+from markupsafe import Markup
+
+from bagana.core import limits
+from bagana.core.errors import BaganaError
+from bagana.core.form_model import LONGEST_PART
+from bagana.core.music.analysis import with_parts
+from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.editing import strings_of
+from bagana.core.music.form_text import form_lines
+from bagana.core.music.pitch import MODES, Key, Pitch
+from bagana.core.music.progression import Progression
+from bagana.core.music.sound import SOUNDS
+from bagana.core.music.tune import Tune
+from bagana.core.style import Style
+from bagana.editor.asking import Ask, suits
+from bagana.editor.changing import TEMPOS, beat_of
+from bagana.editor.composing import CHOICES, bars_text
+from bagana.editor.desk import Offer
+from bagana.editor.downloads import FORMATS
+from bagana.editor.pictures import Picture, excerpt_picture, note_names, whole_picture
+from bagana.editor.store import Store
+from bagana.formats.writers.sheet import FULL_LINE
+from bagana.formats.writers.sounding import sounding
+from bagana.report.page import environment_of
+
+_TEMPLATES = environment_of("bagana.editor")
+_REGIONS = (
+    *("history", "style-name", "settings", "score", "form", "fingers"),
+    *("asking", "choices", "tray", "shelf", "styles"),
+)
+_TONICS = ("C", "C#", "Db", "D", "Eb", "E", "F", "F#", "Gb", "G", "G#", "Ab", "A", "Bb", "B")
+_BEATS = {0.5: "♪", 0.75: "♪.", 1: "♩", 1.5: "♩.", 2: "half notes", 3: "dotted halves"}
+# The short notes that fit a line: on a phone, and in one of two columns.
+_NARROW_LINE, _COLUMN_LINE = 20.0, 38.0
+
+
+def shell() -> str:
+    """The page without its music."""
+    template = _TEMPLATES.get_template("editor.html")
+    return template.render(most_bytes=limits.UPLOAD_BYTES.most, most_files=limits.UPLOAD_FILES.most)
+
+
+def view(store: Store, look: Mapping[str, str]) -> dict[str, Any]:
+    """`look` says if the tab is `narrow` or shows `surprise`, and its place in a tunebook."""
+    now = store.now()
+    shown = _Shown(Ask(store, now.desk, look))
+    offer, tune = now.desk.offer, shown.tune
+    context = {"now": now, "desk": now.desk, "offer": offer, "tune": tune, "shown": shown}
+    module = _TEMPLATES.get_template("regions.html").make_module(context | _NAMES)
+    regions = {name: str(getattr(module, name.replace("-", "_"))()) for name in _REGIONS}
+    notes = zip(note_names(tune), bar_numbers(bars_of(tune.rhythm)), strict=True) if tune else ()
+    return {
+        "revision": now.revision,
+        "regions": regions,
+        "glyphs": list(shown.glyphs),
+        "draft": tune and now.desk.current,
+        "title": tune and tune.title,
+        "pitched": bool(tune and tune.key),
+        "notes": [{"name": name, "bar": bar} for name, bar in notes],
+        "locks": now.desk.draft.locks if tune else (),
+        "offer": offer and {"kind": offer.kind, "bars": offer.bars, "id": offer.tunes[0].id},
+    }
+
+
+@define
+class _Shown:
+    """What the templates ask about. It gathers the glyphs of the scores that they draw."""
+
+    ask: Ask
+    glyphs: dict[str, None] = Factory(dict)
+
+    @property
+    def tune(self) -> Tune | None:
+        """The open tune, unless whole tunes on offer take its place."""
+        desk = self.ask.desk
+        return self.ask.tune if desk.current and (not desk.offer or desk.offer.bars) else None
+
+    @property
+    def account(self) -> dict[str, Any] | None:
+        return self.ask.store.style(self.ask.desk.style)[1]
+
+    def _room(self, wide: float) -> float:
+        return _NARROW_LINE if self.ask.text("narrow") else wide
+
+    def _drawn(self, picture: Picture) -> Markup:
+        self.glyphs.update(dict.fromkeys(picture.glyphs))
+        return picture.html
+
+    def score(self, tune: Tune) -> Markup:
+        is_heard = self.ask.text("surprise") and suits(self.ask.style, tune)
+        return self._whole(tune, FULL_LINE, self.ask.style if is_heard else None)
+
+    def choice(self, tune: Tune, name: str) -> Markup:
+        return self._whole(evolve(tune, title=name), _COLUMN_LINE, None)
+
+    def _whole(self, tune: Tune, room: float, listener: Style | None) -> Markup:
+        """A tune that cannot be drawn must not take the rest of the page with it."""
+        try:
+            return self._drawn(whole_picture(tune, self._room(room), listener))
+        except BaganaError as error:
+            return Markup('<p class="note">{}</p>').format(error)
+
+    def excerpt(self, tune: Tune, bars: tuple[int, int], name: str, is_short: bool) -> Markup:
+        room = _NARROW_LINE if is_short else self._room(FULL_LINE)
+        return self._drawn(excerpt_picture(evolve(tune, title=name), *bars, room))
+
+    def first_choice(self, offer: Offer) -> int:
+        """A tunebook is shown a few tunes at a time."""
+        asked = self.ask.text("from")
+        return int(asked) if asked[:9].isdecimal() and int(asked[:9]) < len(offer.tunes) else 0
+
+    def choices(self, offer: Offer) -> list[tuple[int, Tune]]:
+        first = self.first_choice(offer)
+        tunes = map(self.ask.store.tune, offer.tunes[first : first + CHOICES])
+        return list(enumerate(tunes, first))
+
+
+def _tonics(key: Key) -> list[str]:
+    """Those that need no more than seven sharps or flats in this mode."""
+    keys = (Key(Pitch.parse(f"{name}4"), key.mode) for name in _TONICS)
+    names = [each.tonic.name for each in keys if abs(each.fifths) <= 7]
+    return names + [key.tonic.name] * (key.tonic.name not in names)
+
+
+def _parts(tune: Tune) -> list[tuple[str, int, int]]:
+    """Each part's letter, first bar and last."""
+    bars = bar_numbers(bars_of(tune.rhythm))
+    parts = with_parts(tune.form, tune.rhythm, tune.notes).parts
+    return [(part.letter, bars[part.downbeat], bars[part.notes[-1]]) for part in parts]
+
+
+def _changed(old: Tune, new: Tune) -> str:
+    """The written notes in which a variation differs."""
+    pairs = enumerate(zip(old.notes, new.notes, strict=False))
+    return " ".join(str(note) for note, (a, b) in pairs if a != b)
+
+
+_NAMES = {
+    "BEATS": _BEATS,
+    "CHOICES": CHOICES,
+    "FORMATS": FORMATS,
+    "LONGEST_PART": LONGEST_PART,
+    "MODES": MODES,
+    "SOUNDS": SOUNDS,
+    "TEMPOS": TEMPOS,
+    "bars_text": bars_text,
+    "beat_of": beat_of,
+    "changed": _changed,
+    "chords_of": lambda tune: str(Progression.of(tune.chords, tune.rhythm)) if tune.chords else "",
+    "form_lines": lambda tune: form_lines(tune.form, tune.rhythm, tune.notes),
+    "parts": _parts,
+    "sound_of": lambda tune: sounding(tune).sound,
+    "strings_of": strings_of,
+    "suits": suits,
+    "tonics": _tonics,
+}
