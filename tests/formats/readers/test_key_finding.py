@@ -30,6 +30,7 @@ STATED, TONIC, SIGNATURE = "stated", "tonic", "signature"
         (f"{G_MAJOR} E4", "G", SIGNATURE, "G major"),
         (f"{G_MAJOR} A4 D4", "G", SIGNATURE, "G major"),
         (f"Bb4 {G_MAJOR}", "G", TONIC, "G major"),
+        ("A4 D5 E5 B4 A4 E4 G4 A4 E5 A4 " * 3, "G", SIGNATURE, "G major"),
         ("C4 D4 B3 A3", "C", TONIC, "C major"),
     ],
 )

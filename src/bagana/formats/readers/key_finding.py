@@ -121,6 +121,9 @@ def _moved(melody: _Melody, key: Key, is_tonic_meant: bool) -> Key | None:
     margin = _OVER_A_TONIC if is_tonic_meant else _OVER_A_SIGNATURE
     if not suits:
         return best if lead > margin else None
+    if not any(_above(best.tonic.midi, melody.counts)[3:5]):
+        # A tonic with no third, as in many pentatonic tunes, contradicts nothing.
+        return None
     if best.mode not in ("minor", "dorian"):
         margin += _RARE_MOVE
     elif last != best.tonic.midi % 12:
