@@ -11,7 +11,7 @@ from attrs import evolve
 import bagana
 from bagana.study.cases import measured
 from bagana.study.paper import Claim, Evidence, oscillation
-from tests.report.test_piece_page import LISTEN
+from tests.report.browsing import LISTEN
 from verification.correctness.proofs import REFERENCE
 
 SMALL = {"pattern": "||: A B :|| A", "lengths": "A=4,B=3", "seeds": 2, "seed": 5}
@@ -50,7 +50,7 @@ def test_the_report_shows_and_plays(paper, open_page, tmp_path):
         assert [plot.bounding_box()["width"] > 250 for plot in page.locator(".plot").all()] == [
             True
         ] * 10
-        assert page.locator(".score svg:visible").count() == 4
+        assert page.locator(":is(.wide, .narrow):visible").count() == 4
     page.evaluate(LISTEN)
     page.locator(".player button:visible").last.click()
     page.wait_for_function("() => window.ear && loudest()")

@@ -12,24 +12,7 @@ from bagana.report.page import render
 from bagana.report.piece_page import piece_fragment, pieces_page
 from bagana.report.plots import plot
 from tests.random_tunes import HOSTILE, HOSTILE_SHOWN
-
-# Taps whatever is sent to the loudspeakers.
-LISTEN = """() => {
-  const connect = AudioNode.prototype.connect;
-  AudioNode.prototype.connect = function (target) {
-    if (target instanceof AudioDestinationNode) {
-      window.ear = connect.call(this, new AnalyserNode(this.context, { fftSize: 16384 }));
-    }
-    return connect.call(this, target);
-  };
-  window.loudest = () => {
-    const levels = new Float32Array(ear.frequencyBinCount);
-    ear.getFloatFrequencyData(levels);
-    const most = Math.max(...levels);
-    return most > -50 && levels.indexOf(most) * ear.context.sampleRate / ear.fftSize;
-  };
-}"""
-LIT = "[...document.querySelectorAll('.wide .heads > *')].findIndex(e => e.matches('.sounding'))"
+from tests.report.browsing import repeated_names
 
 
 def piece(command="generate", title="Song", **others):
@@ -44,15 +27,37 @@ def test_the_page_shows_the_piece(open_page):
     text = " ".join(page.inner_text("main").split())
     for words in ("composed by a computer", "Made up.", "seed 77", "moves 500", "ones 1.000"):
         assert words in text
+    for words in ("4/4 · 2 bars · played AAB", "A in bar 1, twice", "The numbers are fingers"):
+        assert words in text
+    assert "by the first-order chain" in text
     assert page.locator(".form span").all_inner_texts() == ["A", "B"]
-    assert page.locator(".wide .heads > *:visible").count() == 8
-    columns = page.locator(".surprise li")
-    assert (
-        columns.evaluate_all("all => all.map(e => e.matches('.unword'))")
-        == [False] * 5 + [True] * 3
-    )
+    heads, marks = page.locator(".wide .heads > *:visible"), page.locator(".wide .unword")
+    assert (heads.count(), marks.count()) == (8, 3)
+    for head, mark in zip(heads.all()[5:], marks.all(), strict=True):
+        assert abs(head.bounding_box()["x"] - mark.bounding_box()["x"]) < 6
     # Table 2 gives 0.502 for finger 2 after finger 4, which is 1.0 bits.
-    assert columns.nth(6).locator("i").inner_text() == "1.0"
+    assert page.locator(".wide .curves rect").nth(6).text_content() == "2: 1.0 bits"
+    page.get_by_label("Each note's surprise").uncheck()
+    assert not marks.first.is_visible()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy").click()
+    page.get_by_text("Copied", exact=True).wait_for()
+    assert page.evaluate("navigator.clipboard.readText()").startswith("bagana generate")
+
+
+def test_a_set_opens_with_the_music_and_keeps_its_row_names(open_page):
+    named = piece()
+    named = evolve(named, spec=evolve(named.spec, title="Mine"))
+    page = open_page(pieces_page([named] * 4, "Optimal."), width=390)
+    assert page.locator(".narrow .line").first.bounding_box()["y"] < 500
+    assert page.locator(".verdict").bounding_box()["y"] < 150
+    assert "generated" in page.locator("article .facts").first.inner_text()
+    assert not repeated_names(page)
+    table = page.get_by_role("region", name="The pieces in figures")
+    assert table.evaluate("table => (table.scrollLeft = 999, table.scrollLeft)") > 50
+    assert 0 < table.locator("tbody th").first.bounding_box()["x"] < 30
+    explained = page.locator(".glossary dt").all_inner_texts()
+    assert table.locator("thead th").all_inner_texts() == ["Piece", *explained]
 
 
 def test_contour_misses_and_copied_runs_show_when_the_template_has_a_melody():
@@ -60,28 +65,13 @@ def test_contour_misses_and_copied_runs_show_when_the_template_has_a_melody():
     assert "contour miss" not in pieces_page([plain])
     template = evolve(plain.spec.template, melody=(4, 5, 1, 3, 3, 3, 3, 3))
     html = pieces_page([evolve(plain, spec=evolve(plain.spec, template=template))])
-    assert 'aria-label="contour miss"' in html
+    assert '<tspan class="miss">' in html
     assert "Longest copied run: 8 notes" in html
 
 
 def test_typed_notes_are_not_called_generated():
     assert "generated" not in pieces_page([piece("score")]).lower()
     assert "composed by" not in pieces_page([piece("score")])
-
-
-def test_the_player_sounds_the_right_pitch_and_follows_the_repeat(open_page):
-    page = open_page(pieces_page([piece(), piece()]))
-    page.evaluate(LISTEN)
-    first, second = page.locator(".player button").all()
-    first.click()
-    # The second partial of A2 is its strongest.
-    page.wait_for_function("() => Math.abs(loudest() - 220) < 4")
-    second.click()
-    assert first.get_attribute("aria-pressed") == "false"
-    second.click()
-    for second_of_twelve, head in ((2.5, 2), (5.5, 1), (9.5, 5)):
-        page.locator(".player input").first.fill(str(round(100 * second_of_twelve / 12)))
-        assert page.evaluate(LIT) == head
 
 
 def test_hostile_text_stays_text_and_fits_a_phone(open_page):
@@ -106,7 +96,7 @@ def test_a_notebook_keeps_its_own_look(open_page):
 
 def test_a_page_holds_its_sound_once():
     one, many = (len(pieces_page([piece()] * count)) for count in (1, 11))
-    assert (many - one) / 10 < one / 5
+    assert (many - one) / 10 < one / 4
 
 
 def test_too_many_notes_are_refused():

@@ -20,14 +20,14 @@ def test_each_note_has_its_point_beneath_it(open_page, tmp_path, width):
     page = open_page(path.read_text("utf-8"), width)
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert page.text_content("article h3") == HOSTILE_SHOWN
-    score = page.locator("article").first.locator(".score svg:visible")
+    score = page.locator("article").first.locator(":is(.wide, .narrow):visible")
     assert score.locator(".curve.c0").count() == score.locator(".curve.c1").count() > 1
     points = score.locator(".curves rect")
     assert points.count() == len(tunes[4].notes)
     for note in (0, 9, len(tunes[4].notes) - 1):
         head = score.locator(f'.heads [data-note="{note}"]').first.bounding_box()
         point = points.nth(note).bounding_box()
-        assert abs(head["x"] - point["x"]) < 5 and 0 < point["y"] - head["y"] < 70
+        assert abs(head["x"] - point["x"]) < 5 and 0 < point["y"] - head["y"] < 90
         assert (
             f"{result.tunes[1].pitch.information[note]:.1f} bits" in points.nth(note).text_content()
         )

@@ -69,7 +69,10 @@ _WRITERS: dict[type, dict[str, Writer]] = {
         ".json": _JSON,
         ".csv": _text(lambda result: csv_text(piece_rows(result.pieces))),
     },
-    Reading: _music(lambda reading: reading.tunes),
+    Reading: {
+        **_music(lambda reading: reading.tunes),
+        **_page("report.piece_page", "tunebook_page", "tunes"),
+    },
     Template: {".toml": _text(template_text)},
     Inspection: {".toml": lambda inspection, path: _template_files(inspection.templates, path)},
     Style: {".json": style_files},

@@ -1,6 +1,5 @@
-"""What a piece's page draws beside the score: its form, and the surprise of each note."""
+"""What a piece's page draws beside the score: its form, as blocks."""
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
@@ -10,10 +9,7 @@ from attrs import frozen
 from bagana.core.music.form import Form
 from bagana.core.music.parted_form import PartedForm
 from bagana.core.music.pattern import Section, Use
-from bagana.core.problem.metrics import contour_misses
-from bagana.core.problem.piece import Piece
 
-_SIGNS = str.maketrans("#b", "♯♭")
 _FIRST_HUE, _GOLDEN_ANGLE = 35, 137.5
 
 
@@ -37,18 +33,6 @@ class Row:
     @property
     def notes(self) -> int:
         return sum(box.notes for box in self.boxes)
-
-
-@frozen
-class Column:
-    """One written note in the surprise chart. `height` runs from 0 to 1."""
-
-    name: str
-    bits: float | None
-    height: float
-    segment: str
-    in_unword: bool
-    misses_contour: bool
 
 
 def _hues(kinds: Iterable[Hashable]) -> dict[Hashable, int]:
@@ -89,26 +73,3 @@ def form_rows(form: Form) -> list[Row]:
                 yield Box(label, lengths[use.name], hues.get(use.name), ending)
 
     return [Row(tuple(boxes(section)), section.times) for section in form.pattern.sections]
-
-
-def surprise_columns(piece: Piece) -> list[Column]:
-    """Each note's information. A contour miss is marked on the last note of its window."""
-    in_unwords = {note for window in piece.unword_windows for note in window}
-    misses = {window[-1] for window in contour_misses(piece.spec, piece.notes) or ()}
-    finite = (bits for bits in piece.surprises if bits and math.isfinite(bits))
-    tallest = max(4.0, max(finite, default=0.0))
-    segments = piece.spec.template.form.labels
-    names = (
-        [str(pitch).translate(_SIGNS) for pitch in piece.pitches] if piece.spec.key else piece.notes
-    )
-    return [
-        Column(
-            name=str(name),
-            bits=bits,
-            height=round(min(1.0, (bits or 0.0) / tallest), 2),
-            segment=segments.get(note, ""),
-            in_unword=note in in_unwords,
-            misses_contour=note in misses,
-        )
-        for note, (name, bits) in enumerate(zip(names, piece.surprises, strict=True))
-    ]

@@ -46,19 +46,26 @@ def environment_of(package: str) -> Environment:
     return environment
 
 
-def score_html(scores: Scores, tune: Tune, picture: Markup, name: str = "") -> Markup:
-    """A picture of a tune under its player, which goes by `name` or else by the tune's title."""
+def score_html(
+    scores: Scores, tune: Tune, picture: Markup, name: str = "", sheet: str = ""
+) -> Markup:
+    """A picture of a tune under its player, which goes by `name` or else by the tune's title.
+
+    `sheet` is the same tune in fingers alone.
+    """
     template = environment_of("bagana.report").get_template("score.html")
-    name = scores.distinct(name or tune.title)
-    return Markup(template.render(name=name, picture=picture, music=scores.music(tune)))
+    name, music = scores.distinct(name or tune.title), scores.music(tune)
+    return Markup(template.render(name=name, picture=picture, sheet=sheet, music=music))
 
 
 def render(template: str, **context: object) -> str:
     """Fill one of the templates."""
     scores = Scores()
 
-    def score(tune: Tune, curve: SurpriseCurve | None = None, name: str = "") -> Markup:
-        return score_html(scores, tune, scores.drawing(tune, curve), name)
+    def score(
+        tune: Tune, curve: SurpriseCurve | None = None, name: str = "", sheet: str = ""
+    ) -> Markup:
+        return score_html(scores, tune, scores.drawing(tune, curve), name, sheet)
 
     page = environment_of("bagana.report").get_template(template)
     return page.render(context, score=score, page_scores=scores)

@@ -1,49 +1,74 @@
-"""The page of one or many pieces, as a file or inside a notebook."""
+"""The page of one or many pieces or tunes, as a file or inside a notebook."""
 
+import math
 from collections.abc import Sequence
 
 from markupsafe import Markup
 
 from bagana.core import limits
-from bagana.core.music.form_text import told_form
+from bagana.core.music.tune import Tune
+from bagana.core.problem.metrics import contour_misses
 from bagana.core.problem.piece import Piece
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.engraving import printed_heads
-from bagana.report.diagrams import form_rows, surprise_columns
+from bagana.formats.writers.markings import footnotes
+from bagana.report.diagrams import form_rows
+from bagana.report.finger_sheet import finger_sheet, is_in_fingers
 from bagana.report.page import render
+from bagana.report.surprise_curve import SurpriseCurve
+from bagana.report.tune_words import SIGNS, facts, form_words
 
 _IN_A_NOTEBOOK = 10
+_LOW_SCALE, _HIGH_SCALE = 6, 10
 
 
-def _settings(piece: Piece) -> dict[str, str]:
-    spec = piece.spec
-    return {
-        "command": piece.command,
-        "template": spec.template.title,
-        **({"key": str(piece.tune.key)} if spec.key else {}),
-        **piece.record,
-    }
-
-
-def _page(pieces: Sequence[Piece], in_notebook: bool, verdict: str = "") -> str:
-    limits.PAGE_NOTES.check(sum(len(piece.notes) for piece in pieces))
-    # Ties, rests and sections that are written out add to the notes.
-    limits.PAGE_NOTES.check(sum(printed_heads(piece.tune) for piece in pieces))
-    return render(
-        "pieces.html",
-        pieces=pieces,
-        verdict=verdict,
-        in_notebook=in_notebook,
-        settings_of=_settings,
-        form_rows=form_rows,
-        told_form=told_form,
-        surprise_columns=surprise_columns,
+def _curve(piece: Piece) -> SurpriseCurve:
+    """A contour miss is marked on the last note of its window."""
+    bits = [math.nan if each is None else each for each in piece.surprises]
+    names = [str(p).translate(SIGNS) for p in piece.pitches] if piece.spec.key else piece.notes
+    return SurpriseCurve(
+        rows=[bits],
+        labels=[
+            f"{name}: " + ("the first note" if math.isnan(each) else f"{each:.1f} bits")
+            for name, each in zip(names, bits, strict=True)
+        ],
+        tallest=_HIGH_SCALE if any(each > _LOW_SCALE for each in bits) else _LOW_SCALE,
+        unwords={note for window in piece.unword_windows for note in window},
+        misses={window[-1] for window in contour_misses(piece.spec, piece.notes) or ()},
     )
 
 
+def _page(
+    tunes: Sequence[Tune], pieces: Sequence[Piece], verdict: str = "", in_notebook: bool = False
+) -> str:
+    # Ties, rests and sections that are written out add to the notes.
+    limits.PAGE_NOTES.check(sum(map(printed_heads, tunes)))
+    return render(
+        "pieces.html",
+        tunes=tunes,
+        pieces=pieces,
+        verdict=verdict,
+        in_notebook=in_notebook,
+        footnotes=footnotes,
+        curve_of=_curve,
+        facts=facts,
+        finger_sheet=finger_sheet,
+        form_rows=form_rows,
+        form_words=form_words,
+        in_fingers=list(map(is_in_fingers, tunes)),
+    )
+
+
+def tunebook_page(tunes: Sequence[Tune]) -> str:
+    """A page that needs no other file: each tune's score and player, and no statistics."""
+    limits.PAGE_NOTES.check(sum(len(tune.notes) for tune in tunes))
+    return _page(tunes, ())
+
+
 def pieces_page(pieces: Sequence[Piece], verdict: str = "") -> str:
-    """A page that needs no other file: each piece's score, player, form, surprises and metrics."""
-    return _page(pieces, False, verdict)
+    """The tunebook, with each piece's form, surprises, metrics and command."""
+    limits.PAGE_NOTES.check(sum(len(piece.notes) for piece in pieces))
+    return _page([piece.tune for piece in pieces], pieces, verdict)
 
 
 def piece_fragment(piece: Piece) -> str:
@@ -51,7 +76,7 @@ def piece_fragment(piece: Piece) -> str:
     frame = Markup(
         '<iframe title="{}" style="width:100%;height:32rem;border:0" srcdoc="{}"></iframe>'
     )
-    return str(frame.format(one_line(piece.title), _page([piece], in_notebook=True)))
+    return str(frame.format(one_line(piece.title), _page([piece.tune], [piece], in_notebook=True)))
 
 
 def pieces_fragment(pieces: Sequence[Piece], verdict: str) -> str:

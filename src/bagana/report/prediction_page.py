@@ -101,7 +101,7 @@ def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> Drawn:
 
     own = best.pitch.information
     peaks = [Peak(names[n], bars[n], own[n]) for n in (1 + (-own[1:]).argsort()[:_PEAKS]).tolist()]
-    curve = SurpriseCurve(rows, list(map(label, range(len(names)))), has_words=not tune.key)
+    curve = SurpriseCurve(rows, list(map(label, range(len(names)))))
     # Verses would push the curve far from its notes.
     return Drawn(row, best, evolve(tune, words=()), curve, peaks)
 

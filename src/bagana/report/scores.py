@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 from attrs import Factory, define, evolve
@@ -10,7 +11,7 @@ from markupsafe import Markup
 
 from bagana.core import limits
 from bagana.core.music.tune import Tune
-from bagana.formats.writers.engraving import engrave
+from bagana.formats.writers.engraving import engrave, stacked
 from bagana.formats.writers.instruments import INSTRUMENTS, LEVEL, Floats, frequency, layers
 from bagana.formats.writers.sheet import FULL_LINE
 from bagana.formats.writers.sounding import (
@@ -20,9 +21,15 @@ from bagana.formats.writers.sounding import (
     MelodyNote,
     sounding,
 )
-from bagana.report.surprise_curve import GAP, SurpriseCurve
+from bagana.report.surprise_curve import SurpriseCurve
 
 _PHONE_LINE = 20.0
+
+
+class _Row(NamedTuple):
+    kind: str
+    height: int
+    body: str
 
 
 def _json(value: object) -> Markup:
@@ -62,29 +69,47 @@ class Scores:
     glyphs: dict[str, None] = Factory(dict)
     _strokes: dict[tuple[str, int, float, float], int] = Factory(dict)
     _played: int = 0
-    _names: Counter[str] = Factory(Counter)
+    _names: Counter[tuple[str, str]] = Factory(Counter)
     _drawn: dict[tuple[Tune, SurpriseCurve | None], Markup] = Factory(dict)
+
+    def _rows(self, tune: Tune, room: float, curve: SurpriseCurve | None) -> tuple[int, list[_Row]]:
+        """The score's width, and its lines, each with any strip of surprises after it."""
+        score, rows = engrave(tune, room), []
+        self.glyphs.update(dict.fromkeys(score.glyphs))
+        for line in score.lines:
+            rows.append(_Row("line", line.height, line.body))
+            if curve:
+                rows.append(_Row("strip", curve.height, curve.under(line)))
+        return score.width, rows
 
     def picture(self, tune: Tune, room: float, curve: SurpriseCurve | None = None) -> Markup:
         """The score as one `<svg>`, with about `room` short notes to a line."""
-        score = engrave(tune, room, GAP if curve else 0)
-        body = score.body + (curve(score) if curve else "")
-        self.glyphs.update(dict.fromkeys(score.glyphs))
-        return Markup(f'<svg viewBox="0 0 {score.width} {score.height}">{body}</svg>')
+        width, rows = self._rows(tune, room, curve)
+        body = stacked((row.height, row.body) for row in rows)
+        return Markup(f'<svg viewBox="0 0 {width} {sum(row.height for row in rows)}">{body}</svg>')
 
     def drawing(self, tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
-        """The score twice: in long lines, and in short ones for a narrow column."""
+        """The score twice: in long lines, and in short ones for a narrow column.
+
+        Each line is a picture of its own, so that a printed page can turn between any two.
+        """
         music = evolve(tune, title="", remarks=()), curve
         if music not in self._drawn:
-            wide, narrow = (self.picture(tune, room, curve) for room in (FULL_LINE, _PHONE_LINE))
-            both = Markup('<div class="wide">{}</div><div class="narrow">{}</div>')
-            self._drawn[music] = both.format(wide, narrow)
+            parts = []
+            for name, room in (("wide", FULL_LINE), ("narrow", _PHONE_LINE)):
+                width, rows = self._rows(tune, room, curve)
+                lines = (
+                    f'<svg class="{kind}" viewBox="0 0 {width} {height}">{body}</svg>'
+                    for kind, height, body in rows
+                )
+                parts.append(f'<div class="{name}">{"".join(lines)}</div>')
+            self._drawn[music] = Markup("".join(parts))
         return self._drawn[music]
 
-    def distinct(self, name: str) -> str:
-        """The name, numbered if the page has it already, so that no two controls share one."""
-        self._names[name] += 1
-        return f"{name} ({self._names[name]})" if self._names[name] > 1 else name
+    def distinct(self, name: str, kind: str = "player") -> str:
+        """The name, numbered if one of its kind has it already, so that no controls share one."""
+        self._names[kind, name] += 1
+        return f"{name} ({count})" if (count := self._names[kind, name]) > 1 else name
 
     def music(self, tune: Tune) -> Markup:
         """What the player reads: each note's start in seconds, and its stroke in `sounds`.

@@ -1,10 +1,14 @@
 """A comparison's page."""
 
+from attrs import frozen
+
 from bagana.core.problem.objective import PAPER_OBJECTIVES
+from bagana.core.problem.piece import Piece
 from bagana.exact.stage import ROUNDING
 from bagana.report import comparison_plots as plots
+from bagana.report.finger_sheet import is_in_fingers
 from bagana.report.page import render
-from bagana.study.cases import DE_CLOSE_ENOUGH
+from bagana.study.cases import DE_CLOSE_ENOUGH, Case, Runs
 from bagana.study.comparison import Comparison, search_label
 from bagana.study.paper import CLAIM_SHARE, FIGURE_6_EVALUATIONS
 
@@ -12,9 +16,40 @@ from bagana.study.paper import CLAIM_SHARE, FIGURE_6_EVALUATIONS
 _ENGRAVED_NOTES = 4_000
 
 
+@frozen
+class Miss:
+    """How one search fell short on a case. `worst` is its worst piece, if any is not optimal."""
+
+    runs: Runs
+    worse: int
+    without_a_piece: int
+    worst: Piece | None
+
+
+def _misses(case: Case) -> list[Miss]:
+    """With no proved optimum, only a run that gave no piece is known to have missed."""
+    misses = []
+    for runs in case.runs:
+        worse = 0 if runs.at_optimum is None else len(runs.pieces) - runs.at_optimum
+        worst = max(runs.pieces, key=lambda piece: (piece.faults, piece.value)) if worse else None
+        if worse or len(runs.pieces) < runs.seeds:
+            misses.append(Miss(runs, worse, runs.seeds - len(runs.pieces), worst))
+    return misses
+
+
+def _engraved(cases: tuple[Case, ...], misses: list[list[Miss]]) -> set[int]:
+    """The places of the cases that get scores. Those with misses come first."""
+    notes, places = 0, set()
+    for place in sorted(range(len(cases)), key=lambda place: not misses[place]):
+        scores = 1 + max(1, len(misses[place]))
+        notes += scores * cases[place].spec.template.form.written_count
+        if notes <= _ENGRAVED_NOTES:
+            places.add(place)
+    return places
+
+
 def comparison_page(study: Comparison) -> str:
     """The report: each case solved both ways, and the paper's figures if it is that study."""
-
     figures: dict[str, object] = {}
     if study.paper:
         first = study.cases[0]
@@ -24,15 +59,14 @@ def comparison_page(study: Comparison) -> str:
         figures["courses"] = [
             plots.course(c.label, c.moves, c.xe, c.di, mean_xe) for c in study.paper.figure_7
         ]
-    notes, engraved = 0, 0
-    for case in study.cases:
-        notes += 2 * case.spec.template.form.written_count
-        engraved += notes <= _ENGRAVED_NOTES
+    misses = list(map(_misses, study.cases))
     return render(
         "comparison.html",
         study=study,
         figures=figures,
-        engraved=engraved,
+        misses=misses,
+        engraved=_engraved(study.cases, misses),
+        is_in_fingers=is_in_fingers,
         search_label=search_label,
         objectives=PAPER_OBJECTIVES,
         rounding=ROUNDING,

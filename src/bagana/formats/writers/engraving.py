@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Iterable
 from importlib.resources import files
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -12,14 +13,12 @@ from attrs import frozen
 from bagana.core import limits
 from bagana.core.errors import ConsistencyError
 from bagana.core.music.tune import Tune
-from bagana.formats.writers.flat_svg import FlatPage
+from bagana.formats.writers.flat_svg import FlatLine, Line
 from bagana.formats.writers.measures import Measure, barring_of
 from bagana.formats.writers.musicxml_writer import musicxml_pages
 from bagana.formats.writers.sheet import FULL_LINE, sheet_of
 
 _MARGIN = 20
-# Verovio measures spacing in half spaces of the staff, each of so many SVG units.
-_HALF_SPACE = 90
 # Verovio's time grows faster than a score does, so it gets a long one a page at a time.
 _HEADS_TO_A_PAGE = 400
 _OPTIONS = {
@@ -34,6 +33,7 @@ _OPTIONS = {
     "pageHeight": 20_000,
     "smuflTextFont": "none",
     "spacingStaff": 6,
+    "spacingSystem": 6,
     "staffLineWidth": 0.19,
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
@@ -53,7 +53,7 @@ _THREAD = threading.local()
 
 @frozen
 class Engraving:
-    """A score in `currentColor`. `body` refers by id to `glyphs`, which any scores can share.
+    """A score in `currentColor`. Its `lines` refer by id to `glyphs`, which any scores can share.
 
     Its groups of class `heads` have the head of each drawn note, in order, with the written note
     (from 0) as `data-note`. Those of class `bars` have an unseen rectangle round each measure,
@@ -61,9 +61,26 @@ class Engraving:
     """
 
     width: int
-    height: int
-    body: str
+    lines: tuple[Line, ...]
     glyphs: tuple[str, ...]
+
+    @property
+    def height(self) -> int:
+        return sum(line.height for line in self.lines)
+
+    @property
+    def body(self) -> str:
+        """All its lines, one under another."""
+        return stacked((line.height, line.body) for line in self.lines)
+
+
+def stacked(rows: Iterable[tuple[int, str]]) -> str:
+    """Pieces of SVG, each given with its height, from the top down."""
+    parts, top = [], 0
+    for height, body in rows:
+        parts.append(f'<g transform="translate(0,{top})">{body}</g>')
+        top += height
+    return "".join(parts)
 
 
 def _drawn(musicxml: str, options: dict[str, float]) -> Element:
@@ -90,27 +107,24 @@ def printed_heads(tune: Tune) -> int:
     return sum(len(measure.heads) for measure in _printed_measures(tune))
 
 
-def engrave(tune: Tune, room: float = FULL_LINE, gap: int = 0) -> Engraving:
-    """The score without its title, with about `room` short notes to a line.
-
-    `gap` is more room under each line, in the SVG's units: at most about 3,500.
-    """
+def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
+    """The score without its title, with about `room` short notes to a line."""
     limits.ENGRAVED_NOTES.check(printed_heads(tune))
     pages = musicxml_pages(tune, room, _HEADS_TO_A_PAGE)
     width = round(200 + 43 * room)
-    options = {"pageWidth": width, "spacingSystem": 6 + round(gap / _HALF_SPACE)}
     measures = iter(_printed_measures(tune))
     glyphs: dict[str, str] = {}
-    parts, height = [], 0
+    lines = []
     for number, page in enumerate(pages, 1):
         # Only the score's last line may stop short of the margin.
-        root = _drawn(page, options | {"minLastJustification": 0.5 * (number == len(pages))})
+        justified = 0.5 * (number == len(pages))
+        root = _drawn(page, {"pageWidth": width, "minLastJustification": justified})
         outlines = {
             glyph.attrib["id"]: "".join(path.attrib["d"] for path in glyph)
             for glyph in root.iterfind("defs/g")
         }
-        flat = FlatPage(outlines, glyphs, measures)
-        flat.add(root[-1])
-        parts.append(flat.svg(10 * _MARGIN, height + 10 * _MARGIN))
-        height += int(root[-1].attrib["viewBox"].split()[3]) + gap
-    return Engraving(10 * width, height, "".join(parts), tuple(glyphs.values()))
+        for system in root[-1].iterfind("g/g[@class='system']"):
+            flat = FlatLine(outlines, glyphs, measures)
+            flat.add(system)
+            lines.append(flat.line(10 * _MARGIN))
+    return Engraving(10 * width, tuple(lines), tuple(glyphs.values()))

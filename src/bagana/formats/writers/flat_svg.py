@@ -1,4 +1,4 @@
-"""One page of verovio's SVG, flattened to a few plain elements.
+"""One line of verovio's SVG, flattened to a few plain elements.
 
 Verovio's own SVG needs a style sheet, nested viewports and a music font, which simple viewers
 lack, and it takes ten times the bytes.
@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from html import escape
 from xml.etree.ElementTree import Element
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
-from bagana.formats.writers.measures import Measure
+from bagana.formats.writers.measures import Head, Measure
 
 FONTS = "'Times New Roman','Liberation Serif',Times,serif"
 
@@ -39,16 +39,35 @@ _BEATS = {
 _DOT, _BEAT_WIDTH = "\uecb7", 290
 # How far a bar's outline reaches above and below its staff.
 _REACH = 360
+# The room that a line leaves round the places that it draws at.
+_PADDING = 200
+
+
+@frozen
+class Line:
+    """A line of music, drawn from 0 down to `height`. Its staff runs from `left` to `right`.
+
+    `onsets` has each written note that starts on the line, with the place of its head.
+    """
+
+    body: str
+    height: int
+    left: int
+    right: int
+    onsets: tuple[tuple[int, int], ...]
 
 
 @define
-class FlatPage:
-    """What one page draws, sorted by kind. `measures` yields those that are still to be drawn."""
+class FlatLine:
+    """What one line draws, sorted by kind. `measures` yields those that are still to be drawn."""
 
     outlines: dict[str, str]
     glyphs: dict[str, str]
     measures: Iterator[Measure]
-    notes: Iterator[int] = Factory(lambda: iter(()))
+    notes: Iterator[Head] = Factory(lambda: iter(()))
+    onsets: list[tuple[int, int]] = Factory(list)
+    edges: list[int] = Factory(list)
+    levels: list[int] = Factory(list)
     heads: list[str] = Factory(list)
     bars: list[str] = Factory(list)
     shapes: list[str] = Factory(list)
@@ -64,7 +83,14 @@ class FlatPage:
             self.glyphs[name] = (
                 f'<path id="{name}" transform="{scale}" d="{self.outlines[source]}"/>'
             )
+        self.levels.append(int(y))
         return f'<use href="#{name}" x="{x}" y="{y}"{more}/>'
+
+    def head(self, element: Element) -> None:
+        head = next(self.notes)
+        self.heads.append(self.use(element, f' data-note="{head.note}"'))
+        if head.is_onset:
+            self.onsets.append((head.note, int(_NUMBER.findall(element.attrib["transform"])[0])))
 
     def path(self, element: Element) -> None:
         outline = element.attrib["d"]
@@ -72,6 +98,7 @@ class FlatPage:
             x, y, to_x, to_y = map(int, line.groups())
             move = f"v{to_y - y}" if x == to_x else f"l{to_x - x} {to_y - y}"
             outline = f"M{x} {y}{move}"
+            self.levels += y, to_y
         else:
             self.filled.append(outline)
         self.strokes[element.get("stroke-width", "9")].append(outline)
@@ -104,14 +131,17 @@ class FlatPage:
         look = _BOLD if is_bold else _LOOKS.get(kind, "")
         if anchor := element.get("text-anchor"):
             look += f' text-anchor="{anchor}"'
+        self.levels += y - size, y
         self.shapes.append(f'<text x="{x}" y="{y}" font-size="{size}"{look}>{escape(words)}</text>')
 
     def staff(self, group: Element) -> None:
         """Begin a measure. The group's first five elements are its staff lines."""
         measure = next(self.measures)
-        self.notes = (head.note for head in measure.heads if not head.is_rest)
+        self.notes = (head for head in measure.heads if not head.is_rest)
         left, top, right, _ = map(int, _NUMBER.findall(group[0].attrib["d"]))
         bottom = int(_NUMBER.findall(group[4].attrib["d"])[1])
+        self.edges += left, right
+        self.levels += top - _REACH, bottom + _REACH
         self.bars.append(
             f'<rect data-bar="{measure.number}" x="{left}" y="{top - _REACH}" '
             f'width="{right - left}" height="{bottom - top + 2 * _REACH}"/>'
@@ -126,7 +156,7 @@ class FlatPage:
                 case "g":
                     self.add(element)
                 case "use" if kind == "notehead":
-                    self.heads.append(self.use(element, f' data-note="{next(self.notes)}"'))
+                    self.head(element)
                 case "use":
                     self.shapes.append(self.use(element))
                 case "path":
@@ -144,7 +174,14 @@ class FlatPage:
                 case "text":
                     self.text(element, kind)
 
-    def svg(self, left: int, top: int) -> str:
+    def line(self, margin: int) -> Line:
+        """What was added, moved to the top, and `margin` to the right."""
+        top, bottom = min(self.levels) - _PADDING, max(self.levels) + _PADDING
+        onsets = tuple((note, x + margin) for note, x in self.onsets)
+        left, right = self.edges[0] + margin, self.edges[-1] + margin
+        return Line(self._svg(margin, -top), bottom - top, left, right, onsets)
+
+    def _svg(self, left: int, top: int) -> str:
         lines = (f'<path stroke-width="{w}" d="{"".join(d)}"/>' for w, d in self.strokes.items())
         return (
             f'<g transform="translate({left},{top})" fill="currentColor" font-family="{FONTS}">'

@@ -36,6 +36,11 @@ def syllables(verse: Sequence[str]) -> Iterator[Syllable]:
         joins_back = joins_on if text else joins_back
 
 
+def footnotes(tune: Tune) -> list[str]:
+    """The remarks that are short enough to print under the score."""
+    return [remark for remark in tune.remarks if len(remark) <= LONGEST_FOOTNOTE]
+
+
 def tempo_mark(tempo: float, metre: Metre) -> tuple[Fraction, int]:
     """The metre's beat in quarter notes, from an eighth to a dotted half, and its rate a minute."""
     beat = metre.pulse if 0.5 <= metre.pulse <= 3 else Fraction(1)

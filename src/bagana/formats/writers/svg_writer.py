@@ -7,7 +7,7 @@ from bagana.core.music.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.engraving import engrave
 from bagana.formats.writers.flat_svg import FONTS
-from bagana.formats.writers.markings import LONGEST_FOOTNOTE
+from bagana.formats.writers.markings import footnotes
 
 _MARGIN, _TITLE_SIZE, _REMARK_SIZE = 600, 620, 260
 _UNITS_TO_A_PIXEL = 24
@@ -36,9 +36,8 @@ def svg_text(tune: Tune) -> str:
     lines = _wrapped(tune.title, _TITLE_SIZE, score.width)
     title, top = _text(lines, width // 2, _MARGIN // 2, _TITLE_SIZE, 'text-anchor="middle"')
     top += _MARGIN // 2
-    footnotes = (remark for remark in tune.remarks if len(remark) <= LONGEST_FOOTNOTE)
     description = escape("\n".join(map(one_line, tune.remarks)), quote=False)
-    lines = [line for text in footnotes for line in _wrapped(text, _REMARK_SIZE, score.width)]
+    lines = [line for text in footnotes(tune) for line in _wrapped(text, _REMARK_SIZE, score.width)]
     remarks, end = _text(lines, _MARGIN + 200, top + score.height, _REMARK_SIZE, 'fill="#555"')
     height = end + _MARGIN
     # Older viewers know only xlink:href.

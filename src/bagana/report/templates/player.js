@@ -211,8 +211,8 @@ class Player {
     if (note === this.#litNote && (!note || lit.length)) return;
     this.#litNote = note;
     if (!note) return light([]);
-    const widths = this.#element.querySelectorAll(".wide, .narrow");
-    this.#pictures ??= [...(widths.length ? widths : [this.#element])].map(each => [...each.querySelectorAll(".heads > *")]);
+    const versions = this.#element.querySelectorAll(".wide, .narrow, .fingers");
+    this.#pictures ??= [...(versions.length ? versions : [this.#element])].map(each => [...each.querySelectorAll(".heads > *")]);
     const place = head => Math.max(0, head - (this.#element.dataset.firstHead ?? 0));
     const before = lit.find(head => head.getClientRects().length);
     light(this.#pictures.flatMap(heads => heads.slice(place(note.firstHead), place(note.lastHead + 1))));
@@ -221,7 +221,7 @@ class Player {
 
   // The page moves only for a new line, and not if the reader has scrolled away from the score.
   #follow(before, head) {
-    const isNewLine = head && !(before?.x.baseVal.value < head.x.baseVal.value);
+    const isNewLine = head && !(before?.getBoundingClientRect().left < head.getBoundingClientRect().left);
     if (isNewLine && !isOnScreen(head, EDGE) && isOnScreen(this.#element, 0)) head.scrollIntoView({ block: "center" });
   }
 }

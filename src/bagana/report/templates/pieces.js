@@ -1,0 +1,21 @@
+// The controls of a page of pieces or tunes.
+document.getElementById("print")?.addEventListener("click", () => print());
+
+const fingersAlone = document.getElementById("fingers-alone");
+if (fingersAlone && location.hash === "#fingers") fingersAlone.checked = true;
+
+for (const box of document.querySelectorAll(".command")) {
+  const [code, button] = box.children;
+  button.addEventListener("click", async () => {
+    getSelection().selectAllChildren(code);
+    // A browser may refuse. The command is then selected, for the reader to copy.
+    button.textContent = await navigator.clipboard?.writeText(code.textContent).then(() => "Copied", () => "") || "Selected";
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+}
+
+// In a notebook, the frame takes the height of its page.
+if (frameElement && document.querySelector(".in-notebook")) {
+  const fit = () => (frameElement.style.height = `${document.documentElement.offsetHeight + 1}px`);
+  new ResizeObserver(fit).observe(document.body);
+}

@@ -1,0 +1,65 @@
+"""A tune's key, metre and form, as a musician would say them."""
+
+from collections.abc import Iterator, Sequence
+
+from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.form_text import form_lines
+from bagana.core.music.parted_form import downbeat
+from bagana.core.music.tune import Tune
+from bagana.formats.writers.measures import barring_of
+
+SIGNS = str.maketrans("#b", "♯♭")
+_MOST_LETTERS, _MOST_METRES, _MOST_NAMES = 12, 3, 8
+
+
+def times_text(times: int) -> str:
+    return {1: "once", 2: "twice"}.get(times, f"{times} times")
+
+
+def passes_text(passes: Sequence[int]) -> str:
+    """`1st time`, or `1st and 2nd times`."""
+    endings = {1: "st", 2: "nd", 3: "rd"}
+    *most, last = (f"{n}{endings.get(n % 10 * (n // 10 % 10 != 1), 'th')}" for n in passes)
+    return f"{', '.join(most)} and {last} times" if most else f"{last} time"
+
+
+def facts(tune: Tune) -> Iterator[str]:
+    """Such as `D major`, `6/8`, `16 bars` and `played AABB`."""
+    if tune.key:
+        yield f"{tune.key.tonic.name.translate(SIGNS)} {tune.key.mode}"
+    if tune.rhythm_is_ours:
+        yield f"{len(tune.notes):,} note{'s' * (len(tune.notes) > 1)}"
+    else:
+        metres = list(dict.fromkeys(timing.metre for timing in tune.rhythm))
+        yield "changing metre" if metres[_MOST_METRES:] else " and ".join(map(str, metres))
+        bars = max(barring_of(tune).sections[-1][-1][-1].number, 1)
+        yield f"{bars:,} bar{'s' * (bars > 1)}"
+    labels = tune.form.labels
+    letters = [labels[note] for note in tune.form.played if note in labels]
+    if 1 < len(letters) <= _MOST_LETTERS:
+        yield "played " + (" " if max(map(len, letters)) > 1 else "").join(letters)
+
+
+def form_words(tune: Tune) -> list[str]:
+    """A line for each part of a found form, or for each section of a typed one."""
+    form = tune.form
+    if form.is_found:
+        return form_lines(form, tune.rhythm, tune.notes)
+    bars, labels = bar_numbers(bars_of(tune.rhythm)), form.labels
+
+    def where(notes: range) -> str:
+        first, last = bars[downbeat(notes, tune.rhythm, bars)], bars[notes[-1]]
+        names = [labels[note] for note in notes if note in labels]
+        named = " ".join(names[:_MOST_NAMES]) + " …" * bool(names[_MOST_NAMES:])
+        return f"{named} in " * bool(names) + (
+            f"bars {first}–{last}" if last > first else f"bar {first}"
+        )
+
+    lines = []
+    for section, (body, *blocks) in zip(form.pattern.sections, form.blocks, strict=True):
+        endings = (
+            f"; {passes_text(ending.passes)}: {where(notes)}"
+            for ending, notes in zip(section.endings, blocks, strict=True)
+        )
+        lines.append(f"{where(body)}, {times_text(section.times)}{''.join(endings)}")
+    return lines
