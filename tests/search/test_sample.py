@@ -3,11 +3,14 @@
 import itertools
 import math
 from collections import Counter
+from threading import Event
 
 import pytest
 from scipy.stats import chisquare
 
 import bagana
+from bagana.core.problem.building import build_sampling_problem
+from bagana.search.sampling import draw_pieces
 from tests.strategies import random_style
 
 # Each form with its segments as played, written out by hand.
@@ -85,3 +88,20 @@ def test_the_papers_forms_are_sampled_exactly(template):
     result = bagana.sample(template=template, count=50, seed=1)
     assert dict(result.piece.origin.settings)["method"] == "exact"
     assert not any(piece.metrics.unwords for piece in result.pieces)
+
+
+@pytest.mark.parametrize("is_exact", [True, False])
+def test_a_cancelled_sample_keeps_the_pieces_that_are_complete(is_exact, monkeypatch):
+    if not is_exact:
+        monkeypatch.setattr("bagana.search.vns.whole_ordering", lambda *_: None)
+    cancel = Event()
+
+    def stop_midway(step):
+        if step.fraction and step.fraction > 5e-5:
+            cancel.set()
+
+    problem = build_sampling_problem(bagana.briefs().briefs[0])
+    drawn = draw_pieces(problem, (0,), 100_000, progress=stop_midway, cancel=cancel)
+    assert (drawn.exact, drawn.interrupted) == (is_exact, True)
+    assert 0 < len(drawn.values) < 50_000
+    assert not problem.cost(drawn.values[-1].astype(int))[0]
