@@ -1,4 +1,4 @@
-"""Each method and each family of constraints alone, where no other can make up for a fault in it."""
+"""Each method and each family of constraints alone, where no other can cover for it."""
 
 import math
 from itertools import product
@@ -33,7 +33,9 @@ STAGES = {
     "a table of pairs": Stage(PLAIN, (), (HEIGHT, REPEATS, REPEATS), False),
     "a shift": Stage(SHIFTED, (), (HEIGHT, evolve(HEIGHT, windows=[[4]] * 4)), False),
     "a hard table": Stage(PLAIN, (Cap((REPEATS,)),), (HEIGHT,), False),
-    "a cap above zero": Stage(PLAIN, (Cap((REPEATS,), 1),), (HEIGHT,), False),
+    "a cap above zero": Stage(
+        PLAIN, (Cap((REPEATS, each_note([[1, 1, 1]])), 1),), (HEIGHT,), False
+    ),
     "a sum too low": Stage(PLAIN, (), (distance(HEIGHT, 20),), False),
     "a sum too high": Stage(PLAIN, (), (distance(HEIGHT, -1),), False),
 }

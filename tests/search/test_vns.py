@@ -8,6 +8,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import bagana
 from bagana.core.problem.building import build_problem
@@ -23,6 +24,7 @@ from bagana.search.kernels.state import BASE
 from bagana.search.solver import search
 from bagana.search.vns import Vns
 from tests.search.landscapes import distance, each_note, each_step, landscape, problem_of, spelled
+from tests.strategies import REFERENCE
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow")  # Hashes wrap round.
 MINIMISE, DRAW = Mode(True, 2), Mode(False, 2)
@@ -48,16 +50,17 @@ def built_in(**options):
 
 def test_a_shake_solves_a_stretch_of_neighbours_at_once():
     # Zeros are free, but a lone zero costs more than it saves.
-    problem = problem_of(30, 2, base=(each_step(30, [[0, 2.2], [2.2, 1]]),))
+    steps, played = each_step(30, [[0, 2.2], [2.2, 1]]), np.arange(30) * 7 % 30
+    problem = problem_of(30, 2, base=(evolve(steps, windows=played[steps.windows]),))
     for seed in range(5):
         values = after_a_shake(problem, ShakeParams(MINIMISE, 7, 7), [1] * 30, seed)
-        assert spelled(values).strip("1") == "0" * 7
+        assert spelled(values[played]).strip("1") == "0" * 7
 
 
 def test_a_shake_under_a_distance_draws_from_the_prior():
-    problem = problem_of(200, 2, prior=(each_note([[0, 2]] * 200),))
-    ones = after_a_shake(problem, ShakeParams(DRAW, 200, 200), [1] * 200).sum()
-    assert 25 < ones < 55  # A fifth of them.
+    problem = problem_of(2000, 2, prior=(each_note([[0, 2]] * 2000),))
+    ones = after_a_shake(problem, ShakeParams(DRAW, 2000, 2000), [1] * 2000).sum()
+    assert 350 < ones < 450  # A fifth of them.
 
 
 def test_shakes_seek_out_faults():
@@ -114,11 +117,11 @@ def test_the_descent_finds_the_one_pair_of_changes_that_cancel():
 
 
 def test_the_descent_climbs_out_of_a_valley_never_turns_back_and_keeps_its_best():
-    path = {"000000": 1, "100000": 2, "101000": 3, "101010": 0.5}
+    path = {"000000": 0.11, "100000": 0.23, "101000": 0.37, "101010": 0.05}
     hills = 10 + np.random.default_rng(0).random((7,) * 6)
     state = scored(problem_of(6, 7, base=(distance(landscape(6, 7, path, hills)),)), [0] * 6)
     descend(state, new_descent(state))
-    assert (spelled(state.best.values), state.best.costs[BASE]) == ("101010", pytest.approx(0.5))
+    assert (spelled(state.best.values), state.best.costs[BASE]) == ("101010", pytest.approx(0.05))
 
 
 def test_a_start_is_mended_in_few_notes():
@@ -156,10 +159,9 @@ def test_the_search_ends_when_it_meets_the_bound_from_the_tables_alone():
 
 
 def test_the_search_ends_soon_once_it_keeps_finding_the_same_best():
-    problem = problem_of(24, 2, base=(distance(each_note([[1, 2 + i] for i in range(24)])),))
-    found = search(problem, 0, start=np.zeros(24, int))
-    assert found.cost[-1] == 24
-    assert found.evaluations < 100_000
+    found = search(built_in(template="yibelahala", objective="DIi"), 0)
+    assert found.cost[-1] == pytest.approx(REFERENCE["yibelahala"]["results"]["DIi"]["DI"])
+    assert found.evaluations < 200_000, "its patience alone would last for 576,000"
 
 
 def test_a_cancelled_or_capped_search_gives_its_best_so_far():

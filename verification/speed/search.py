@@ -1,9 +1,10 @@
 """Time to the same cost, against the paper's search in plain C (a stand-in for the authors' own).
 
-    python -m verification.speed.search [paper | 100 | 1000 ...]
+    python -m verification.speed.search [--cpu] [paper | unseen | 100 | 1000 ...]
 
 One thread each, taking turns seed by seed. Both clocks start once the problem is in memory and the
-arrays are allocated. Ratios are of medians. It takes about twenty minutes, and needs gcc.
+arrays are allocated. Ratios are of medians. With --cpu they are of CPU time, which a busy machine
+disturbs far less. `paper`, the default, takes a minute; all four take twenty. It needs gcc.
 """
 
 import sys
@@ -13,6 +14,7 @@ from statistics import geometric_mean, median
 
 import bagana
 from bagana.core.problem.objective import PAPER_OBJECTIVES
+from bagana.search import solver
 from verification.forms import HUNDRED, REFERENCE, THOUSAND, reference_target, unseen
 from verification.speed import baseline
 
@@ -43,31 +45,27 @@ def row(name, objective, theirs, runs):
     return theirs / search
 
 
-def paper_sized(program):
-    met = True
-    tuned = [(name, {"template": name}) for name in REFERENCE]
-    for kind, forms in (("paper's", tuned), ("unseen", [(o["pattern"], o) for o in unseen(25)])):
-        ratios = []
-        for name, options in forms:
-            for objective in PAPER_OBJECTIVES:
-                spec = specification_of(options, objective)
-                text = baseline.problem_text(spec)
-                if name in REFERENCE:
-                    target = reference_target(name, objective)
-                else:
-                    # The best that either finds in a long run.
-                    best = bagana.generate(spec, seed=0, time_limit=1).piece.value
-                    target = min(best, baseline.run(program, text, 0, 1)["cost"])
-                    target += 1e-4 * objective.startswith("DE")
-                theirs, runs = [], []
-                for seed in PAPER_SEEDS:
-                    theirs.append(baseline.run(program, text, seed, GIVE_UP, target)["seconds"])
-                    runs.append(ours(spec, seed, target))
-                ratios.append(row(name, objective, median(theirs), runs))
-        mean, least = geometric_mean(ratios), min(ratios)
-        print(f"{kind} forms: {mean:.1f}x in geometric mean (target: 5x), least {least:.2f}x (1x)")
-        met &= mean >= 5 and least >= 1
-    return met
+def paper_sized(program, clock, forms, wanted):
+    ratios = []
+    for name, options in forms:
+        for objective in PAPER_OBJECTIVES:
+            spec = specification_of(options, objective)
+            text = baseline.problem_text(spec)
+            if name in REFERENCE:
+                target = reference_target(name, objective)
+            else:
+                # The best that either finds in a long run.
+                best = bagana.generate(spec, seed=0, time_limit=1).piece.value
+                target = min(best, baseline.run(program, text, 0, 1)["cost"])
+                target += 1e-4 * objective.startswith("DE")
+            theirs, runs = [], []
+            for seed in PAPER_SEEDS:
+                theirs.append(baseline.run(program, text, seed, GIVE_UP, target)[clock])
+                runs.append(ours(spec, seed, target))
+            ratios.append(row(name, objective, median(theirs), runs))
+    mean, least = geometric_mean(ratios), min(ratios)
+    print(f"{mean:.1f}x in geometric mean (target: 5x), least {least:.2f}x ({wanted}x)")
+    return mean >= 5 and least >= wanted
 
 
 def large(program, forms, seconds, wanted):
@@ -88,17 +86,25 @@ def large(program, forms, seconds, wanted):
     return min(ratios) >= wanted
 
 
-def main(*parts):
+def main(*words):
+    parts = [word for word in words if word != "--cpu"] or ["paper"]
+    clock = "cpu_seconds" if "--cpu" in words else "seconds"
+    if clock == "cpu_seconds":
+        solver.perf_counter = time.thread_time
     bagana.generate(seed=0)
     print("| Form | Objective | Baseline, ms | Search, ms | Ratio | Whole call, ms |")
     with tempfile.TemporaryDirectory() as folder:
         program = baseline.build(folder)
+        tuned = [(name, {"template": name}) for name in REFERENCE]
         checks = {
-            "paper": lambda: paper_sized(program),
+            "paper": lambda: paper_sized(program, clock, tuned, 2),
+            "unseen": lambda: paper_sized(
+                program, clock, [(o["pattern"], o) for o in unseen(25)], 1
+            ),
             "100": lambda: large(program, [HUNDRED, *unseen(100)], 2, 50),
             "1000": lambda: large(program, [THOUSAND, *unseen(1000)], 10, 300),
         }
-        met = [checks[part]() for part in parts or checks]
+        met = [checks[part]() for part in parts]
     return not all(met)
 
 

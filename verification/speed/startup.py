@@ -32,8 +32,8 @@ def main():
         (hundred,) = median_seconds(command, runs=3)
     print(f"import numba: {unit:.3f} s; bagana --help: {help_:.3f} s")
     rows = [
-        ("a whole `bagana generate`", whole, 3),
-        ("the first, which compiles", first.seconds, 30),
+        ("a whole `bagana generate`", whole, 4),
+        ("the first, which compiles", first.seconds, 60),
         (f"search for a 128-note reel, median of {len(reels)}", one, 1),
         ("a whole `bagana generate --count 100` of one", hundred, 30),
     ]

@@ -45,7 +45,7 @@ class Stagnation:
 
     @classmethod
     def for_notes(cls, open_notes: int) -> "Stagnation":
-        return cls(patience=min(max(40_000 * open_notes, 200_000), 4_000_000), revisits=30)
+        return cls(patience=min(max(36_000 * open_notes, 200_000), 4_000_000), revisits=30)
 
     def spent(self, status: Status, seconds: float) -> float:
         waited = (status.work - status.best_work) / max(self.patience, 3 * status.best_work)

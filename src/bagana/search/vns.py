@@ -80,9 +80,8 @@ class Vns:
         self.own = VnsState(buckets, new_descent(state), empty_snapshot(notes, len(state.levels)))
         # Neither elimination nor descent crosses every barrier. Among few pieces, chance does.
         random_walk = ShakeParams(params.mode, smallest=1, largest=1, kick=1.0)
-        self._schedule = [params] + [random_walk] * bool(
-            np.log2(state.notes["choice_count"]).sum() <= 18
-        )
+        is_small = np.log2(state.notes["choice_count"]).sum() <= 18
+        self._schedule = (params, random_walk) if is_small else (params,)
         self._rounds = _rounds.load(progress, state, self.own, params, 0, False)
 
     def steps(self, pauses_at_best: bool) -> Iterator[bool]:
@@ -155,5 +154,8 @@ def shake_params(problem: Problem, sweeps: int) -> ShakeParams:
         return ShakeParams(
             mode, 4, 40, sweeps, kick=0.7, descends=descends, accept_worse=0.2, accept_faults=0.05
         )
-    mode = Mode(False, width_for(problem, 150))
+    # A draw only proposes, so it need be no wider than the tables' own windows.
+    tables = (term for term in (*problem.prior, *costed_terms(problem)) if isinstance(term, Factor))
+    longest = max((table.windows.shape[1] for table in tables), default=0)
+    mode = Mode(False, min(width_for(problem, 150), max(longest - 1, 1)))
     return ShakeParams(mode, 8, 40, sweeps, descends=True, accept_worse=0.5, accept_faults=0.2)

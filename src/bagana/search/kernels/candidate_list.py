@@ -14,7 +14,7 @@ from bagana.jit import inlined, jitable
 from bagana.search.kernels.moves import row_distance, term_cost
 from bagana.search.kernels.records import Index, Records, records
 from bagana.search.kernels.rng import random_below, random_fraction
-from bagana.search.kernels.state import BASE, COUNTS, INTERVAL, TABLE, SearchState
+from bagana.search.kernels.state import BASE, COUNTS, INTERVAL, TABLE, WORDS, SearchState
 
 # On a long piece, a list is drawn from only this many notes.
 _MOST_NOTES = 128
@@ -89,19 +89,20 @@ def _probe(state: SearchState, candidates: CandidateList, number: int) -> None:
         link = state.links[i]
         window = state.windows[link.window]
         rest = window.index - link.stride * state.slot_symbols[link.slot, note.value]
-        kind, is_fault = window.kind, (window.kind != INTERVAL) & (window.level > BASE)
+        if window.kind == COUNTS:
+            for k in range(note.choice_count):
+                index = rest + link.stride * state.slot_symbols[link.slot, state.choices[number, k]]
+                change = _scrambled(index) - _scrambled(window.index)
+                candidates.scratch[0, k] += window.weight * change
+            continue
+        is_table, is_fault = window.kind != WORDS, (window.kind != INTERVAL) & (window.level > BASE)
         weight = state.levels[window.level].weight if is_fault else 4099.0 + window.term
-        weight, row = weight * window.weight, np.uint8(is_fault)
-        if kind == COUNTS:
-            for k in range(note.choice_count):
-                index = rest + link.stride * state.slot_symbols[link.slot, state.choices[number, k]]
-                candidates.scratch[0, k] += weight * (_scrambled(index) - _scrambled(window.index))
-        else:
-            for k in range(note.choice_count):
-                index = rest + link.stride * state.slot_symbols[link.slot, state.choices[number, k]]
-                # A long forbidden word is assumed to go, and no new one to come.
-                cost = state.table_costs[np.uint64(index)] if kind <= INTERVAL else 0.0
-                candidates.scratch[row, k] += weight * (cost - window.cost)
+        weight, old = weight * window.weight, window.cost
+        for k in range(note.choice_count):
+            index = rest + link.stride * state.slot_symbols[link.slot, state.choices[number, k]]
+            # A long forbidden word is assumed to go, and no new one to come.
+            new = state.table_costs[np.uint64(index)] if is_table else 0.0
+            candidates.scratch[np.uint8(is_fault), k] += weight * (new - old)
 
 
 @inlined
@@ -195,9 +196,10 @@ def estimate(state: SearchState, candidates: CandidateList, first: int, count: i
                 overlap + candidates.rows[a, _OVERLAP, c],
             )
     base = state.levels[BASE].cost
+    for c in range(count if size else 0):
+        candidates.added[c] = math.sqrt(abs(candidates.added[c])) * (1 / size)
     for c in range(count):
-        distance = math.sqrt(abs(candidates.added[c])) * (1 / max(size, 1))
-        candidates.added[c] = distance + (candidates.faults[c] - base)
+        candidates.added[c] += candidates.faults[c] - base
     for level in range(BASE, BASE + 1 if first else len(state.levels)):
         for t in range(state.levels[level].first_term, state.levels[level].end_term):
             term = state.terms[t]

@@ -19,7 +19,6 @@ from bagana.search.kernels.state import BASE, TIE, SearchState
 # A request to stop waits for the descent, so a long one is cut short after this much work.
 _MOST_WORK = 300_000
 _MOST_PAIRINGS = 6
-_MOVES_PER_LIST = 2
 # The moves that a descent may take uphill, for each pair of candidates; then only down.
 _PATIENCE, _GRACE = 0.004, 3
 _TABU_SIZE = 2048
@@ -49,7 +48,8 @@ def new_descent(state: SearchState) -> DescentState:
 
 @inlined
 def _tabu_place(cost: float) -> int:
-    return int(cost * 1e11 + 0.5) & (_TABU_SIZE - 1)
+    # An odd factor, so that whole costs get different places.
+    return int(cost * 100_000_000_003 + 0.5) & (_TABU_SIZE - 1)
 
 
 @inlined
@@ -81,6 +81,7 @@ def _best_partner(
         if guess >= least - TIE:
             continue
         move, last_met = _move_of(descent.candidates, c, first), _tabu_place(cost + guess)
+        # A move that mends a fault, and so gains at least 1, is never tabu.
         is_tabu = guess > -0.5 and descent.tabu[last_met] == state.status[0].moves
         if is_tabu or (first and move.note == move.other):
             continue
@@ -109,9 +110,9 @@ def descend(state: SearchState, descent: DescentState) -> None:
     """Take the best move again and again, uphill too, until too many in a row gain nothing."""
     status = state.status[0]
     last_work, height, lowest = status.work + _MOST_WORK, 0.0, 0.0
-    idle = list_age = count = 0
+    idle, count, reuses_list = 0, 0, False
     while not status.reached and status.work < last_work:
-        count = count if list_age else list_candidates(state, descent.candidates)
+        count = count if reuses_list else list_candidates(state, descent.candidates)
         patience = _PATIENCE * count * count
         one = other = first = 0
         added = np.inf if idle < patience else 0.0
@@ -124,15 +125,16 @@ def descend(state: SearchState, descent: DescentState) -> None:
             one, other = (partner, first) if partner else (one, other)
             if added < -TIE:
                 break
-        if idle > patience + _GRACE or not (one or list_age):
+        if idle > patience + _GRACE or not (one or reuses_list):
             break
-        list_age = (list_age + 1) % _MOVES_PER_LIST if one else 0
+        # Under DI a list is slow to make, so it serves for two moves.
+        reuses_list = one > 0 and len(state.counts) > 0 and not reuses_list
         if one:
             descent.tabu[_tabu_place(state.levels[BASE].cost)] = status.moves
             if not idle and added > -TIE:
                 record_best(state)
             make_move(state, _move_of(descent.candidates, one, other))
-            for k in range(1 + (other > 0)):
+            for k in range(1 + (other > 0) if reuses_list else 0):
                 update_after(descent.candidates, other if k else one, count)
             height += added
             idle, lowest = (0, height) if height < lowest - TIE else (idle + 1, lowest)
