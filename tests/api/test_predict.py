@@ -112,6 +112,8 @@ def test_folds_keep_variants_together_and_follow_the_seed(tunes):
     results = [bagana.predict(tunes, tunes[0], variant, folds=3, seed=s) for s in (0, 0, 1)]
     folds = [[each.fold for each in result.tunes] for result in results]
     assert results[0].to_json() == results[1].to_json() and folds[0] != folds[2]
+    [picked] = bagana.predict(tunes, tunes[0], variant, folds=3, tune="tune 5").tunes
+    assert picked == results[0].tunes[4]
     for dealt in folds:
         assert dealt[0] == dealt[-2] == dealt[-1]
         assert np.bincount(dealt).tolist() == [0, 6, 6, 6]

@@ -130,10 +130,10 @@ def _corpora() -> Iterator[tuple[str, list[list[str]]]]:
 
 
 def _composed(command: str, style: Path) -> list[list[str]]:
-    """What the style composes when nothing stops it from copying, if it opens at all."""
+    """What the style composes when nothing stops it from copying."""
     options = ["--style", style, "--count", str(GUESSES), "--seed", "0", "--json"]
-    run = subprocess.run([command, "generate", *options], capture_output=True)
-    return [] if run.returncode else [p["notes"] for p in json.loads(run.stdout)["pieces"]]
+    run = subprocess.run([command, "generate", *options], capture_output=True, check=True)
+    return [piece["notes"] for piece in json.loads(run.stdout)["pieces"]]
 
 
 def _attacked(command: str, songs: Sequence[str]) -> tuple[float, bool]:
@@ -143,7 +143,7 @@ def _attacked(command: str, songs: Sequence[str]) -> tuple[float, bool]:
         subprocess.run([command, "train", book, "-o", style], check=True, capture_output=True)
         document, tunes = json.loads(style.read_text("utf-8")), bagana.read(book).tunes
         style.with_suffix(".melodies.json").unlink()
-        guesses = _composed(command, style)
+        guesses = [] if "in_companion" in document else _composed(command, style)
     return share_recovered(document, tunes[0], guesses), any(has_rhythm(document, t) for t in tunes)
 
 

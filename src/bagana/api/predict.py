@@ -75,7 +75,9 @@ def predict(
     known, stated = _memory(memory), stated_alphabet(alphabet)
     styles = _styles(style, folds, known)
     whole = tunes_of(sources, options, stated or typed_alphabet(*styles.values()), progress)
-    reading = selected(whole, mode=mode, metre=metre, tune=tune)
+    picked = selected(whole, mode=mode, metre=metre, tune=tune)
+    # Folds learn from all the tunes, whichever of them are picked to be shown.
+    reading = picked if styles else selected(whole, mode=mode, metre=metre)
     limits.PREDICTED_NOTES.check(sum(len(t.notes) for t in reading.tunes) * (len(styles) or 1))
     usable, unsuited = _usable(reading.tunes, styles) if styles else of_one_alphabet(reading.tunes)
     skipped = (*reading.skipped, *unsuited)
@@ -96,11 +98,15 @@ def predict(
         bagana = builtin_style()
         symbols = alphabet_for(usable, stated, bagana.alphabet)
         tuning = bagana.tunings[0] if symbols == bagana.alphabet else None
-        found = under_folds(usable, folds, seed, known, symbols, tuning)
+        shown = set(map(id, picked.tunes))
+        every = under_folds(usable, folds, seed, known, symbols, tuning)
+        found = (each for each in every if id(usable[each.number - 1]) in shown)
     predicted: list[PredictedTune] = []
     for each in found:
         progress(Progress("Predicting", len(predicted) / len(usable) / (len(styles) or 1)))
         predicted.append(each)
+    if not predicted:
+        raise without_tunes("predict", skipped, ())
     files = [each.file for each in styles.values() if each.file]
     return Predictions(
         tuple(sorted(predicted, key=lambda each: each.number)),
@@ -110,7 +116,7 @@ def predict(
         None if folds is None else seed,
         notices=tuple(_notices(styles, predicted)),
         skipped=skipped,
-        guessed=reading.guessed,
+        guessed=picked.guessed,
         inputs=(*files_read(sources, whole), *files, *map(companion_path, files)),
     )
 

@@ -128,7 +128,7 @@ def _is_within(short: bytes, long: bytes) -> bool:
     gap = sum(long) / len(long) - sum(short) / len(short)
     shifts = {math.floor(gap + 0.25), math.ceil(gap - 0.25), 7 * round(gap / 7)}
     moved = (bytes([(note + shift) % 256 for note in short]) for shift in shifts)
-    return any(edit_distance(notes, long) <= allowed for notes in moved)
+    return allowed >= 0 and any(edit_distance(notes, long) <= allowed for notes in moved)
 
 
 def _likely_pairs(melodies: Sequence[bytes], known: int = 0) -> Iterator[tuple[int, int]]:

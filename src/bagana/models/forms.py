@@ -23,7 +23,7 @@ _Made = tuple[Choice, Sequence[Numbers], Numbers]
 # all keeps everything.
 _SHARED_BY = 3
 # Finding a form is slow, and the counts have settled by about this many tunes.
-_MOST_ANALYSED, _FEWEST_IN_METRE = 700, 40
+_MOST_ANALYSED, _FEWEST_IN_METRE = 500, 40
 # The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
 _REPETITION = (0.1, 0.3, 0.45)
 _WAYS = {Likeness.EXACT: Way.EXACT, Likeness.VARIED: Way.VARIED, Likeness.RHYTHM: Way.RHYTHM}
