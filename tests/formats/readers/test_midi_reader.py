@@ -140,3 +140,11 @@ def test_an_upbeat_at_time_zero_is_found(skipped, first):
     found = reading("a.mid", midi([(a, b, 60 + a % 5) for a, b in spans], meta=waltz))
     assert positions(found.tunes[0]).startswith(first)
     assert any("upbeat" in notice.why for notice in found.guessed) == (not skipped)
+
+
+def test_quick_notes_played_well_stay_on_the_files_beats():
+    durations = list(map(Fraction, ["3/8", "1/8"] * 6 + ["1/6"] * 6)) * 6
+    starts = accumulate(durations, initial=Fraction(4))
+    meant = [played_midi.Note(at, n, 60) for at, n in zip(starts, durations, strict=False)]
+    got = played_midi.read(played_midi.performed(meant, played_midi.Player(7, (0.8, 0.9)), 1))
+    assert played_midi.gaps(got) == played_midi.gaps(meant)

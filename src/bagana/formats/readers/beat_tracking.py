@@ -6,7 +6,7 @@ Times are in the file's quarter notes; places are in steps.
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import gcd, hypot, log
+from math import gcd, hypot, log, sqrt
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -104,9 +104,18 @@ def _cost(path: _Path) -> float:
     return path.cost
 
 
-def _on_own_beats(times: Sequence[float]) -> tuple[float, list[int]]:
-    misses = (min(abs(t * parts - round(t * parts)) / parts for parts in (3, 4)) for t in times)
-    error = max(0.012, 1.2 * fmean(miss**2 for miss in misses) ** 0.5)
+def _misses(times: Sequence[float], divisions: Sequence[int]) -> list[float]:
+    """How far each time is from a beat that is divided in one of these ways."""
+    return [min(abs(t * n - round(t * n)) / n for n in divisions) for t in times]
+
+
+def _is_played_well(times: Sequence[float]) -> bool:
+    """Half of all times are this near a 32nd or a sextuplet by chance; nearly all, by design."""
+    fine, plain = (fmean(miss < 0.023 for miss in _misses(times, n)) for n in ((6, 8), (2,)))
+    return len(times) >= 12 and fine > 0.97 and plain > 0.2
+
+
+def _on_own_beats(times: Sequence[float], error: float) -> tuple[float, list[int]]:
     before = (int(times[0]) - 1) * STEPS
     start = _Path(0, before, before / STEPS, 1)
     cost, places = _best([start], times, _Player(error, growth=0, drift=0.1, rubato=0, beam=4))
@@ -129,7 +138,10 @@ def _in_any_tempo(times: Sequence[float], tempo: float) -> tuple[float, list[int
 
 def followed(times: Sequence[float], tempo: float) -> tuple[list[int], float | None]:
     """Rising places for rising times; and the beat's length, if it is not the file's own."""
-    cost, places = _on_own_beats(times)
+    if _is_played_well(times):
+        return _on_own_beats(times, error=0.006)[1], None
+    error = max(0.012, 1.2 * sqrt(fmean(miss**2 for miss in _misses(times, (3, 4)))))
+    cost, places = _on_own_beats(times, error)
     # No reading in a free tempo costs much less than its timing errors alone.
     least = _LEAVING + len(times) * (_LEAVING_A_NOTE + log(_FREE.error) + 1.5)
     if cost > least and len(times) >= 8:

@@ -23,6 +23,7 @@ _FAMILIES = (
     *("Reed", "Pipe", "Synth", "Pad", "Effects", "Folk", "Percussion", "Effects"),
 )
 _PROGRAMS = {
+    0: "Grand piano",
     6: "Harpsichord",
     21: "Accordion",
     22: "Harmonica",
@@ -176,7 +177,9 @@ def parts_of(file: MidiFile) -> list[MidiPart]:
         for group in groups:
             program = track.programs.get(group[0], programs.get(group[0]))
             sound = "" if program is None else _PROGRAMS.get(program, _FAMILIES[program // 8])
-            name = f"{sound} channel {group[0] + 1}".strip() if groups[1:] else own or sound
+            # The name of a file's only track is its title.
+            name = own if own and (file.tracks[1:] or not groups[1:]) else sound
+            name = f"{name} channel {group[0] + 1}".strip() if groups[1:] else name
             notes = sorted(chain.from_iterable(map(channels.__getitem__, group)))
             line, chorded = skyline(notes)
             parts.append(MidiPart(name, number, line, len(notes) - len(line), chorded))
