@@ -16,7 +16,7 @@ from bagana.report.diagrams import form_rows
 from bagana.report.finger_sheet import finger_sheet, is_in_fingers
 from bagana.report.page import render
 from bagana.report.surprise_curve import SurpriseCurve
-from bagana.report.tune_words import SIGNS, facts, form_words
+from bagana.report.tune_words import SIGNS, facts, form_words, lettered
 
 _IN_A_NOTEBOOK = 10
 _LOW_SCALE, _HIGH_SCALE = 6, 10
@@ -62,7 +62,7 @@ def _page(
 def tunebook_page(tunes: Sequence[Tune]) -> str:
     """A page that needs no other file: each tune's score and player, and no statistics."""
     limits.PAGE_NOTES.check(sum(len(tune.notes) for tune in tunes))
-    return _page(tunes, ())
+    return _page(list(map(lettered, tunes)), ())
 
 
 def pieces_page(pieces: Sequence[Piece], verdict: str = "") -> str:

@@ -1,14 +1,19 @@
 """A tune's key, metre and form, as a musician would say them."""
 
+import re
 from collections.abc import Iterator, Sequence
+
+from attrs import evolve
 
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.form_text import form_lines
 from bagana.core.music.parted_form import downbeat
 from bagana.core.music.tune import Tune
 from bagana.formats.writers.measures import barring_of
+from bagana.models.template import form_of
 
 SIGNS = str.maketrans("#b", "♯♭")
+_READERS_LETTER = re.compile(r"[A-Z](_[0-9]+)?")
 _MOST_LETTERS, _MOST_METRES, _MOST_NAMES = 12, 3, 8
 
 
@@ -21,6 +26,15 @@ def passes_text(passes: Sequence[int]) -> str:
     endings = {1: "st", 2: "nd", 3: "rd"}
     *most, last = (f"{n}{endings.get(n % 10 * (n // 10 % 10 != 1), 'th')}" for n in passes)
     return f"{', '.join(most)} and {last} times" if most else f"{last} time"
+
+
+def lettered(tune: Tune) -> Tune:
+    """A pitched tune with the parts that a musician would letter, unless it names its own.
+
+    As it is read, a tune has a letter for every stretch between signs, even a pickup.
+    """
+    is_plain = all(_READERS_LETTER.fullmatch(label) for label in tune.form.labels.values())
+    return evolve(tune, form=form_of(tune)) if tune.key and is_plain else tune
 
 
 def facts(tune: Tune) -> Iterator[str]:
