@@ -12,13 +12,15 @@ from typing import Any
 
 from bagana.core.music.chord import Chord, ChordChange
 from bagana.core.music.form import Form
-from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.rhythm import Metre, Rhythm, Timing
 from bagana.core.music.sound import sound_named
-from bagana.core.music.symbols import Tuning, degree_in, to_json
+from bagana.core.music.symbols import Symbol, Tuning, degree_in, to_json
 from bagana.core.music.tune import Tune
 from bagana.formats.form_table import form_from_table, form_to_table
-from bagana.formats.restoring import Record, restore
+from bagana.formats.readers.memo import shared
+from bagana.formats.restoring import restore
+from bagana.formats.unedited import Record, if_unedited
 
 PREFIX = "bagana-record "
 CHORD_TRACK = "Chords"
@@ -49,9 +51,16 @@ def _fraction(text: str) -> Fraction:
 @lru_cache(maxsize=4096)
 def _timing(text: str) -> Timing:
     duration, position, metre, *rests = text.split()
-    return Timing(
-        _fraction(duration), _fraction(position), Metre.parse(metre), *map(_fraction, rests)
-    )
+    times = _fraction(duration), _fraction(position)
+    return shared(Timing(*times, Metre.parse(metre), *map(_fraction, rests)))
+
+
+_key = lru_cache(maxsize=256)(Key.parse)
+
+
+@lru_cache(maxsize=4096)
+def _degree(key: Key, name: Symbol) -> Degree:
+    return shared(degree_in(key, name))
 
 
 def record_line(tune: Tune, *, is_score: bool = True) -> str:
@@ -78,15 +87,16 @@ def record_line(tune: Tune, *, is_score: bool = True) -> str:
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    key = Key.parse(fields["key"]) if "key" in fields else None
-    symbols = {name: degree_in(key, name) if key else name for name in set(fields["notes"])}
+    key = _key(fields["key"]) if "key" in fields else None
+    symbols = {name: _degree(key, name) if key else name for name in set(fields["notes"])}
     name, strings = fields.get("tuning", ("", ()))
     tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
-    rhythm = tuple(_timing(fields["timings"][place]) for place in fields["rhythm"])
+    timings = list(map(_timing, fields["timings"]))
+    rhythm = tuple(map(timings.__getitem__, fields["rhythm"]))
     tune = Tune(
         title="",
         form=form_from_table(fields["form"], rhythm),
-        notes=tuple(symbols[name] for name in fields["notes"]),
+        notes=tuple(map(symbols.__getitem__, fields["notes"])),
         rhythm=rhythm,
         key=key,
         tuning=tuning if strings else None,
@@ -120,6 +130,8 @@ def restored(tune: Tune, line: str, key_is_given: bool = False) -> Tune:
     if not line.lstrip().startswith(_START) or tune.key is None:
         return tune
     try:
-        return restore(tune, recorded(line), key_is_given)
+        record = recorded(line)
+        same = None if key_is_given else if_unedited(tune, record)
+        return same or restore(tune, record, key_is_given)
     except (zlib.error, *_WRONG_SHAPE):
         return tune

@@ -1,30 +1,19 @@
 """How much of a recorded tune its file still bears out. The file may have been edited, and wins."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from bagana.core.music.chord import changes_by_note, transposed_chords
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Degree, Key, Pitch
-from bagana.core.music.rhythm import Timing
 from bagana.core.music.symbols import Symbol, Tuning, Word
 from bagana.core.music.tune import Tune
+from bagana.formats.unedited import Record, has_rhythm
 
-# Quarter notes by which a file's times may be rounded.
-_ROUNDING = 1e-3
 _PHRASE = 4
-
-
-@frozen
-class Record:
-    """A tune as it was written. A file that `is_score` spells its notes and shows its chords."""
-
-    tune: Tune
-    is_score: bool
 
 
 def _heard(tune: Tune) -> list[int]:
@@ -107,57 +96,12 @@ def _in_fingers(tune: Tune, record: Record, shift: int) -> Tune:
     notes = tuple(symbol for symbol in symbols if symbol is not None)
     if len(notes) < len(symbols):
         return tune
-    words = tune.words
-    if record.is_score and words and set(words[0]) & set(map(str, old)):
-        words = words[1:]
     if not record.is_score and not shift and tune.form == ours.form:
         tune = evolve(tune, chords=ours.chords)
     is_same = not shift and set(notes) == set(ours.notes)
     name = ours.tuning.name if ours.tuning and not shift else "as saved"
     tuning = ours.tuning if is_same else Tuning(name, strings)
-    return evolve(tune, key=None, tuning=tuning, notes=notes, words=words)
-
-
-def _times(timings: Sequence[Timing]) -> Iterator[float]:
-    """Each note's length, and the silence between it and the next."""
-    for timing, following in pairwise(timings):
-        yield float(timing.duration)
-        yield float(timing.rest_after) + float(following.rest_before)
-    yield float(timings[-1].duration)
-
-
-def _has_rhythm(tune: Tune, ours: Tune) -> bool:
-    """Whether the played notes have the recorded lengths and bars.
-
-    A file leaves it open where a short or cut bar starts, so near one any place in the bar will do.
-    """
-    if (tune.rhythm, tune.form.played) == (ours.rhythm, ours.form.played):
-        return True
-    read, recorded = ([t.rhythm[note] for note in t.form.played] for t in (tune, ours))
-    times = list(_times(recorded))
-    if any(abs(a - b) > _ROUNDING for a, b in zip(_times(read), times, strict=True)):
-        return False
-    if {timing.metre for timing in tune.rhythm}.isdisjoint(t.metre for t in ours.rhythm):
-        return False
-    onsets = list(accumulate(times, initial=0.0))[::2]
-    firsts = {block.start for block in chain.from_iterable(ours.form.blocks)}
-    edges = [0.0]
-    for note, onset, (a, b) in zip(
-        ours.form.played[1:], onsets[1:], pairwise(recorded), strict=True
-    ):
-        end = a.position + a.duration + a.rest_after + b.rest_before
-        if note in firsts or a.metre != b.metre or end % a.metre.bar != b.position:
-            edges.append(onset - float(b.rest_before))
-
-    def is_near_edge(onset: float, bar: float) -> bool:
-        nearest = bisect_left(edges, onset - bar - _ROUNDING)
-        return nearest < len(edges) and edges[nearest] <= onset + bar + _ROUNDING
-
-    return all(
-        (a.metre == b.metre and abs(a.position - b.position) < _ROUNDING)
-        or is_near_edge(onset, float(b.metre.bar))
-        for a, b, onset in zip(read, recorded, onsets, strict=True)
-    )
+    return evolve(tune, key=None, tuning=tuning, notes=notes, words=record.words(tune))
 
 
 def _verses(verse: Sequence[str], hearings: list[list[int]], form: Form) -> list[tuple[str, ...]]:
@@ -178,7 +122,7 @@ def _in_form(tune: Tune, ours: Tune) -> Tune | None:
     hearings: list[list[int]] = [[] for _ in ours.notes]
     for note, read in zip(ours.form.played, played, strict=True):
         hearings[note].append(read)
-    is_in_time = _has_rhythm(tune, ours)
+    is_in_time = has_rhythm(tune, ours)
     # A found form is told in bars, so it does not outlast a change to them.
     if ours.form.is_found and not is_in_time:
         return None
@@ -227,10 +171,7 @@ def restore(tune: Tune, record: Record, key_is_given: bool) -> Tune:
         is_stated = key_is_given or (record.is_score and abs(ours.key.fifths) <= 7)
         return _in_key(tune, record, _key(read_key, ours.key, shift or 0, is_stated))
 
-    # Scores give the tempo in whole beats a minute.
-    rounding = max(1.0, float(ours.rhythm[0].metre.pulse)) / 2
-    is_in_tempo = ours.tempo and tune.tempo and abs(ours.tempo - tune.tempo) <= rounding
-    tune = evolve(tune, sound=ours.sound, tempo=ours.tempo if is_in_tempo else tune.tempo)
+    tune = evolve(tune, sound=ours.sound, tempo=record.tempo(tune))
     if shift is not None and (formed := _in_form(tune, ours)):
         formed = spelled(formed)
         if _restates(formed.notes, ours):

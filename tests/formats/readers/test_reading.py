@@ -147,3 +147,10 @@ def test_progress_is_told_inside_one_tunebook():
 def test_text_in_any_usual_encoding(encoding):
     text = abc("C").replace("Test", "Æ’s café €").replace("\n", "\r\n")
     assert tune_in("a.abc", text.encode(encoding)).title == "Æ’s café €"
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_nothing_is_guessed_about_our_own_fingers(ending, tmp_path):
+    bagana.write(typed_tune("||: A B :||", "A=5,B=5"), tmp_path / f"tune{ending}")
+    found = bagana.read(tmp_path)
+    assert (found.tunes[0].key, found.guessed) == (None, ())

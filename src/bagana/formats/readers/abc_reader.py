@@ -14,10 +14,11 @@ from bagana.formats.readers.abc_voice import IN_WORDS, Voice
 from bagana.formats.readers.abc_words import timed_chords, timed_verses
 from bagana.formats.readers.parts import Candidate, choose_part
 from bagana.formats.readers.staff import Item, Mark, ReaderOptions, Sign, Staff, UnreadTune, bars_of
+from bagana.formats.record import PREFIX
 
 _FIRST, _SECOND = Mark(Sign.ENDING, (1,)), Mark(Sign.ENDING, (2,))
 _REPEATS = (Sign.OPEN, Sign.CLOSE, Sign.ENDING, Sign.DOUBLE_BAR)
-_RECORD = re.compile(r"\n%(bagana-record .*)")
+_RECORD = re.compile(rf"\n%({PREFIX}.*)")
 _BODY_FIELD = re.compile(rf"\n(?={abc_book.FIELD})[ \t]*(.):(.*)")
 _CONTINUED_WORDS = re.compile(r"(\n[ \t]*w:.*)((?:\n[ \t]*\+:.*)+)")
 _MUSIC_LINE = re.compile(rf"(?<!\\)\n(?!{abc_book.FIELD})(?=[ \t]*\S)")
@@ -135,11 +136,8 @@ def _melody(voices: list[Voice], wanted: str | int | None, guesses: list[str]) -
         choice = choose_part(list(map(_candidate, voices)), wanted)
         voice, staff.parts = voices[choice.place], choice.parts
         guesses += choice.guesses
-    staff.items, staff.key, staff.is_mode_stated = (
-        voice.items,
-        voice.key.key,
-        voice.key.is_mode_stated,
-    )
+    staff.items = voice.items
+    staff.key, _, staff.is_mode_stated = voice.key
     for each in (voice, *voices):
         staff.tempo = staff.tempo or each.tempo
         if each.chords and not staff.chords:

@@ -129,7 +129,7 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
     starts, midi = onsets.starts, [note.midi for note in line]
     lengths = written_lengths(line, onsets, is_ours)
     key, doubt = (options.key, "") if options.key else _key(file, line[0].start, midi, lengths)
-    guesses = [doubt, *choice.guesses, onsets.doubt]
+    guesses = [*choice.guesses, onsets.doubt]
     if part.hidden:
         guesses.append(f"Notes under the top line are left out: {part.hidden}.")
     if list(metres) == [0] and not ours and (lead := upbeat(starts, bar)):
@@ -139,6 +139,7 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
         in_bars(spell(midi, key), starts, lengths, metres),
         _title(file),
         key,
+        key_doubt=doubt,
         tempo=round(tempo / onsets.beat, 2) if microseconds or onsets.beat != 1 else None,
         verses=_verses(words, starts),
         parts=choice.parts,

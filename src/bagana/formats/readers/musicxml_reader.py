@@ -27,6 +27,7 @@ from bagana.formats.readers.staff import (
     number_in,
     ticks,
 )
+from bagana.formats.record import PREFIX
 
 _PLACEHOLDERS = (
     "",
@@ -191,7 +192,8 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
         )
     staff = _music(line, part, parts)
     staff.title, staff.tempo, staff.parts = _title(score), _tempo(score), choice.parts
-    staff.record = score.findtext("identification/*/miscellaneous-field[@name='bagana-record']", "")
+    remarks = (field.text or "" for field in score.iter("miscellaneous-field"))
+    staff.record = next((text for text in remarks if text.lstrip().startswith(PREFIX)), "")
     if part.key is not None:
         _set_key(staff, part.key)
     if staff.key and len(staves) > 1:

@@ -20,9 +20,9 @@ _VOICE = re.compile(
 )
 # "Grand piano" is no sign: it is the sound of a MIDI track for which none was chosen.
 _SUPPORT = re.compile(
-    r"(?i)\b((?<!grand )piano(forte)?|pno|pf|klavier|keyboard|org(an|ue|el)|harpsichord|cembalo|continuo"
-    r"|acc(omp\w*)?|begleitung|chords?|harmony|backing|descant(?! ?(rec|viol))|counter\w*"
-    r"|left hand|l\.?h|pads?|drones?|drums?|percussion)\b"
+    r"(?i)\b((?<!grand )piano(forte)?|pno|pf|klavier|keyboard|org(an|ue|el)|harpsichord|cembalo"
+    r"|continuo|acc(omp\w*)?|begleitung|chords?|harmony|backing|descant(?! ?(rec|viol))"
+    r"|counter\w*|left hand|l\.?h|pads?|drones?|drums?|percussion)\b"
 )
 # Of lines that keep crossing, the one at the top of the score leads, by this many semitones.
 _TOP_OF_SCORE = 2

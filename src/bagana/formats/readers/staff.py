@@ -99,21 +99,22 @@ class Staff:
     """Bars, with the marks and changes of metre between them. A mark within a bar splits it.
 
     `fifths` is the key signature, where the file gives one. The mode of `key` is not stated if it
-    is a program's default, or if the file gives only a tonic. `order` names the sections as
-    played; if it `lists_repeats`, the repeat signs add nothing to it. A staff that `is_typed` may
-    have labels, which start segments, and has its own `rhythm` or a plain one, and any `tuning`
-    and `words`.
+    is a program's default, or if the file gives only a tonic. A reader that has estimated the key
+    says so in `key_doubt`. `order` names the sections as played; if it `lists_repeats`, the repeat
+    signs add nothing to it. A staff that `is_typed` may have labels, which start segments, and has
+    its own `rhythm` or a plain one, and any `tuning` and `words`.
 
     Chord symbols, and the syllables of each verse, stand at their time in ticks from the start of
     the first bar, as written. `parts` are those that the staff was chosen from; if there was no
-    choice, it may have a `name`. `record` is the
-    line that our writers leave in a file. `guesses` are for the user to read.
+    choice, it may have a `name`. `record` is the line that our writers leave in a file. `guesses`
+    are for the user to read.
     """
 
     items: list[Item]
     title: str = ""
     key: Key | None = None
     is_mode_stated: bool = True
+    key_doubt: str = ""
     fifths: int | None = None
     tempo: float | None = None
     order: Sequence[str] = ()

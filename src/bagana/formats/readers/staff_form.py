@@ -7,9 +7,9 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from itertools import count, pairwise
-from string import ascii_uppercase
 
 from bagana.core.music.form import Form
+from bagana.core.music.parts import letters
 from bagana.core.music.pattern import Ending, Pattern, Section, Use, Visit
 from bagana.core.music.symbols import Word
 from bagana.formats.readers.staff import Sign, Staff
@@ -18,17 +18,12 @@ from bagana.formats.readers.staff_order import Cycle, Placed, played_order
 _plain_form = lru_cache(maxsize=2048)(Form.through_composed)
 
 
-def _letters() -> Iterator[str]:
-    for round_ in count():
-        yield from (letter + (str(round_ + 1) if round_ else "") for letter in ascii_uppercase)
-
-
 def _uses(labels: Sequence[str], segments: Sequence[Word]) -> list[Use]:
     """A name for each segment. Two share a name only if they share the label and the notes."""
     plain = [re.sub(r"[^\w']+", "_", label).strip("_")[:40] for label in labels]
     plain = [re.sub(r"(?i)^(?=[\d']|(fine|segno|tocoda)$)", "P", name) for name in plain]
     reserved = set(plain)
-    letters = _letters()
+    spare = letters()
     notes: dict[str, Word] = {}
     suffixes: dict[str, Iterator[int]] = {}
     uses, part = [], ""
@@ -36,7 +31,7 @@ def _uses(labels: Sequence[str], segments: Sequence[Word]) -> list[Use]:
         part = name or part
         if not name or notes.get(name, segment) != segment:
             numbered = (f"{part}_{n}" for n in suffixes.setdefault(part, count(2)))
-            name = next(n for n in (numbered if part else letters) if n not in reserved)
+            name = next(n for n in (numbered if part else spare) if n not in reserved)
         notes[name] = segment
         uses.append(Use(name))
     return uses

@@ -13,7 +13,7 @@ from bagana.core.music.rhythm import Metre, Timing, plain_rhythm
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
 from bagana.formats.readers.key_finding import heard_key
-from bagana.formats.readers.memo import memo
+from bagana.formats.readers.memo import memo, shared
 from bagana.formats.readers.parts import only_part
 from bagana.formats.readers.staff import (
     QUARTER,
@@ -48,19 +48,15 @@ def _timing(timing: TickTiming) -> Timing:
     if duration > 1024 * QUARTER or max(before, after) > 10_000 * QUARTER or not quarters(duration):
         raise InputError("A note or a rest is far too long or short to be meant. Correct it.")
     metre = Metre(beats, unit)
-    return Timing(quarters(duration), quarters(position), metre, quarters(before), quarters(after))
+    return shared(
+        Timing(quarters(duration), quarters(position), metre, quarters(before), quarters(after))
+    )
 
 
 def _degree(key: Key, tone: Tone) -> Degree:
     if not 0 <= tone.midi <= 127:
         raise InputError("A note lies outside C-1 to G9. Correct its octave.")
-    return _shared(key.degree(Pitch(tone.step, tone.midi - Pitch(tone.step).midi)))
-
-
-@lru_cache(maxsize=4096)
-def _shared(degree: Degree) -> Degree:
-    """One object for equal degrees, so that look-ups end at the test of identity."""
-    return degree
+    return shared(key.degree(Pitch(tone.step, tone.midi - Pitch(tone.step).midi)))
 
 
 @lru_cache(maxsize=1024)
@@ -75,13 +71,12 @@ def _register(key: Key, mean: int) -> tuple[Key, Callable[[Tone], Degree]]:
     return key, _degrees_in(key)
 
 
-def _key(staff: Staff, tones: list[Tone], lengths: list[int]) -> Key:
-    if staff.key and staff.record:
-        return staff.key
-    key, doubt = heard_key(tones, lengths, staff.key, staff.fifths, staff.is_mode_stated)
-    if doubt:
-        staff.guesses.append(doubt)
-    return key
+def _key(staff: Staff, tones: list[Tone], timings: list[TickTiming]) -> tuple[Key, str]:
+    """The key, and what to say if it is a guess. We meant the keys that we wrote ourselves."""
+    if staff.key and (staff.record or staff.key_doubt):
+        return staff.key, staff.key_doubt
+    lengths = list(map(_first, timings))
+    return heard_key(tones, lengths, staff.key, staff.fifths, staff.is_mode_stated)
 
 
 def tune_of(
@@ -97,9 +92,9 @@ def tune_of(
         raise InputError("There are no notes.")
     limits.WRITTEN_NOTES.check(len(written))
     parts = staff.parts or only_part(staff.name, len(written), options.part)
-    key = None
+    key, doubt = None, ""
     if isinstance(written[0], Tone):
-        key = options.key or _key(staff, written, list(map(_first, timings)))
+        key, doubt = (options.key, "") if options.key else _key(staff, written, timings)
         key, degree = _register(key, sum(map(_first, written)) // len(written))
         notes: Word = tuple(map(degree, written))
     else:
@@ -128,4 +123,9 @@ def tune_of(
         parts=parts,
         rhythm_is_ours=staff.is_typed and not staff.rhythm,
     )
-    return restored(tune, staff.record, options.key is not None) if staff.record else tune
+    if staff.record:
+        tune = restored(tune, staff.record, options.key is not None)
+    # A record that restores fingers or another key leaves nothing to guess.
+    if doubt and str(tune.key) == str(key):
+        staff.guesses.append(doubt)
+    return tune
