@@ -130,7 +130,8 @@ def test_fingers_are_steered_too_with_the_built_in_style():
     first = bagana.generate(seed=1).piece
     started = bagana.generate(start="4:2 5 1 | 3 2", seed=1).piece
     assert (started.notes[:5], started.tune.rhythm[0].duration) == ((4, 5, 1, 3, 2), 2)
-    assert len(started.notes) > 10
+    assert len(started.notes) >= 32
+    assert len(bagana.generate(start="4 2 4 5", count=4).pieces) == 4
     for options, most in (({"vary": 0.3}, 11), ({"redo": 1}, 6)):
         new = bagana.generate(keep_from=first, seed=1, **options).piece
         assert 0 < sum(a != b for a, b in zip(new.notes, first.notes, strict=True)) <= most
@@ -261,3 +262,16 @@ def test_a_tune_is_transposed_with_no_style_at_all(folder):
     result = bagana.score(folder / "opening.abc", key="A", chords="auto")
     assert [str(pitch) for pitch in result.piece.pitches[:3]] == ["E4", "A4", "C#5"]
     assert "No style was given" in str(result.notices[0])
+
+
+def test_a_typed_opening_is_heard_in_the_styles_way(style):
+    result = bagana.generate(style=style, start="D4:1/2 E4:1/2 F#4:1 A4:2", seed=1)
+    assert str(result.piece.tune.key) == "D major"
+    assert "likeliest in D major" in str(result.notices[0])
+
+
+def test_in_another_mode_the_chords_are_that_modes_own(tmp_path):
+    (tmp_path / "t.abc").write_text('X:1\nM:2/4\nL:1/4\nK:D\n"D"DF|"G"GB|"A7"Ac|"Bm"d=c|]')
+    tune = bagana.score(tmp_path / "t.abc", key="A dorian").piece.tune
+    assert [str(change.chord) for change in tune.chords] == ["Am", "D", "Em7", "F#dim"]
+    assert [pitch.name for pitch in tune.pitches] == ["A", "C", "D", "F#", "E", "G", "A", "G"]

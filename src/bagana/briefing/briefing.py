@@ -22,7 +22,7 @@ from bagana.briefing.sources import (
 )
 from bagana.briefing.specifying import specification
 from bagana.briefing.steering import Redoing, Steering, Varying, WholeTunes
-from bagana.briefing.typed import is_typed, read_notes
+from bagana.briefing.typed import is_typed, read_notes, read_opening
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
 from bagana.core.music.template import OUR_RHYTHM, Template
@@ -162,7 +162,9 @@ def _sources(style: Style, options: GenerateOptions) -> tuple[list[Source], Read
     # A learned style has no one form, so a piece to keep notes from brings its own.
     has_form = options.keys() & _GIVEN_FORM or isinstance(style.template, str)
     other = Reading()
-    if is_typed(given) and (is_reworked or name == "start"):
+    if is_typed(given) and name == "start":
+        other = read_opening(given, style, options)
+    elif is_typed(given) and is_reworked:
         other = read_notes(given, style, None, options)
     elif given is not None and not is_typed(given):
         other = tunes_for(style, given, options, None if "template" in options else tune)
@@ -173,7 +175,11 @@ def _sources(style: Style, options: GenerateOptions) -> tuple[list[Source], Read
             f"That is {len(other.tunes)} tunes. Pick the one to take notes from.", "tune"
         )
     template: Any = options.get("template", style.template)
-    if "pattern" in options:
+    if name == "start" and not style.forms:
+        from bagana.compose.plain_form import plain_continuation
+
+        template = plain_continuation(other.tunes[0])
+    elif "pattern" in options:
         form = Form.parse(options["pattern"] or "", options.get("lengths") or {})
         template = Template(str(form), form, stand_in=OUR_RHYTHM)
     elif template is None:
@@ -193,7 +199,7 @@ def _steering(style: Style, options: GenerateOptions, opening: Tune | None) -> S
     if (share := options.get("vary")) is not None:
         return Varying(share)
     is_open = not options.keys() & {*_GIVEN_FORM, "keep"}
-    if (is_open and style.forms) or options.keys() & {*_DRAWN_FORM, "start"}:
+    if (is_open and style.forms) or options.keys() & _DRAWN_FORM:
         return WholeTunes(style, options, opening)
     return None
 

@@ -125,8 +125,6 @@ def _loosened(
         from bagana.compose.chord_tones import untied_by_chords
 
         template = untied_by_chords(template)
-    if not (template.key or spelling.key):
-        return template
     usable = [s for s, pitch in spelling.tuning.strings if constraints.admits(s, pitch)]
     return evolve(template, form=with_room(template.form, [] if is_foreign else usable))
 

@@ -72,16 +72,11 @@ class WholeTunes:
 
     def specification(self, seed: Sequence[int]) -> tuple[Specification, list[str]]:
         """One piece's specification, and what the user should know about it."""
-        from bagana.compose.plain_form import plain_continuation
         from bagana.compose.whole import draw_template
 
         options, key = self.options, self._key()
         bars, form = self._room_for_chords()
         mode = key.mode if isinstance(key, Key) else options.get("mode") or (key and mode_of(key))
-        if self.opening and not self.style.forms and not options.keys() & {"form", "bars"}:
-            return specification(
-                self.style, Source(plain_continuation(self.opening), None), options
-            )
         template = draw_template(
             self.style,
             seed,

@@ -1,18 +1,24 @@
 """Melodies that are typed or listed in place, rather than named as a file."""
 
+import math
 import re
+from itertools import product
 from typing import TypeGuard
+
+from attrs import evolve
 
 from bagana.briefing.collections import is_collection
 from bagana.briefing.options import BriefOptions
 from bagana.briefing.sources import paths_among, read_key
+from bagana.core.form_model import in_metre
 from bagana.core.music.form import Form
-from bagana.core.music.pitch import Degree, Pitch
+from bagana.core.music.pitch import MODES, Degree, Key, Pitch
 from bagana.core.music.symbols import spelled
 from bagana.core.music.template import Template
-from bagana.core.music.tune import Reading
+from bagana.core.music.tune import Notice, Reading
 from bagana.core.problem.spelling import NoteLike, NotesLike, Spelling
 from bagana.core.style import Style
+from bagana.models.listener import Listener
 
 _FILE_NAME = re.compile(r"[^|]*\.[A-Za-z]{2,8}")
 # Several notes in one text: apart, or fingers run together.
@@ -47,3 +53,31 @@ def read_notes(
     text = notes if isinstance(notes, str) else spelled(notes)
     key = (template.key or spelling.key) if template else read_key(options)
     return read_typed(text, note_of, spelling.key and key, spelling.key)
+
+
+def read_opening(notes: NotesLike, style: Style, options: BriefOptions) -> Reading:
+    """A typed opening, which has no cadence to go by, in the key that the style finds likeliest."""
+    reading = read_notes(notes, style, None, options)
+    if not (style.model and reading.guessed and (tune := reading.tunes[0]).key):
+        return reading
+    listener, midi = Listener(style.model, style.alphabet), [pitch.midi for pitch in tune.pitches]
+    tonics = (tune.key.pitch(Degree(step)) for step in range(7))
+    bits = {}
+    for tonic, (mode, count) in product(tonics, style.modes):
+        key = Key(tonic, mode).in_register_of(midi)
+        heard = evolve(tune, key=key, notes=tuple(map(key.degree, tune.pitches)))
+        if abs(key.fifths) <= 7:
+            bits[heard] = listener.information(heard).sum() - math.log2(count * _share(style, key))
+    best = min(bits, key=bits.__getitem__, default=tune)
+    why = f"No key is given; the style finds these notes likeliest in {best.key}."
+    return Reading((best,), guessed=(Notice(tune.title, why),))
+
+
+def _share(style: Style, key: Key) -> float:
+    """About how many of the style's tunes in a mode have this tonic."""
+    mode = list(MODES).index(key.mode)
+    tallies = style.forms and style.forms.found("tonic", in_metre(style.metres[0][0], mode))
+    for tally in tallies or ():
+        counts = dict(tally.counts)
+        return (counts.get((key.tonic.step % 7, key.tonic.alter), 0) + 0.1) / sum(counts.values())
+    return 1.0

@@ -36,6 +36,8 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
     template = piece.spec.template
     yield one_line(piece.title)
+    if key := piece.tune.key:
+        yield f"{key}, {template.rhythm[0].metre}"
     yield from map(one_line, told_form(template.form, template.rhythm, piece.notes))
     rows = [piece.notes, piece.pitches]
     if not piece.is_generated:

@@ -7,6 +7,8 @@ from bagana.core.music.form import Form
 from bagana.core.music.template import USUAL_TEMPO, Pin, Template
 from bagana.core.music.tune import Tune
 
+# A shorter opening's rhythm is repeated, to make a phrase.
+_FEWEST_NOTES = 8
 _STAND_IN = "This style has no forms of its own, so every phrase has the opening's rhythm."
 
 
@@ -17,12 +19,13 @@ def plain_continuation(tune: Tune) -> Template:
     end = last.position + last.duration + last.rest_after
     rest = (first.position - first.rest_before - end) % opening.metre.bar
     phrase = (*opening.rhythm[:-1], evolve(last, rest_after=last.rest_after + rest))
+    phrase *= -(-_FEWEST_NOTES // len(phrase))
     return Template(
         "an opening and its answers",
         Form.parse("||: A B :|| ||: C B :||", dict.fromkeys("ABC", len(phrase))),
         phrase * 4,
         tune.tempo or USUAL_TEMPO,
         tune.key,
-        pins=tuple(map(Pin, range(len(phrase)), opening.notes)),
+        pins=tuple(map(Pin, range(len(opening.notes)), opening.notes)),
         stand_in=_STAND_IN,
     )

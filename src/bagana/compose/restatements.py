@@ -7,9 +7,16 @@ from attrs import Factory, define
 from bagana.compose.choosing import Chooser
 from bagana.core import form_model as choices
 from bagana.core.form_model import Origin, Way
-from bagana.core.music.bar_form import BarForm, Cell, Likeness, Link, cells, cells_per_bar
+from bagana.core.music.bar_form import (
+    WIDEST_SHIFT,
+    BarForm,
+    Cell,
+    Likeness,
+    Link,
+    cells,
+    cells_per_bar,
+)
 
-_WIDEST_SHIFT = 7
 # A part with a prime, as in ABA', varies so many of its last bars.
 _VARIED_BARS = 2
 
@@ -26,7 +33,7 @@ class _Draft:
     def source(self, cell: Cell, place: int, origin: Origin) -> tuple[Cell, int] | None:
         """What a cell would restate, if that is written already and not moved too far."""
         found = self.known.get((cell.part - origin.parts, place - origin.cells))
-        is_near = found and abs(found[1] + origin.shift) <= _WIDEST_SHIFT
+        is_near = found and abs(found[1] + origin.shift) <= WIDEST_SHIFT
         return found if is_near and origin.way is not Way.FRESH else None
 
     def in_new_part(self, cell: Cell, place: int, before: Origin) -> Origin:

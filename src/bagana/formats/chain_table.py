@@ -28,7 +28,7 @@ def chain_to_table(chain: Style) -> dict[str, object]:
         return dict(zip(map(str, chain.alphabet), matrix.tolist(), strict=True))
 
     return {
-        "key": chain.key and f"{chain.key.tonic} {chain.key.mode}",
+        "key": chain.key and chain.key.with_octave,
         "alphabet": [to_json(symbol) for symbol in chain.alphabet],
         "E": chain.mean_xe,
         "transitions": rows(chain.transitions),

@@ -69,7 +69,7 @@ def record_line(tune: Tune, *, is_score: bool = True) -> str:
     tuning = None if tune.key else tune.tuning
     fields = _frame(tune.form, tune.rhythm) | {
         "notes": [names[note] for note in tune.notes],
-        "key": tune.key and f"{tune.key.tonic} {tune.key.mode}",
+        "key": tune.key and tune.key.with_octave,
         "tuning": tuning and [tuning.name, [[to_json(s), str(p)] for s, p in tuning.strings]],
         "tempo": tune.tempo,
         "sound": tune.sound,

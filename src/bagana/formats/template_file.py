@@ -161,7 +161,7 @@ def template_to_table(template: Template) -> dict[str, Any]:
         "version": VERSION,
         "title": template.title,
         "stand_in": template.stand_in,
-        "key": key and f"{key.tonic} {key.mode}",
+        "key": key and key.with_octave,
         "metre": str(template.rhythm[0].metre),
         "tempo": template.tempo,
         **form_to_table(template.form, template.rhythm),

@@ -10,8 +10,8 @@ from attrs import frozen
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.music.pitch import Key
-from bagana.core.music.progression import bar_places, bar_spans, chord_offsets, written_onsets
-from bagana.core.music.rhythm import Metre
+from bagana.core.music.progression import bar_places, bar_spans, chord_offsets
+from bagana.core.music.rhythm import Metre, written_onsets
 from bagana.core.music.tune import Tune
 
 # The ways in which a half bar's pitch classes are weighed.
@@ -38,7 +38,7 @@ def _halves(metre: Metre) -> list[Fraction]:
 
 
 def _heard(tune: Tune, key: Key, edges: Floats, is_second: Ints) -> Floats:
-    onsets = np.array(written_onsets(tune.rhythm)[:-1], dtype=float)
+    onsets = np.array(written_onsets(tune.rhythm), dtype=float)
     ends = onsets + [float(timing.duration) for timing in tune.rhythm]
     midi = np.array([pitch.midi for pitch in tune.pitches])
     steps = np.abs(np.diff(midi, prepend=midi[0], append=midi[-1]))

@@ -26,13 +26,11 @@ from bagana.core.arrays import Floats, Ints
 from bagana.core.errors import InputError
 from bagana.core.harmony import HarmonyModel
 from bagana.core.music.pitch import Key
-from bagana.core.music.progression import written_onsets
+from bagana.core.music.rhythm import written_onsets
 from bagana.core.music.tune import Tune
+from bagana.core.sharing import FEWEST_SHARED
 from bagana.models.half_bars import HalfBars, half_bars
 from bagana.models.harmony_theory import theory, triads
-
-# With fewer tunes, the weights would be those tunes' own progressions.
-FEWEST_TUNES = 10
 
 _MOST_TUNES, _RUN = 400, 32
 _PASSES, _RATE = 40, 0.4
@@ -184,7 +182,7 @@ def learn_harmony(tunes: Iterable[Tune]) -> HarmonyModel | None:
     for tune, key in chorded[:: math.ceil(len(chorded) / _MOST_TUNES) or 1]:
         if (halves := half_bars(tune, key)).starts:
             by_mode[key.mode].append((halves, _ruled_out(tune, key, halves)))
-    if sum(map(len, by_mode.values())) < FEWEST_TUNES:
+    if sum(map(len, by_mode.values())) < FEWEST_SHARED:
         return None
     learned = _fitted(
         [
@@ -192,6 +190,6 @@ def learn_harmony(tunes: Iterable[Tune]) -> HarmonyModel | None:
             for mode, found in by_mode.items()
         ]
     )
-    rare = {mode for mode, found in by_mode.items() if len(found) < FEWEST_TUNES}
+    rare = {mode for mode, found in by_mode.items() if len(found) < FEWEST_SHARED}
     kept = (name for name in sorted(learned) if name.split()[0] not in rare)
     return HarmonyModel(tuple((n, tuple(np.round(learned[n].ravel(), 2).tolist())) for n in kept))

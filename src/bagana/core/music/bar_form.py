@@ -11,6 +11,9 @@ from attrs import evolve, frozen
 
 from bagana.core.music.rhythm import ZERO, Metre
 
+# A restatement is moved by at most an octave.
+WIDEST_SHIFT = 7
+
 
 class Likeness(Enum):
     """How closely bars restate earlier ones."""

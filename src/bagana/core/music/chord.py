@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
-from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.pitch import Degree, Key, Pitch
 
 NO_CHORD = "N.C."
 
@@ -107,16 +107,21 @@ class Chord:
         return frozenset([*((self.root.midi + step) % 12 for step in self.intervals), *bass])
 
     def transposed(self, source: Key, target: Key) -> Self:
-        """The chord moved by the interval from one key's tonic to another's."""
+        """The chord on the same degree of another key, with the triad of that key's mode."""
 
         def moved(pitch: Pitch) -> Pitch:
-            new = Key(target.tonic).pitch(Key(source.tonic).degree(pitch))
-            if abs(new.alter) > 1:
-                step = new.step + (1 if new.alter > 0 else -1)
-                new = Pitch(step, new.midi - Pitch(step).midi)
+            new = target.pitch(target.carried(source.degree(pitch), source)).respelled(1)
             return Pitch(35 + new.step % 7, new.alter)
 
-        return evolve(self, root=moved(self.root), bass=self.bass and moved(self.bass))
+        def triad(key: Key) -> str:
+            step = source.degree(self.root).step
+            root, *others = (key.pitch(Degree(step + above)).midi for above in (0, 2, 4))
+            return {(3, 6): "dim", (3, 7): "m"}.get((others[0] - root, others[1] - root), "")
+
+        old, new, quality = triad(source), triad(target), self.quality
+        if old != new and not source.degree(self.root).alter and quality in (old, old + "7"):
+            quality = (new + quality.removeprefix(old)).replace("dim7", "m7b5")
+        return type(self)(moved(self.root), quality, self.bass and moved(self.bass))
 
     def __str__(self) -> str:
         return self.root.name + self.quality + (f"/{self.bass.name}" if self.bass else "")

@@ -83,6 +83,13 @@ class Pitch:
         """The letter and accidental, without the octave."""
         return self.letter + _signs(self.alter, "#", "b")
 
+    def respelled(self, most: int) -> "Pitch":
+        """The same sound, with at most so many sharps or flats."""
+        if abs(self.alter) <= most:
+            return self
+        step = self.step + (1 if self.alter > 0 else -1)
+        return Pitch(step, self.midi - _semitones(step)).respelled(most)
+
     def __str__(self) -> str:
         return f"{self.name}{self.octave}"
 
@@ -146,6 +153,10 @@ class Key:
         step = pitch.step - self.tonic.step
         return Degree(step, pitch.alter - self.pitch(Degree(step)).alter)
 
+    def carried(self, degree: Degree, source: "Key") -> Degree:
+        """Another key's degree in this one. An altered note keeps its interval above the tonic."""
+        return self.degree(Key(self.tonic, source.mode).pitch(degree)) if degree.alter else degree
+
     @property
     def fifths(self) -> int:
         """The signature: sharps if positive, flats if negative."""
@@ -158,6 +169,11 @@ class Key:
         """
         octaves = (sum(midi) + len(midi) * (1 - self.tonic.midi)) // (12 * len(midi))
         return type(self)(Pitch(self.tonic.step + 7 * octaves, self.tonic.alter), self.mode)
+
+    @property
+    def with_octave(self) -> str:
+        """The key as files hold it, and as `parse` gives it back: `G3 minor`."""
+        return f"{self.tonic} {self.mode}"
 
     def __str__(self) -> str:
         return f"{self.tonic.name} {self.mode}"

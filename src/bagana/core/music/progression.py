@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate
 from typing import Self
 
 from attrs import frozen
@@ -13,7 +12,7 @@ from bagana.core.errors import InputError
 from bagana.core.music.bars import NumberedBar, bars_of
 from bagana.core.music.chord import NO_CHORD, Chord, ChordChange
 from bagana.core.music.form import Form
-from bagana.core.music.rhythm import ZERO, Metre, Rhythm
+from bagana.core.music.rhythm import ZERO, Metre, Rhythm, onsets_and_end, written_onsets
 
 _HOLDS = ("/", ".", "-", "–", "%")
 _SILENCES = ("N.C.", "N.C", "NC")
@@ -21,16 +20,9 @@ _SILENCES = ("N.C.", "N.C", "NC")
 _WORD = re.compile(r'(?:\([^()]*\)|[^\s,;"])+')
 
 
-def written_onsets(rhythm: Rhythm) -> list[Fraction]:
-    """When each written note starts, and then when the tune ends, with no repeat taken."""
-    ends = accumulate((t.rest_before + t.duration + t.rest_after for t in rhythm), initial=ZERO)
-    waits = [*(timing.rest_before for timing in rhythm), ZERO]
-    return [end + wait for end, wait in zip(ends, waits, strict=True)]
-
-
 def bar_spans(rhythm: Rhythm) -> list[tuple[NumberedBar, Fraction, Fraction]]:
     """Each bar with its first beat and its end, on the clock of `written_onsets`."""
-    onsets, bars = written_onsets(rhythm), bars_of(rhythm)
+    onsets, bars = onsets_and_end(rhythm), bars_of(rhythm)
     starts, following = [], -bars[0].start
     for bar in bars:
         first = bar.notes.start

@@ -7,7 +7,7 @@ from typing import Self
 
 from attrs import frozen
 
-from bagana.core.music.bar_form import Likeness, Link, cells_per_bar
+from bagana.core.music.bar_form import WIDEST_SHIFT, Likeness, Link, cells_per_bar
 from bagana.core.music.bars import NumberedBar
 from bagana.core.music.form import Form
 from bagana.core.music.pitch import Degree
@@ -22,7 +22,6 @@ _CLAIMS = (
 )
 # Fewer notes repeat by chance, and sooner among a few fingers.
 _FEWEST_PITCHES, _FEWEST_SYMBOLS = 4, 6
-_WIDEST_SHIFT = 7
 _USUAL_BARS_BACK = (4, 2, 8, 1, 16)
 
 
@@ -133,7 +132,7 @@ class Melody:
             leads = [self.heights[cell.start] for cell in cells[start:stop] if cell]
             shape = self._shapes[start:stop], *[lead - leads[0] * moved for lead in leads]
             source, height = firsts.setdefault(shape, (start, leads[0]))
-            if start - source >= least and abs(leads[0] - height) <= _WIDEST_SHIFT:
+            if start - source >= least and abs(leads[0] - height) <= WIDEST_SHIFT:
                 notes = self.heights[cells[start].start : cells[stop - 1].stop]
                 # A few notes of a scale are no motif: they would tie every run to every other.
                 is_scale = len(notes) < 8 and len({b - a for a, b in pairwise(notes)}) < 2

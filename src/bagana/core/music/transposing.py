@@ -8,6 +8,7 @@ from attrs import evolve
 from bagana.core.errors import InputError
 from bagana.core.music.chord import transposed_chords
 from bagana.core.music.pitch import Key, Pitch, mode_named
+from bagana.core.music.symbols import Symbol, degree_in
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
 
@@ -46,5 +47,13 @@ def transposed(music: Music, asked: Key | str) -> Music:
     """The same degrees in another key, with the chords moved alike."""
     if music.key is None:
         raise InputError("Fingers have no key. They sound as they are tuned.", "tuning")
-    key = key_near(music.key, asked)
-    return evolve(music, key=key, chords=transposed_chords(music.chords, music.key, key))
+    old, key = music.key, key_near(music.key, asked)
+
+    def carried(note: Symbol) -> Symbol:
+        return key.carried(degree_in(old, note), old)
+
+    moved = evolve(music, key=key, chords=transposed_chords(music.chords, old, key))
+    if isinstance(moved, Tune):
+        return evolve(moved, notes=tuple(map(carried, moved.notes)))
+    pins = tuple(evolve(pin, symbol=carried(pin.symbol)) for pin in moved.pins)
+    return evolve(moved, pins=pins, melody=moved.melody and tuple(map(carried, moved.melody)))

@@ -11,6 +11,8 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
+from bagana.core.arrays import Floats
+
 RATE = 44_100
 # Of the melody, which leaves room for chords and for a note to ring under the next.
 LEVEL = 0.45
@@ -19,8 +21,6 @@ _HIGHEST_HERTZ = 8_000
 # Small loudspeakers play little below this.
 _SMALL_SPEAKER_HERTZ = 400
 _PERIOD = 4096
-
-Floats = NDArray[np.float64]
 
 
 @frozen(eq=False)

@@ -14,14 +14,6 @@ _SHARPS = "FCGDAEB"
 _MIDDLE_C = 35
 
 
-def _printable(pitch: Pitch) -> Pitch:
-    """The same sound with at most a double sharp or flat."""
-    while abs(pitch.alter) > 2:
-        step = pitch.step + (1 if pitch.alter > 0 else -1)
-        pitch = Pitch(step, pitch.midi - Pitch(step).midi)
-    return pitch
-
-
 def signature_key(tune: Tune) -> Key | None:
     """The tune's key, unless it would take more than seven sharps or flats."""
     return tune.key if tune.key and abs(tune.key.fifths) <= 7 else None
@@ -39,7 +31,7 @@ class PrintedPitches:
     @classmethod
     def of(cls, tune: Tune) -> Self:
         midi_numbers(tune)
-        pitches = tuple(map(_printable, tune.pitches))
+        pitches = tuple(pitch.respelled(2) for pitch in tune.pitches)
         key = signature_key(tune)
         fifths = key.fifths if key else 0
         return cls(

@@ -10,6 +10,7 @@ from attrs import frozen
 from bagana.core.errors import InputError
 from bagana.core.music.chord import Chord
 from bagana.core.music.sound import sound_named
+from bagana.core.music.template import USUAL_TEMPO
 from bagana.core.music.tune import Tune
 from bagana.formats.writers.markings import chords_by_time
 from bagana.formats.writers.measures import barring_of
@@ -19,7 +20,6 @@ CHORD_SOUND = "harp"
 # Of each note of a chord, where the melody's is 1.
 CHORD_LEVEL = 0.2
 
-_USUAL_TEMPO = 100.0
 _LOWEST_CHORD_NOTE, _HIGHEST_CHORD_NOTE = 40, 67
 
 
@@ -124,6 +124,6 @@ def sounding(tune: Tune) -> Performance:
         bars=tuple(bars),
         length=now,
         divisions=barring.divisions,
-        tempo=tune.tempo or _USUAL_TEMPO,
+        tempo=tune.tempo or USUAL_TEMPO,
         sound=sound_named(tune.sound or ("harp" if tune.key else "lyre")),
     )
