@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Unpack
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from bagana.briefing.declaring import checked
 from bagana.briefing.options import (
@@ -18,7 +18,6 @@ from bagana.briefing.sources import paths_among, selected, template_from, tunes_
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Notice, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
-from bagana.formats.builtin import builtin_style
 from bagana.formats.result_json import notices_json, tune_json
 
 
@@ -44,13 +43,6 @@ class Inspection:
         }
 
 
-def _sounding(tune: Tune) -> Tune:
-    """Fingers sound as the bagana is usually tuned."""
-    tuning = builtin_style().tunings[0]
-    is_fingered = not tune.key and not tune.tuning and tuning.pitches.keys() >= set(tune.notes)
-    return evolve(tune, tuning=tuning) if is_fingered else tune
-
-
 @checked
 def inspect(
     *paths: TunesLike,
@@ -64,7 +56,7 @@ def inspect(
     """Read files and folders, and find the form of each tune."""
     whole = tunes_of(paths, options, alphabet, progress)
     reading = selected(whole, mode=mode, metre=metre, tune=tune)
-    tunes, templates = tuple(map(_sounding, reading.tunes)), []
+    tunes, templates = reading.tunes, []
     for done, each in enumerate(tunes):
         progress(Progress("Finding forms", done / len(tunes)))
         templates.append(template_from(each))

@@ -109,12 +109,18 @@ def tunes_of(
         from bagana.formats.readers.reading import read_tunes
 
         part, key = options.get("part"), read_key(options)
-        readings.append(
-            read_tunes(paths, alphabet=alphabet, part=part, read_key=key, progress=progress)
-        )
+        read = read_tunes(paths, alphabet=alphabet, part=part, read_key=key, progress=progress)
+        readings.append(read if alphabet else evolve(read, tunes=tuple(map(_sounding, read.tunes))))
     return (
         by_name(joined(readings)) if any(map(is_collection, each_of(given))) else joined(readings)
     )
+
+
+def _sounding(tune: Tune) -> Tune:
+    """Fingers sound as the bagana is usually tuned."""
+    tuning = builtin_style().tunings[0]
+    is_fingered = not tune.key and not tune.tuning and tuning.pitches.keys() >= set(tune.notes)
+    return evolve(tune, tuning=tuning) if is_fingered else tune
 
 
 def read_key(options: ReadOptions) -> Key | None:

@@ -144,7 +144,7 @@ class Corpus:
             # How many of the eight notes from each place some melody has: its neighbours in the
             # index share the most with it.
             own = _keys(notes, _FOREIGN)
-            near = keys.take(keys.searchsorted(own) - [[1], [0]], mode="clip")
+            near = keys.take(np.add.outer((-1, 0), keys.searchsorted(own)), mode="clip")
             shared = _KEY - _BYTE_VALUES.searchsorted((near ^ own).min(axis=0), "right")
             if shared.max() <= min(length, _KEY - 1):
                 continue

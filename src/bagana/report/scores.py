@@ -10,9 +10,10 @@ from attrs import Factory, define, evolve
 from markupsafe import Markup
 
 from bagana.core import limits
+from bagana.core.arrays import Floats
 from bagana.core.music.tune import Tune
 from bagana.formats.writers.engraving import engrave, stacked
-from bagana.formats.writers.instruments import INSTRUMENTS, LEVEL, Floats, frequency, layers
+from bagana.formats.writers.instruments import INSTRUMENTS, LEVEL, frequency, layers
 from bagana.formats.writers.sheet import FULL_LINE
 from bagana.formats.writers.sounding import (
     CHORD_LEVEL,
