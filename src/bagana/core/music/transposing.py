@@ -1,7 +1,7 @@
 """Moves music to another key."""
 
 import re
-from typing import TypeVar
+from typing import overload
 
 from attrs import evolve
 
@@ -12,7 +12,6 @@ from bagana.core.music.symbols import Symbol, degree_in
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
 
-Music = TypeVar("Music", Tune, Template)
 _KEY = re.compile(r"(?P<tonic>[A-Ga-g][#b♯♭]?)(?P<octave>[0-9]?)[\s-]*(?P<mode>[A-Za-z]*)")
 
 
@@ -43,7 +42,11 @@ def _parts(text: str) -> tuple[Pitch, bool, str | None]:
     return tonic, bool(match["octave"]), mode_named(match["mode"]) if match["mode"] else None
 
 
-def transposed(music: Music, asked: Key | str) -> Music:
+@overload
+def transposed(music: Tune, asked: Key | str) -> Tune: ...
+@overload
+def transposed(music: Template, asked: Key | str) -> Template: ...
+def transposed(music: Tune | Template, asked: Key | str) -> Tune | Template:
     """The same degrees in another key, with the chords moved alike."""
     if music.key is None:
         raise InputError("Fingers have no key. They sound as they are tuned.", "tuning")
@@ -52,8 +55,9 @@ def transposed(music: Music, asked: Key | str) -> Music:
     def carried(note: Symbol) -> Symbol:
         return key.carried(degree_in(old, note), old)
 
-    moved = evolve(music, key=key, chords=transposed_chords(music.chords, old, key))
-    if isinstance(moved, Tune):
-        return evolve(moved, notes=tuple(map(carried, moved.notes)))
-    pins = tuple(evolve(pin, symbol=carried(pin.symbol)) for pin in moved.pins)
-    return evolve(moved, pins=pins, melody=moved.melody and tuple(map(carried, moved.melody)))
+    chords = transposed_chords(music.chords, old, key)
+    if isinstance(music, Tune):
+        return evolve(music, key=key, chords=chords, notes=tuple(map(carried, music.notes)))
+    pins = tuple(evolve(pin, symbol=carried(pin.symbol)) for pin in music.pins)
+    melody = music.melody and tuple(map(carried, music.melody))
+    return evolve(music, key=key, chords=chords, pins=pins, melody=melody)
