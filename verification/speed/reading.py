@@ -49,11 +49,12 @@ def kern_text(tune: bagana.Tune) -> str:
 
 
 def write_songs(folder: Path) -> None:
-    """Essen's songs, one to a file. Without our record, they are read as any program's would be."""
-    for number, tune in enumerate(bagana.read(CORPUS / "essenFolksong").tunes[::20]):
+    """Essen's songs, one to a file; as scores, both with our record and as any program's."""
+    for number, tune in enumerate(bagana.read(CORPUS / "essenFolksong").tunes[::30]):
         Path(folder, f"{number}.krn").write_text(kern_text(tune), encoding="utf-8")
+        bagana.write(tune, Path(folder, f"{number}.abc"))
         bagana.write(tune, score := Path(folder, f"{number}.musicxml"))
-        score.write_bytes(score.read_bytes().replace(b"bagana-record", b"other"))
+        score.with_suffix(".xml").write_bytes(score.read_bytes().replace(b"bagana-record", b"x"))
 
 
 def main(other: str = "") -> int:
@@ -65,8 +66,10 @@ def main(other: str = "") -> int:
             "ABC, Essen": (sorted(CORPUS.glob("essenFolksong/*.abc")), 1),
             "ABC, O'Neill": (sorted(CORPUS.glob("oneills1850/*.abc")), 1),
             "ABC, Ryan": (sorted(CORPUS.glob("ryansMammoth/*.abc")), 1),
+            "ABC, our own": (sorted(Path(folder).glob("*.abc")), 1),
             "MusicXML, Bach": (sorted(CORPUS.glob("bach/*.mxl"))[::4], 2),
-            "MusicXML, songs": (sorted(Path(folder).glob("*.musicxml")), 2),
+            "MusicXML, songs": (sorted(Path(folder).glob("*.xml")), 2),
+            "MusicXML, our own": (sorted(Path(folder).glob("*.musicxml")), 2),
             "kern, Palestrina": (sorted(CORPUS.glob("palestrina/*.krn"))[::5], 2),
             "kern, songs": (sorted(Path(folder).glob("*.krn")), 2),
         }

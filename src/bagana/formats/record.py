@@ -86,16 +86,17 @@ def record_line(tune: Tune, *, is_score: bool = True) -> str:
     return _START + base64.b64encode(zlib.compress(text.encode())).decode()
 
 
-def _record(fields: dict[str, Any]) -> Record:
+def _record(fields: dict[str, Any], read: Tune | None) -> Record:
     key = _key(fields["key"]) if "key" in fields else None
     symbols = {name: _degree(key, name) if key else name for name in set(fields["notes"])}
     name, strings = fields.get("tuning", ("", ()))
     tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
     timings = list(map(_timing, fields["timings"]))
     rhythm = tuple(map(timings.__getitem__, fields["rhythm"]))
+    is_as_read = read and fields["form"] == form_to_table(read.form, read.rhythm)
     tune = Tune(
         title="",
-        form=form_from_table(fields["form"], rhythm),
+        form=read.form if read and is_as_read else form_from_table(fields["form"], rhythm),
         notes=tuple(map(symbols.__getitem__, fields["notes"])),
         rhythm=rhythm,
         key=key,
@@ -111,14 +112,17 @@ def _record(fields: dict[str, Any]) -> Record:
     return Record(tune, is_score="is_score" in fields)
 
 
-def recorded(line: str) -> Record:
-    """The inverse of `record_line`. The tune has no title, remarks or words."""
+def recorded(line: str, read: Tune | None = None) -> Record:
+    """The inverse of `record_line`. The tune has no title, remarks or words.
+
+    If the tune that was `read` from the same file has the recorded form, that is not made again.
+    """
     packed = base64.b64decode(line.lstrip().removeprefix(_START))
     unpacker = zlib.decompressobj()
     fields = json.loads(unpacker.decompress(packed, _MOST_BYTES))
     if not unpacker.eof:
         raise ValueError("The record is cut short.")
-    return _record(fields)
+    return _record(fields, read)
 
 
 def restored(tune: Tune, line: str, key_is_given: bool = False) -> Tune:
@@ -130,7 +134,7 @@ def restored(tune: Tune, line: str, key_is_given: bool = False) -> Tune:
     if not line.lstrip().startswith(_START) or tune.key is None:
         return tune
     try:
-        record = recorded(line)
+        record = recorded(line, tune)
         same = None if key_is_given else if_unedited(tune, record)
         return same or restore(tune, record, key_is_given)
     except (zlib.error, *_WRONG_SHAPE):

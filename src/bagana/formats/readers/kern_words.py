@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from bagana.core.music.chord import NO_CHORD, Chord
+from bagana.formats.chord_kinds import READ_KINDS
 from bagana.formats.readers.abc_fields import text_field
 from bagana.formats.readers.kern_notes import onsets
-from bagana.formats.readers.staff_words import QUALITIES, without_verse_number
+from bagana.formats.readers.staff_words import without_verse_number
 
 WORDS = ("**text", "**silbe")
 CHORDS = ("**mxhm", "**jazz", "**harte", "**chord", "**chords", "**cdata")
 _CHORD = re.compile(r"[0-9.]*([A-G])([#b-]?)[ :]?([^/]*)(?:/([A-G])([#b-]?)|/[#b]?[0-9]+)?")
-_SPELLINGS = QUALITIES | {"maj": "", "min": "m", "hdim7": "m7b5", "h7": "m7b5", "h": "m7b5"}
+_SPELLINGS = READ_KINDS | {"maj": "", "min": "m", "hdim7": "m7b5", "h7": "m7b5", "h": "m7b5"}
 _UMLAUTS = dict(zip("aouAOU", "äöüÄÖÜ", strict=True))
 
 

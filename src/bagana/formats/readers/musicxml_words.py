@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from bagana.core.music.chord import Chord
+from bagana.formats.chord_kinds import READ_KINDS
 from bagana.formats.readers.staff import number_in
-from bagana.formats.readers.staff_words import QUALITIES, without_verse_number
+from bagana.formats.readers.staff_words import without_verse_number
 
 
 def verses_of(notes: Iterable[tuple[int, Element]]) -> list[dict[int, str]]:
@@ -54,7 +55,7 @@ def chord_of(harmony: Element) -> Chord | None:
     if kind is None or not root:
         return None
     printed = kind.get("text", "")[:40] if kind.get("use-symbols") != "yes" else None
-    usual = QUALITIES.get((kind.text or "").strip())
+    usual = READ_KINDS.get((kind.text or "").strip())
     for quality in (printed or None, usual):
         if quality is not None:
             changes = "".join(_changes(harmony, quality))

@@ -9,36 +9,6 @@ from bagana.core import limits
 from bagana.core.music.chord import Chord, ChordChange
 from bagana.formats.readers.staff import TickTiming, quarters
 
-QUALITIES = {
-    "major": "",
-    "minor": "m",
-    "augmented": "aug",
-    "diminished": "dim",
-    "dominant": "7",
-    "dominant-seventh": "7",
-    "major-seventh": "maj7",
-    "minor-seventh": "m7",
-    "diminished-seventh": "dim7",
-    "augmented-seventh": "aug7",
-    "half-diminished": "m7b5",
-    "major-minor": "mMaj7",
-    "major-sixth": "6",
-    "minor-sixth": "m6",
-    "dominant-ninth": "9",
-    "major-ninth": "maj9",
-    "minor-ninth": "m9",
-    "dominant-11th": "11",
-    "major-11th": "maj11",
-    "minor-11th": "m11",
-    "dominant-13th": "13",
-    "major-13th": "maj13",
-    "minor-13th": "m13",
-    "suspended-second": "sus2",
-    "suspended-fourth": "sus4",
-    "power": "5",
-}
-"""How each kind of chord that MusicXML and Humdrum name is written after its root."""
-
 _VERSE_NUMBER = re.compile(r"^[0-9]{1,2}\.[\s~]*(?=[^\W0-9]|[\"'‘“])")
 
 

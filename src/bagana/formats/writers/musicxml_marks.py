@@ -6,35 +6,12 @@ from html import escape
 from bagana.core.music.chord import NO_CHORD, Chord
 from bagana.core.music.pitch import Pitch
 from bagana.core.music.rhythm import Metre
+from bagana.formats.chord_kinds import KINDS
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.markings import Syllable, tempo_mark
 
 _BEATS = {0.5: "eighth", 1.0: "quarter", 2.0: "half"}
 _SYLLABICS = (("single", "begin"), ("end", "middle"))
-_KINDS = {
-    "major": "",
-    "minor": "m",
-    "augmented": "aug",
-    "diminished": "dim",
-    "dominant": "7",
-    "major-seventh": "maj7",
-    "minor-seventh": "m7",
-    "diminished-seventh": "dim7",
-    "augmented-seventh": "aug7",
-    "half-diminished": "m7b5",
-    "major-minor": "mM7",
-    "major-sixth": "6",
-    "minor-sixth": "m6",
-    "dominant-ninth": "9",
-    "major-ninth": "maj9",
-    "minor-ninth": "m9",
-    "dominant-11th": "11",
-    "minor-11th": "m11",
-    "dominant-13th": "13",
-    "suspended-second": "sus2",
-    "suspended-fourth": "sus4",
-    "power": "5",
-}
 
 
 def text_element(tag: str, text: str) -> str:
@@ -84,7 +61,7 @@ def harmony(chord: Chord | None) -> str:
         root = '<root><root-step text="">C</root-step></root>'
         return f'<harmony>{root}<kind text="{NO_CHORD}">none</kind></harmony>'
     own = set(chord.degrees)
-    kinds = {kind: set(Chord(chord.root, quality).degrees) for kind, quality in _KINDS.items()}
+    kinds = {kind: set(Chord(chord.root, quality).degrees) for kind, quality in KINDS.items()}
     # Programs disagree over an added seventh, so a kind with the right one is preferred.
     kind = min(kinds, key=lambda kind: sum(3 if n == 7 else 1 for n, _ in kinds[kind] ^ own))
     parts = [
