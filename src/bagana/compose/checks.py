@@ -2,60 +2,22 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from attrs import field, frozen
 from numpy.typing import NDArray
 
-from bagana.core.arrays import Bools, Floats, Ints
+from bagana.compose.check_costs import HARD_BITS, Checks
+from bagana.core.arrays import Bools, Ints
 from bagana.core.problem.terms import Factor, Forbidden, Problem
-from bagana.jit import inlined
 
-# What breaking a hard term costs. It is finite, so that a draw with no way out still ends.
-HARD_BITS = 120.0
 # What one fault costs at the first level; at each later one it costs less.
 _FAULT_BITS = 30.0
 _MIXER = 0x1E3779B97F4A7C15
-# One window. Its slots and their factors run from `start` to `stop`, and the sum of the symbols
-# times the factors is its key. If `words` is 0 it costs `bits` times `costs[first + key]`;
-# otherwise it costs `bits` if the key is among so many `keys` from `first` on.
+# One window of a term. `Checks` says what its fields mean.
 _CHECK = np.dtype(
     [*((name, np.int64) for name in ("start", "stop", "first", "words")), ("bits", np.float64)]
 )
-
-
-class Checks(NamedTuple):
-    """Those from `due[f]` to `due[f + 1]` can be made once free note f is drawn."""
-
-    due: Ints
-    checks: NDArray[np.void]
-    slots: Ints
-    factors: Ints
-    costs: Floats
-    keys: Ints
-    slot_notes: Ints
-    slot_symbols: Ints
-
-
-@inlined
-def bits_of(checks: Checks, free: int, values: Ints) -> float:
-    """What the checks that fall due at a free note cost, given the values so far."""
-    total = 0.0
-    for check in checks.checks[checks.due[free] : checks.due[free + 1]]:
-        key, first = 0, check["first"]
-        for k in range(check["start"], check["stop"]):
-            slot = checks.slots[k]
-            key += checks.factors[k] * checks.slot_symbols[slot, values[checks.slot_notes[slot]]]
-        if not check["words"]:
-            total += check["bits"] * checks.costs[first + key]
-            continue
-        count = check["words"]
-        while count > 1:
-            first += count // 2 * (checks.keys[first + count // 2] <= key)
-            count -= count // 2
-        total += check["bits"] * (checks.keys[first] == key)
-    return total
 
 
 @frozen

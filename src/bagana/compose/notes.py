@@ -6,29 +6,32 @@ from typing import Self
 import numpy as np
 from attrs import frozen
 
-from bagana.compose.checks import Checks, checks_of, reachable
+from bagana.compose.check_costs import Checks
+from bagana.compose.checks import checks_of, reachable
 from bagana.compose.chord_tones import chord_bias
 from bagana.compose.particles import DRAWN, PASSED, WEIGHED, Ear, Task, draw
 from bagana.core.arrays import Bools, Floats, Ints, ints
 from bagana.core.model import Model, Tables
 from bagana.core.music.analysis import bar_form_of
 from bagana.core.music.pitch import Key
+from bagana.core.music.symbols import Word, degree_in
 from bagana.core.music.template import Sketch
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
 from bagana.core.progress import OnProgress, quiet
 from bagana.core.viewpoints import PITCH
+from bagana.models.aim_viewpoints import Plan
 from bagana.models.describing import Sheet, listening, melody_of
 from bagana.models.gamut import alphabet_gamut
 from bagana.models.loglinear import weights_of
 from bagana.models.pitch_viewpoints import Melody
-from bagana.models.plan import Plan, guided, planned
+from bagana.models.plan import guided, in_character, planned, within
 from bagana.models.timeline import NONE, Records, timeline
 
 # Each try has more particles than the last, and is made only if that one left a fault.
 _PARTICLES = (8, 32, 128)
 # Chances are raised to this power, and those under this share of the best are a last resort.
-_SHARPNESS, _TAIL = 1.1, 0.02
+_SHARPNESS, _TAIL = 1.15, 0.02
 # So many pinned notes after a drawn one say how well it leads into them.
 _JOINING = 3
 # A user's metric is a mean. For each note, one unit of it costs so many bits.
@@ -81,9 +84,7 @@ class Composer:
         composer = model.pitch.planned, _blank(spec, model, moments), plan.given
         # With no bounds the listener has no room to work in, and so is not asked.
         listener = (
-            ((), heard, plan.given[:0])
-            if bounds is None
-            else (model.pitch.both, heard, plan.given[:1])
+            ((), heard, plan.given[:0]) if bounds is None else (model.pitch.both, heard, plan.given)
         )
         return cls(problem, task, checks, plan, composer, listener)
 
@@ -142,19 +143,39 @@ def _biases(problem: Problem, spec: Specification) -> Iterator[tuple[Factor, flo
 
 
 def _planned(spec: Specification, model: Model, pinned: list[int]) -> tuple[Records, Plan]:
-    template = spec.template
-    sketch = template.sketch or Sketch(bar_form_of(template.form, template.rhythm, template.melody))
-    moments, plan = planned(template.form, template.rhythm, sketch, pinned)
+    template, form = spec.template, spec.template.form
+    sketch = template.sketch or Sketch(bar_form_of(form, template.rhythm, template.melody))
+    moments, plan = planned(form, template.rhythm, sketch.bar_form, pinned)
+    style = spec.style.including(template.melody or ())
+    gamut = _gamut(spec, model, style.alphabet)
     if template.melody:
-        style = spec.style.including(template.melody)
-        gamut = alphabet_gamut(style.alphabet, spec.key, model.symbols)
-        plan = guided(plan, template.form, gamut[[style.places[n] for n in template.melody]])
-    return moments, plan
+        plan = guided(plan, form, gamut[[style.places[note] for note in template.melody]])
+    else:
+        plan = in_character(plan, sketch.centre, sketch.character)
+    usable = [spec.constraints.admits(symbol, note.pitch) for symbol, note in spec.notes.items()]
+    steps = gamut["step"][np.flatnonzero(usable)]
+    return moments, within(plan, steps.min(), steps.max()) if len(steps) else plan
+
+
+def _key(spec: Specification) -> Key | None:
+    """The piece's key, whose mode the style may lack."""
+    return spec.key and Key(spec.key.tonic, spec.mode or spec.key.mode)
+
+
+def _in_own_mode(spec: Specification, alphabet: Word) -> Word:
+    """The style's degrees as the piece's own mode spells them."""
+    if not spec.key or not (key := _key(spec)) or key == spec.key:
+        return alphabet
+    return tuple(key.degree(spec.key.pitch(degree_in(spec.key, note))) for note in alphabet)
+
+
+def _gamut(spec: Specification, model: Model, alphabet: Word) -> Records:
+    return alphabet_gamut(_in_own_mode(spec, alphabet), _key(spec), model.symbols)
 
 
 def _blank(spec: Specification, model: Model, moments: Records) -> Melody:
-    gamut = alphabet_gamut(spec.style.alphabet, spec.key, model.symbols)
-    return melody_of(gamut, moments, np.zeros(len(moments), np.int64), spec.key, False)
+    gamut = _gamut(spec, model, spec.style.alphabet)
+    return melody_of(gamut, moments, np.zeros(len(moments), np.int64), _key(spec), False)
 
 
 def _ear(tables: Tables, melody: Melody, given: Records) -> Ear:
@@ -165,9 +186,8 @@ def _ear(tables: Tables, melody: Melody, given: Records) -> Ear:
 
 def _heard(spec: Specification, model: Model) -> tuple[Ints, Melody]:
     """Each symbol as `predict` hears it, and a blank melody of that kind."""
-    key = spec.key and Key(spec.key.tonic, spec.mode or spec.key.mode)
-    notes = tuple(key.degree(n.pitch) for n in spec.notes.values()) if key else spec.style.alphabet
-    gamut, places = listening(notes, key, model.symbols)
+    key = _key(spec)
+    gamut, places = listening(_in_own_mode(spec, spec.style.alphabet), key, model.symbols)
     moments = timeline(spec.template.rhythm)
     return places, melody_of(gamut, moments, np.zeros(len(moments), np.int64), key, bool(key))
 

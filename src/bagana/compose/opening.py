@@ -15,7 +15,7 @@ from bagana.core.music.symbols import Word, shifted
 from bagana.core.music.template import Pin, Sketch, Template
 from bagana.core.music.tune import Tune
 from bagana.core.viewpoints import TICKS
-from bagana.models.canvas import NO_ONSET, ONSET, Canvas
+from bagana.models.rhythm_plan import NO_ONSET, ONSET, Canvas
 
 
 @frozen

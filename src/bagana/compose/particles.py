@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bagana.compose.checks import HARD_BITS, Checks, bits_of
+from bagana.compose.check_costs import HARD_BITS, Checks, bits_of
 from bagana.core.arrays import Bools, Floats, Ints
 from bagana.jit import inlined, jitable, kernel
-from bagana.models.loglinear import Bytes, Weights, pick, room_for, weigh
+from bagana.models.aim_viewpoints import Plan, describe_aims
+from bagana.models.loglinear import Bytes, Weights, greatest, pick, weigh
 from bagana.models.pitch_viewpoints import NO_STEP, Melody, describe_pitch, step_of
-from bagana.models.plan import Plan, describe_aims
 from bagana.models.timeline import Records
 
 # A written note's part in the draw.
@@ -62,7 +62,11 @@ def _own(melody: Melody, notes: Ints, moves: Ints) -> Melody:
 @inlined
 def _note_move(melody: Melody, i: int) -> None:
     before = melody.moments[i]["before"][0]
-    melody.moves[i] = NO_STEP if before < 0 else step_of(melody, i) - step_of(melody, before)
+    melody.moves[i] = (
+        NO_STEP
+        if before < 0
+        else step_of(melody.gamut, melody.notes, i) - step_of(melody.gamut, melody.notes, before)
+    )
 
 
 @inlined
@@ -83,7 +87,7 @@ def _out_of_bounds(chance: float, bounds: Floats) -> float:
 @jitable
 def _resample(state: Ints, log_weights: Floats, die: float) -> None:
     """Systematic resampling, if the weights are uneven. Spare copies replace the dead."""
-    count, best, total, squares = len(log_weights), log_weights.max(), 0.0, 0.0
+    count, best, total, squares = len(log_weights), greatest(log_weights), 0.0, 0.0
     for log_weight in log_weights:
         total, squares = total + 2 ** (log_weight - best), squares + 4 ** (log_weight - best)
     if total**2 >= count / 2 * squares:
@@ -94,18 +98,20 @@ def _resample(state: Ints, log_weights: Floats, die: float) -> None:
         copies[p], log_weights[p] = int(reached) - int(before), 0
     for dead in range(count):
         if not copies[dead]:
-            parent = copies.argmax()
+            parent = 0
+            while parent < count - 1 and copies[parent] < 2:
+                parent += 1
             copies[parent], copies[dead] = copies[parent] - 1, 1
             for row in range(state.shape[1]):
                 for column in range(state.shape[2]):
                     state[dead, row, column] = state[parent, row, column]
 
 
-@inlined
-def _expect(ear: Ear, melody: Melody, i: int, row: int, sums: Floats, out: Floats) -> None:
-    """Put each candidate's chance of being note i in `out`. `row` has the note's context."""
-    describe_pitch(melody, i, 0, ear.given[row], ear.options[0])
-    weigh(ear.weights, ear.given_bytes[row], ear.option_bytes[0], sums, out)
+@jitable
+def _expect(ear: Ear, melody: Melody, i: int, out: Floats) -> None:
+    """Put each candidate's chance of being note i in `out`."""
+    describe_pitch(melody, i, len(melody.gamut) - len(out), ear.given[i], ear.options[0])
+    weigh(ear.weights, ear.given_bytes[i], ear.option_bytes[0], out)
 
 
 @jitable
@@ -113,9 +119,10 @@ def _checked(
     task: Task, checks: Checks, i: int, values: Ints, chances: Floats, expected: Floats, out: Floats
 ) -> float:
     """Put each value's odds after the checks in `out`, and give the share that they left."""
-    free, floor = checks.slot_notes[task.slots[i]], task.tail * chances.max()
+    free, floor = checks.slot_notes[task.slots[i]], task.tail * greatest(chances)
     left = whole = 0.0
-    out[:] = 0
+    for value in range(len(out)):
+        out[value] = 0
     # The tail is looked at only if the checks leave little else.
     for is_tail in (False, True):
         for value, chance in enumerate(chances):
@@ -149,23 +156,23 @@ def draw(
         for free, value in enumerate(start):
             state[p, 0, free] = value
             _write(task, checks, free, value, state[p, 1])
-    log_weights, sums = np.zeros(count), room_for(composer.option_bytes)
-    chances, odds, expected = np.empty(size), np.empty(size), np.ones(len(listener.melody.gamut))
+    log_weights = np.zeros(count)
+    chances, odds, expected = np.zeros(size), np.zeros(size), np.zeros(len(listener.melody.gamut))
     for i, role in enumerate(task.roles):
         free = checks.slot_notes[task.slots[i]]
         for p in range(count):
             values, melody = state[p, 0], _own(composer.melody, state[p, 1], state[p, 2])
             heard = _own(listener.melody, state[p, 3], state[p, 4])
             if is_bounded:
-                _expect(listener, heard, i, 0, sums, expected)
+                _expect(listener, heard, i, expected)
             if role != PASSED:
                 describe_aims(melody, plan, i, composer.given[i], composer.options[0])
-                _expect(composer, melody, i, i, sums, chances)
+                _expect(composer, melody, i, chances)
             if role == WEIGHED:
-                log_weights[p] += np.log2(chances[melody.notes[i]])
+                log_weights[p] += log2(chances[melody.notes[i]])
             if role == DRAWN:
                 left = _checked(task, checks, i, values, chances, expected, odds)
-                log_weights[p] += np.log2(left + 1e-300)
+                log_weights[p] += log2(left + 1e-300)
                 values[free] = pick(odds, dice[i, p], 0.0) if left else start[free]
                 _write(task, checks, free, values[free], melody.notes)
             heard.notes[i] = task.heard_as[melody.notes[i]]

@@ -16,8 +16,8 @@ from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing
 from bagana.core.music.splicing import with_bars
 from bagana.core.music.template import Pin, Template
 from bagana.core.viewpoints import TICKS
-from bagana.models.canvas import NO_ONSET, ONSET, OPEN, STRETCH, Canvas, canvas_on
-from bagana.models.rhythm_plan import drawn
+from bagana.models.canvas import STRETCH, canvas_on, drawn
+from bagana.models.rhythm_plan import NO_ONSET, ONSET, OPEN, Canvas
 from bagana.models.sections import closing_notes, parts_and_bars
 from bagana.models.timeline import timeline
 

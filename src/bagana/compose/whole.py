@@ -9,19 +9,25 @@ from attrs import evolve
 from bagana.compose.form import Plan, draw_plan
 from bagana.compose.opening import Opening
 from bagana.compose.rhythm import timings
+from bagana.core.character import draw_character
 from bagana.core.errors import InputError
+from bagana.core.model import Model
 from bagana.core.music.analysis import form_for
+from bagana.core.music.form import Form
+from bagana.core.music.parted_form import untied
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.template import Sketch, Template
 from bagana.core.music.tune import Tune
 from bagana.core.style import Style
-from bagana.models.canvas import canvas_of
-from bagana.models.rhythm_plan import drawn
+from bagana.models.canvas import canvas_of, drawn
+from bagana.models.gamut import mode_number
+from bagana.models.sections import closing_notes
 from bagana.models.template import with_room
 
 TITLE = "a new tune"
 # So many plans are drawn in search of one that suits an opening.
 _PLANS = 12
+_CADENCE_NOTES = 3
 
 
 def draw_template(
@@ -54,12 +60,29 @@ def draw_template(
         canvas = canvas_of(plan.bar_form)
         rhythm = timings(canvas, drawn(canvas, style.model, random), plan.bar_form.metre)
     alphabet = (style.in_mode(plan.key.mode) if plan.key else style).alphabet
-    ties = with_room(form_for(plan.bar_form, rhythm), alphabet)
-    above = plan.register - plan.key.tonic.midi if plan.key and plan.register else None
+    tied = with_room(form_for(plan.bar_form, rhythm), alphabet)
     template = Template(
-        TITLE, ties, rhythm, plan.tempo, plan.key, sketch=Sketch(plan.bar_form, above)
+        TITLE,
+        untied(tied, rhythm, _moved_cadences(tied)),
+        rhythm,
+        plan.tempo,
+        plan.key,
+        sketch=_sketch(plan, style.model, random),
     )
     return start.pinned_in(template, alphabet) if opening else template
+
+
+def _sketch(plan: Plan, model: Model, random: np.random.Generator) -> Sketch:
+    character = draw_character(model.characters, mode_number(plan.key), random)
+    if not plan.key or plan.register is None:
+        return Sketch(plan.bar_form, None, character)
+    return Sketch(plan.bar_form, round((plan.register - plan.key.tonic.midi) * 7 / 12), character)
+
+
+def _moved_cadences(form: Form) -> list[int]:
+    """The last notes of parts that restate others at another height, and so could not close."""
+    near = closing_notes(form) - np.arange(form.written_count) < _CADENCE_NOTES
+    return [note for note in np.flatnonzero(near).tolist() if form.sources[note][1]]
 
 
 def _plan_for(opening: Opening, planner: Callable[..., Plan], bars: int | None) -> Plan:

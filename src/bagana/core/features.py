@@ -143,7 +143,13 @@ def pitch_priors(pitched: bool) -> dict[Names, Floats]:
 def rhythm_priors() -> dict[Names, Floats]:
     """Gaps near an eighth note are likelier, and so are simple places in the bar."""
     by_gap = -0.7 * abs(np.log2(np.array(GAPS) / 24)) - 1.5 * (np.array(GAPS) % 6 > 0)
-    return {("gap",): np.append(by_gap, (-8, 0)), ("landing",): np.repeat([0, -1.5], [24, 2])}
+    # By the beats that a gap passes over, and where in the beat it ends.
+    landing = np.array([[0, 0, 0, 0, 0, 0], [0, 0, -1, -2, -1, 0], [0, 0, -1.5, -3, -1.5, 0]])
+    return {
+        ("gap",): np.append(by_gap, (-8, 0)),
+        ("landing",): np.repeat([0, -1.5], [24, 2]),
+        ("landing beat",): landing.ravel(),
+    }
 
 
 # What followed before is likely to follow again.
@@ -163,8 +169,3 @@ def rhythm_features(memory: Memory) -> Priors:
     if memory == "short":
         return {**short, **rhythm_priors()}
     return long if memory == "long" else {**long, **short, **_RHYTHM_BOTH}
-
-
-def rate_of(names: Names) -> float:
-    """How fast a table's weights may move."""
-    return 0.04

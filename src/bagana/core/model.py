@@ -11,6 +11,7 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from bagana.core.arrays import Floats, Ints, content, floats, ints
+from bagana.core.character import Characters
 from bagana.core.music.symbols import Word
 
 Memory: TypeAlias = Literal["long", "short", "both"]
@@ -79,4 +80,5 @@ class Model:
     rhythm: Memories = field(repr=False)
     ranges: tuple[tuple[float, float], ...] = field(default=(), repr=False)
     rests: Tables = field(default=(), converter=_in_order, repr=False)
+    characters: Characters = field(default=(), repr=False)
     bits_given_form: bool = False

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats
 from bagana.core.features import Priors, pitch_features, rhythm_features, tables
-from bagana.core.viewpoints import GAPS, WIDEST_STEPS
+from bagana.core.viewpoints import DEGREES, GAPS, WIDEST_STEPS
 
 _PITCH = tables("""
     degree | cadence, notes to cadence
@@ -62,6 +62,12 @@ _PITCH = tables("""
     from bottom
     from final | notes to cadence
     in template
+    degree | chromatic
+    degree | chromatic, mode, last degree
+    from top | width
+    from bottom | width
+    from highest | width, compass
+    from lowest | width, compass
 """)
 _RHYTHM = tables("""
     reach
@@ -72,6 +78,12 @@ _RHYTHM = tables("""
     match: source | restating, echo: source
     match: source | restating, beat, bars to end
 """)
+# What the composer adds to the weight of each gap that several tunes have in these contexts.
+KNOWN_FIGURES = {
+    ("gap", "metre", "place in bar"): 2.5,
+    ("gap", "metre", "place in bar", "last gap"): 1.0,
+    ("gap", "beat", "last gap", "gap before last"): 1.0,
+}
 REST_FEATURES: Priors = {
     **tables("""
         rest | next gap
@@ -90,17 +102,22 @@ def _by_steps(weights: NDArray[Any]) -> Floats:
     return np.concatenate((weights, np.zeros((*weights.shape[:-1], 1))), axis=-1)
 
 
-def plan_priors() -> Priors:
+def plan_priors(pitched: bool) -> Priors:
     """How a plan is followed before any tune has shown how. With a blank plan each is 0."""
     steps = np.arange(-WIDEST_STEPS, WIDEST_STEPS + 1)
     leap = -np.maximum(abs(steps) - 1, 0)
     varied = np.zeros((3, 6, 3, 15))
     varied[1, :, 1:, 6:8] = 1.0
+    # A part may close on the tonic, and the tune likely does. A plain tune has no accidentals.
+    closing, plain = np.zeros((3, 6, DEGREES)), np.zeros((4, DEGREES))
+    closing[1:, 0, 0], plain[1, 7:-1] = (1.0, 2.5), -5.0
+    in_key = {("degree", "cadence", "notes to cadence"): closing, ("degree", "chromatic"): plain}
     return {
+        **(in_key if pitched else {}),
         ("to next fixed", "notes to fixed"): _by_steps(np.outer((0.45, 0.2, 0.1, 0.05, 0), leap)),
         ("join", "join side"): _by_steps(np.outer((0, 0.3, 0.3), leap)),
         ("from outline",): _by_steps(0.25 * leap),
-        ("from centre",): _by_steps(0.1 * leap),
+        ("from centre",): _by_steps(-0.02 * steps**2),
         ("from top",): _by_steps(-4.0 * (steps > 0)),
         ("from bottom",): _by_steps(-4.0 * (steps < 0)),
         ("from final", "notes to cadence"): _by_steps(np.outer((5, 0, 0, 0, 0, 0), steps == 0)),
@@ -110,7 +127,7 @@ def plan_priors() -> Priors:
 
 
 def planned_pitch_features(pitched: bool) -> Priors:
-    return {**pitch_features("both", pitched), **_PITCH, **plan_priors()}
+    return {**pitch_features("both", pitched), **_PITCH, **plan_priors(pitched)}
 
 
 def planned_rhythm_features() -> Priors:

@@ -12,13 +12,11 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from bagana.core import limits
-
 # How far back a tune is compared with itself. The source is the passage that a form says this
 # one varies, so only the composer knows it.
 LAGS = ("beat", "half bar", "bar", "2 bars", "4 bars", "8 bars", "source")
 # The last value of a note, a degree or an interval means that there is no such note.
-NOTES = limits.ALPHABET.most + 2
+NOTES = 122  # The largest alphabet, and any other symbol.
 DEGREES = 22  # Seven steps, each plain, sharp or flat.
 WIDEST_STEPS, WIDEST_SEMITONES = 9, 20
 INTERVALS = 2 * WIDEST_STEPS + 2
@@ -157,6 +155,8 @@ PITCH = Attribute(
             "guided": 2,
             "stride": 9,
             "standing": 6,
+            "chromatic": 4,
+            "width": 10,
         },
         {"echo": 6, "likeness": 4, "rhythm": 3},
     ),

@@ -77,7 +77,7 @@ def model_from_version_1(entry: Entry, alphabet: Word, pitched: bool) -> Model:
             _summed(long + causal),
             short,
             _summed(both + causal),
-            _summed(planned + _priors(PITCH, plan_priors())),
+            _summed(planned + _priors(PITCH, plan_priors(pitched))),
         ),
         Memories(*(_priors(RHYTHM, rhythm) for rhythm in rhythms)),
         tuple(range_of(traits[name]) for name in TRAITS),

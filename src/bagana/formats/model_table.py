@@ -13,6 +13,7 @@ import numpy as np
 from attrs import fields_dict
 
 from bagana.core import limits
+from bagana.core.character import SIZES, Character, Characters
 from bagana.core.errors import InputError, unknown
 from bagana.core.model import Memories, Model, Names, Table, Tables
 from bagana.core.music.pitch import Degree
@@ -35,6 +36,7 @@ def model_to_table(model: Model) -> dict[str, object]:
         "pitched": model.pitched,
         "symbols": list(map(to_json, model.symbols)),
         "ranges": dict(zip(TRAITS, map(list, model.ranges), strict=True)),
+        "characters": dict(zip(Character._fields, map(list, model.characters), strict=False)),
         "bits given form": model.bits_given_form,
         "pitch": {memory: written(getattr(model.pitch, memory)) for memory in _MEMORIES},
         "rhythm": {memory: written(getattr(model.rhythm, memory)) for memory in _MEMORIES},
@@ -45,7 +47,16 @@ def model_to_table(model: Model) -> dict[str, object]:
 def model_from_table(entry: Entry) -> Model:
     """The model in a style file."""
     fields = entry.fields(
-        ("pitched", "symbols", "ranges", "bits given form", "pitch", "rhythm", "rests")
+        (
+            "pitched",
+            "symbols",
+            "ranges",
+            "characters",
+            "bits given form",
+            "pitch",
+            "rhythm",
+            "rests",
+        )
     )
     pitched = _truth(fields["pitched"])
     symbols = tuple(_symbol(item, pitched) for item in fields["symbols"].items())
@@ -55,7 +66,27 @@ def model_from_table(entry: Entry) -> Model:
     ranges = tuple(map(range_of, map(fields["ranges"].fields(TRAITS).__getitem__, TRAITS)))
     pitch, rhythm = _memories(fields["pitch"], PITCH), _memories(fields["rhythm"], RHYTHM)
     rests, given_form = _tables(fields["rests"], RHYTHM), _truth(fields["bits given form"])
-    return Model(pitched, symbols, pitch, rhythm, ranges, rests, given_form)
+    return Model(
+        pitched,
+        symbols,
+        pitch,
+        rhythm,
+        ranges,
+        rests,
+        _characters(fields["characters"]),
+        given_form,
+    )
+
+
+def _characters(entry: Entry) -> Characters:
+    if not entry.entries():
+        return ()
+    fields, counts = entry.fields(Character._fields), []
+    for name, size in zip(Character._fields, SIZES, strict=True):
+        if len(fields[name].items()) != size:
+            fields[name].refuse(f"{size} counts")
+        counts.append(tuple(item.whole() for item in fields[name].items()))
+    return tuple(counts)
 
 
 def _truth(entry: Entry) -> bool:

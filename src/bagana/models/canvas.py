@@ -1,18 +1,23 @@
 """A canvas: the time that a rhythm is to fill, with what the form says about each stretch."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+
+from functools import lru_cache
 
 import numpy as np
 
-from bagana.core.arrays import Ints
+from bagana.core.arrays import Floats, Ints
+from bagana.core.model import Model
 from bagana.core.music.bar_form import BarForm, Cell, Likeness, cells
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.rhythm import Metre, Rhythm
-from bagana.core.viewpoints import TICKS
+from bagana.core.viewpoints import DEGREES, INTERVALS, RHYTHM
+from bagana.models.describing import Sheet
+from bagana.models.loglinear import Choices, Weights, weights_of
 from bagana.models.plan import RESTATING
+from bagana.models.rhythm_plan import NO_ONSET, ONSET, OPEN, Canvas, Laid, lay
+from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets
 from bagana.models.sections import part_number
-from bagana.models.timeline import MOMENT, Records, lags_of, metre_number, timeline
+from bagana.models.timeline import MOMENT, NONE, Records, lags_of, metre_number, ticks_of, timeline
 
 # Times are in ticks, with the stretches end to end. `place` is where one starts in its bar, `end`
 # is where its part does, and `source` is how far back the stretch is that it restates.
@@ -23,16 +28,6 @@ STRETCH = np.dtype(
         ("lag", MOMENT["lag"]),
     ]
 )
-# What is settled about a tick. Any other value is an onset, followed by a rest of so many ticks.
-OPEN, NO_ONSET, ONSET = -3, -2, -1
-
-
-class Canvas(NamedTuple):
-    """Stretches to fill. For each tick and the one after the last: its stretch, and its state."""
-
-    stretches: Records
-    stretch_at: Ints
-    states: Ints
 
 
 def canvas_on(stretches: Records, total: int) -> Canvas:
@@ -45,16 +40,18 @@ def canvas_on(stretches: Records, total: int) -> Canvas:
     return Canvas(stretches, stretch_at, states)
 
 
-def _ticks(spans: Sequence[Cell]) -> tuple[Ints, Ints]:
-    """Where each cell starts in its bar, and the cells' edges when laid end to end."""
-    places, stops = np.array([(c.start * TICKS // 1, c.stop * TICKS // 1) for c in spans]).T
-    return places, np.append(0, np.cumsum(stops - places))
+@lru_cache(maxsize=2)
+def _cells(form: BarForm) -> tuple[tuple[Cell, ...], Ints, Ints]:
+    """The cells, where each starts in its bar, and their edges when laid end to end."""
+    spans = cells(form)
+    places, stops = np.array([(ticks_of(cell.start), ticks_of(cell.stop)) for cell in spans]).T
+    return spans, places, np.append(0, np.cumsum(stops - places))
 
 
 def canvas_of(form: BarForm) -> Canvas:
     """A form's cells. Those that restate exactly, or in rhythm, copy their source's onsets."""
-    spans, metre = cells(form), form.metre
-    places, starts = _ticks(spans)
+    spans, places, starts = _cells(form)
+    metre = form.metre
     stretches = np.zeros(len(spans), STRETCH)
     stretches["start"], stretches["place"] = starts[:-1], places
     stretches["bar"], stretches["pulse"], stretches["metre"] = _measures(metre)
@@ -75,13 +72,12 @@ def canvas_of(form: BarForm) -> Canvas:
 
 
 def _measures(metre: Metre) -> tuple[int, int, int]:
-    return round(metre.bar * TICKS), round(metre.pulse * TICKS), metre_number(metre)
+    return ticks_of(metre.bar), ticks_of(metre.pulse), metre_number(metre)
 
 
-def traced(form: BarForm, rhythm: Rhythm) -> Ints:
+def _traced(form: BarForm, rhythm: Rhythm) -> Ints:
     """For each tick of a form's cells, the rest after the rhythm's note there, or `NO_ONSET`."""
-    spans, moments = cells(form), timeline(rhythm)
-    places, starts = _ticks(spans)
+    (spans, places, starts), moments = _cells(form), timeline(rhythm)
     bar = _measures(form.metre)[0]
     cell_times = np.maximum.accumulate(np.array([cell.bar for cell in spans]) * bar + places)
     times = np.array(bar_numbers(bars_of(rhythm))) * bar + moments["place"]
@@ -89,5 +85,32 @@ def traced(form: BarForm, rhythm: Rhythm) -> Ints:
     ticks = starts[cell] + times - cell_times[cell]
     is_inside = (ticks >= starts[cell]) & (ticks < starts[cell + 1])
     states = np.full(starts[-1] + 1, NO_ONSET)
-    states[ticks[is_inside]] = np.array([t.rest_after * TICKS // 1 for t in rhythm])[is_inside]
+    states[ticks[is_inside]] = np.array([ticks_of(t.rest_after) for t in rhythm])[is_inside]
     return states
+
+
+def _laid(canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Floats) -> Choices:
+    most = len(dice) // 2
+    unknown = np.full((2, most + 1), [[DEGREES - 1], [INTERVALS - 1]])
+    onsets = Onsets(np.zeros(most + 1, MOMENT), np.full(most + 1, NO_GAP), *unknown)
+    sheet = Sheet.blank(RHYTHM, 2 * most, OTHER_GAP + 1)
+    data = sheet.choices(np.full(2 * most, NONE))
+    count = lay(canvas, real, gaps, rests, dice, Laid(onsets, sheet.given, sheet.options, *data))
+    return data.only(slice(2 * count))
+
+
+def followed(form: BarForm, rhythm: Rhythm) -> Choices:
+    """The choices that would draw a tune's rhythm: for each note, its gap and then its rest."""
+    canvas, real, blank = canvas_of(form), _traced(form, rhythm), weights_of(RHYTHM, ())
+    dice = np.zeros(4 * np.count_nonzero(real >= ONSET) + 2 * len(canvas.stretches))
+    return _laid(canvas, real, blank, blank, dice)
+
+
+def drawn(canvas: Canvas, model: Model, random: np.random.Generator) -> Ints:
+    """The canvas's states once it is filled: the rest after each onset, and elsewhere under 0."""
+    canvas = canvas._replace(states=canvas.states.copy())
+    most = np.count_nonzero(canvas.states != NO_ONSET) // GAP_TICKS[0]
+    most += 2 * np.count_nonzero(canvas.states >= ONSET)
+    weights = weights_of(RHYTHM, model.rhythm.planned), weights_of(RHYTHM, model.rests)
+    _laid(canvas, np.zeros(0, np.int64), *weights, random.random(2 * most))
+    return canvas.states[:-1]

@@ -1,7 +1,7 @@
 """Tunes as the choices that a listener hears made: each pitch, and each gap between onsets."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from attrs import frozen
@@ -14,20 +14,20 @@ from bagana.core.viewpoints import (
     INTERVALS,
     PITCH,
     RHYTHM,
-    WIDEST_SEMITONES,
     WIDEST_STEPS,
     Attribute,
 )
-from bagana.jit import kernel
+from bagana.models.aim_viewpoints import AIM, Plan, describe_notes
 from bagana.models.gamut import MIDI_PITCHES, alphabet_gamut, midi_gamut, mode_number
 from bagana.models.loglinear import Bytes, Choices
-from bagana.models.pitch_viewpoints import NO_STEP, Melody, describe_pitch
-from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gap
+from bagana.models.pitch_viewpoints import NO_STEP, Melody
+from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gaps
 from bagana.models.timeline import Records, timeline
 
 # Fitting weighs only the pitches this near the last one. The rest have next to no chance.
-NEAR = 2 * WIDEST_SEMITONES + 1
+NEAR = 33
 _OPENING_PITCH = 67
+_NO_PLAN = Plan(np.zeros(0, PITCH.given.record), np.zeros(0, AIM), np.zeros(0, np.int64))
 # Stands for every symbol that a model has not met. No typed symbol is empty.
 _ANY_OTHER = ""
 
@@ -87,16 +87,12 @@ def _as_bytes(records: Records) -> Bytes:
     return records.view(np.uint8).reshape(*records.shape, records.itemsize)
 
 
-@kernel
-def _pitches(melody: Melody, firsts: Ints, given: Records, options: Any) -> None:
-    for i, first in enumerate(firsts):
-        describe_pitch(melody, i, first, given[i], options[i])
-
-
-@kernel
-def _gaps(onsets: Onsets, given: Records, options: Any) -> None:
-    for i in range(len(onsets.gaps) - 1):
-        describe_gap(onsets, i, given[i], options[i])
+def planned_choices(melody: Melody, plan: Plan, notes: Ints) -> Choices:
+    """Some of a melody's notes, each as chosen from the whole gamut under a plan."""
+    sheet = Sheet.blank(PITCH, len(notes), len(melody.gamut))
+    sheet.given[:] = plan.given[notes]
+    describe_notes(melody, plan, notes, 0 * notes, sheet.given, sheet.options)
+    return sheet.choices(melody.notes[notes])
 
 
 def pitch_choices(melodies: Sequence[Melody], most: int = MIDI_PITCHES) -> Choices:
@@ -106,7 +102,8 @@ def pitch_choices(melodies: Sequence[Melody], most: int = MIDI_PITCHES) -> Choic
     sheet, chosen, start = Sheet.blank(PITCH, sum(len(m.notes) for m in melodies), width), [], 0
     for melody in melodies:
         firsts = (np.append(_OPENING_PITCH, melody.notes[:-1]) - width // 2).clip(0, size - width)
-        _pitches(melody, firsts, sheet.given[start:], sheet.options[start:])
+        every = np.arange(len(firsts))
+        describe_notes(melody, _NO_PLAN, every, firsts, sheet.given[start:], sheet.options[start:])
         chosen.append(melody.notes - firsts)
         start += len(firsts)
     places = np.concatenate(chosen)
@@ -118,7 +115,7 @@ def gap_choices(melodies: Sequence[Melody]) -> Choices:
     sheet = Sheet.blank(RHYTHM, sum(len(m.notes) - 1 for m in melodies), OTHER_GAP + 1)
     chosen, start = [], 0
     for onsets in map(onsets_of, melodies):
-        _gaps(onsets, sheet.given[start:], sheet.options[start:])
+        describe_gaps(onsets, sheet.given[start:], sheet.options[start:])
         chosen.append(onsets.gaps[1:])
         start += len(chosen[-1])
     return sheet.choices(np.concatenate(chosen))

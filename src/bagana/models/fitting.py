@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from operator import call
+from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.features import Priors, pitch_features, rhythm_features
@@ -16,13 +18,15 @@ from bagana.core.ranges import ranges_of
 from bagana.core.viewpoints import PITCH, RHYTHM, Attribute
 from bagana.models.describing import NEAR, gap_choices, heard, pitch_choices
 from bagana.models.learning import Learner, Lesson, on_every_core
-from bagana.models.plan_fitting import fit_planned
+from bagana.models.plan_fitting import with_composer
 
 # A feature has a weight of its own only if so many tunes have it, so none spells out one tune.
 SHARED_BY = 3
 # Tunes are described in batches of about so many notes, which bounds the memory. The first batch
 # decides the features, which bounds the size of a style.
 _BATCH_NOTES = 60_000
+# Finding a tune's form is slow, so the composer learns from at most so many.
+_ANALYSED = 700
 
 
 def _symbols(tunes: Sequence[Tune], alphabet: Word | None) -> Word:
@@ -73,7 +77,7 @@ def fit(
         for part in parts:
             yield _lesson(attribute, [tunes[i] for i in part], numbers[part], symbols)
 
-    def memories(attribute: Attribute) -> list[Tables]:
+    def memories(attribute: Attribute) -> dict[str, Tables]:
         features, learners = _features(attribute, pitched), []
         for number, lesson in enumerate(lessons(attribute)):
             if not number:
@@ -86,23 +90,19 @@ def fit(
                 for learner in learners[::2]:
                     learner.study(lesson, passes=1)
             del lesson
-        return [learner.tables for learner in learners]
+        return {memory: each.tables for memory, each in zip(MEMORIES, learners, strict=True)}
 
-    sample = [tunes[i] for i in parts[0]]
-    jobs: list[Callable[[], list[Tables]]] = [
+    sample = parts[0][:_ANALYSED]
+    analysed = [tunes[i] for i in sample]
+    blank = Model(pitched, symbols, Memories(), Memories(), ranges_of(analysed, symbols))
+    jobs: list[Callable[[], Any]] = [
+        partial(with_composer, blank, analysed, numbers[sample], shared_by, seed),
         partial(memories, PITCH),
-        partial(fit_planned, sample, numbers[parts[0]], symbols, shared_by, seed),
         partial(memories, RHYTHM),
     ]
-    pitch, (planned_pitch, planned_gaps, rests), rhythm = on_every_core(call, jobs)
-    return Model(
-        pitched,
-        symbols,
-        Memories(*[*pitch, planned_pitch]),
-        Memories(*[*rhythm, planned_gaps]),
-        ranges_of(sample, symbols),
-        rests,
-    )
+    composer, pitch, rhythm = on_every_core(call, jobs)
+    model: Model = composer
+    return evolve(model, pitch=evolve(model.pitch, **pitch), rhythm=evolve(model.rhythm, **rhythm))
 
 
 def fit_folds(

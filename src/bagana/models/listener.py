@@ -32,10 +32,9 @@ class Listener:
         return predict_pitch(self.model, tune).information
 
     def _given_form(self, tune: Tune) -> Floats:
-        from bagana.models.describing import melody_of
+        from bagana.models.describing import melody_of, planned_choices
         from bagana.models.gamut import alphabet_gamut
         from bagana.models.plan import as_heard, blank_plan
-        from bagana.models.plan_fitting import planned_choices
         from bagana.models.prediction import judged
 
         alphabet = tuple(dict.fromkeys(chain(self.alphabet, tune.notes)))

@@ -15,13 +15,11 @@ from numpy.typing import NDArray
 from bagana.core.arrays import Floats, Ints
 from bagana.core.model import Names, Table, Tables
 from bagana.core.viewpoints import MOST_GIVEN, Attribute
-from bagana.jit import inlined, jitable, kernel
+from bagana.jit import inlined, jitable, kernel, vectorised
 
 Bytes = NDArray[np.uint8]
-# Room for the values of one predicted viewpoint.
-_VALUES = 128
 # A candidate that is less likely than this adds nothing worth computing to a gradient.
-_NEGLIGIBLE = 1e-3
+_NEGLIGIBLE = 2e-3
 
 
 class Choices(NamedTuple):
@@ -39,14 +37,15 @@ class Weights(NamedTuple):
     """Tables laid out for kernels. Row r has the entries from `starts[r]` to `starts[r + 1]`.
 
     Table t's row is `first_rows[t]` plus the given values in `columns[t]` times `strides[t]`. An
-    entry's place is its predicted viewpoint's column times `_VALUES`, plus its value.
+    entry's place is its value plus the offset of its predicted viewpoint. `used` are the columns
+    of those viewpoints, and `offsets` has theirs, and then the number of places.
     """
 
     columns: NDArray[np.uint32]
     strides: NDArray[np.uint32]
     first_rows: NDArray[np.uint32]
-    predicts: NDArray[np.uint32]
     used: NDArray[np.uint32]
+    offsets: NDArray[np.uint32]
     starts: NDArray[np.uint32]
     places: NDArray[np.uint16]
     values: Floats
@@ -54,22 +53,23 @@ class Weights(NamedTuple):
 
 def laid_out(attribute: Attribute, tables: Tables) -> Weights:
     columns, strides = np.zeros((2, len(tables), MOST_GIVEN), np.uint32)
-    predicts = np.array([attribute.predicted.columns[t.names[0]] for t in tables], np.uint32)
+    used = sorted({table.names[0] for table in tables})
+    offsets = np.cumsum([0, *map(attribute.predicted.sizes.__getitem__, used)])
     first_rows, rows, places = [0], [], []
     for t, table in enumerate(tables):
         *sizes, values = attribute.shape(table.names)
         columns[t, : len(sizes)] = [attribute.given.columns[name] for name in table.names[1:]]
         strides[t, : len(sizes)] = [prod(sizes[k + 1 :]) for k in range(len(sizes))]
         rows.append(first_rows[-1] + table.cells // values)
-        places.append(int(predicts[t]) * _VALUES + table.cells % values)
+        places.append(offsets[used.index(table.names[0])] + table.cells % values)
         first_rows.append(first_rows[-1] + prod(sizes))
     lengths = np.diff(np.concatenate(([-1], *rows, [first_rows[-1]])))
     return Weights(
         columns,
         strides,
         np.array(first_rows, np.uint32),
-        predicts,
-        np.unique(predicts),
+        np.array([attribute.predicted.columns[name] for name in used], np.uint32),
+        offsets.astype(np.uint32),
         np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths),
         np.concatenate(([], *places)).astype(np.uint16),
         np.concatenate(([], *(table.weights for table in tables))),
@@ -88,25 +88,19 @@ def _row(weights: Weights, table: int, given: Bytes) -> Any:
     return row
 
 
-@jitable
-def room_for(predicted: Bytes) -> Floats:
-    """Working space for `weigh`."""
-    return np.zeros(predicted.shape[-1] * _VALUES)
-
-
-@jitable
-def weigh(weights: Weights, given: Bytes, predicted: Bytes, sums: Floats, out: Floats) -> None:
-    """Put each candidate's chance in `out`. `sums` is working space."""
-    sums[:] = 0
-    for table in range(len(weights.predicts)):
+@vectorised
+def weigh(weights: Weights, given: Bytes, predicted: Bytes, out: Floats) -> None:
+    """Put each candidate's chance in `out`."""
+    sums, used, offsets = np.zeros(np.int64(weights.offsets[-1])), weights.used, weights.offsets
+    for table in range(len(weights.columns)):
         row = _row(weights, table, given)
         for entry in range(weights.starts[row], weights.starts[row + np.uint64(1)]):
             sums[weights.places[entry]] += weights.values[entry]
-    best = -np.inf
+    best = -1e300
     for candidate in range(len(out)):
         score = 0.0
-        for column in weights.used:
-            score += sums[column * np.uint64(_VALUES) + predicted[candidate, column]]
+        for k in range(len(used)):
+            score += sums[offsets[k] + predicted[candidate, used[k]]]
         out[candidate], best = score, max(best, score)
     total = 0.0
     for candidate in range(len(out)):
@@ -117,10 +111,19 @@ def weigh(weights: Weights, given: Bytes, predicted: Bytes, sums: Floats, out: F
         out[candidate] /= total
 
 
+@inlined
+def greatest(values: Floats) -> float:
+    """As `values.max()`, which takes numba ten times as long to compile."""
+    best: float = values[0]
+    for value in values:
+        best = max(best, value)
+    return best
+
+
 @jitable
 def pick(odds: Floats, die: float, tail: float) -> int:
     """Draw a candidate with a number from 0 to 1, leaving out those under `tail` of the best."""
-    floor, total, found = tail * odds.max(), 0.0, 0
+    floor, total, found = tail * greatest(odds), 0.0, 0
     for each in odds:
         total += each * (each > floor)
     left = die * total
@@ -133,31 +136,33 @@ def pick(odds: Floats, die: float, tail: float) -> int:
 @kernel
 def chances(weights: Weights, given: Bytes, predicted: Bytes) -> Floats:
     """Every candidate's chance in each choice."""
-    out, sums = np.empty(predicted.shape[:2]), room_for(predicted)
+    out = np.zeros(predicted.shape[:2])
     for choice in range(len(out)):
-        weigh(weights, given[choice], predicted[choice], sums, out[choice])
+        weigh(weights, given[choice], predicted[choice], out[choice])
     return out
 
 
 @kernel
 def descend(weights: Weights, squares: Floats, rates: Floats, data: Choices, order: Ints) -> None:
     """One step of AdaGrad for each choice in `order`. It changes the values and `squares`."""
-    slopes, errors = room_for(data.predicted), np.empty(data.predicted.shape[1])
+    errors, used, offsets = np.zeros(data.predicted.shape[1]), weights.used, weights.offsets
     for choice in order:
         given, predicted = data.given[choice], data.predicted[choice]
-        weigh(weights, given, predicted, slopes, errors)
+        weigh(weights, given, predicted, errors)
         errors[data.chosen[choice]] -= 1
-        slopes[:] = 0
+        slopes = np.zeros(np.int64(offsets[-1]))
         for candidate, error in enumerate(errors):
             if abs(error) > _NEGLIGIBLE:
-                for column in weights.used:
-                    slopes[column * np.uint64(_VALUES) + predicted[candidate, column]] += error
+                for k in range(len(used)):
+                    slopes[offsets[k] + predicted[candidate, used[k]]] += error
         for table, rate in enumerate(rates):
             row = _row(weights, table, given)
             for entry in range(weights.starts[row], weights.starts[row + np.uint64(1)]):
                 slope = slopes[weights.places[entry]]
                 squares[entry] += slope * slope
-                weights.values[entry] -= rate * slope / np.sqrt(np.float32(squares[entry]))
+                weights.values[entry] -= np.float32(rate * slope) / np.sqrt(
+                    np.float32(squares[entry])
+                )
 
 
 def shared_features(

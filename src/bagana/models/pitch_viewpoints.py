@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bagana.core.arrays import Floats, Ints
+from bagana.core.arrays import Ints
 from bagana.core.viewpoints import (
     DEGREES,
     INTERVALS,
@@ -54,13 +54,13 @@ class Melody(NamedTuple):
 
 
 @inlined
-def step_of(melody: Melody, i: int) -> Any:
-    return NO_STEP if i < 0 else melody.gamut[melody.notes[i]]["step"]
+def step_of(gamut: Records, notes: Ints, i: int) -> Any:
+    return NO_STEP if i < 0 else gamut[notes[i]]["step"]
 
 
 @inlined
-def degree_of(melody: Melody, i: int) -> Any:
-    return DEGREES - 1 if i < 0 else melody.gamut[melody.notes[i]]["degree"]
+def degree_of(gamut: Records, notes: Ints, i: int) -> Any:
+    return DEGREES - 1 if i < 0 else gamut[notes[i]]["degree"]
 
 
 @inlined
@@ -85,7 +85,7 @@ def _length(ticks: int, pulse: int) -> int:
     return level
 
 
-@jitable
+@inlined
 def describe_pitch(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """Fill in the context of note i, and `options` for the gamut's candidates from `first` on."""
     now = melody.moments[i]
@@ -106,10 +106,10 @@ def describe_pitch(melody: Melody, i: int, first: int, given: Any, options: Reco
 @jitable
 def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """The last few notes, and the register."""
-    gamut, count = melody.gamut, min(i, SPAN)
+    gamut, notes, count = melody.gamut, melody.notes, min(i, SPAN)
     low, high, total, recent = NO_STEP, -NO_STEP, 0, 0
     for j in range(i - count, i):
-        step = step_of(melody, j)
+        step = step_of(gamut, notes, j)
         low, high, total = min(low, step), max(high, step), total + step
         recent += step * (j >= i - _RECENT)
     tonic = 7 * ((2 * total + count) // (14 * count)) if melody.floating and i else 0
@@ -118,17 +118,20 @@ def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records
     given["compass"] = min(high - low, 11)
     before = melody.moments[i]["before"]
     a, b, c = before[0], before[1], before[2]
-    last = step_of(melody, a)
-    given["last note"] = NOTES - 1 if a < 0 else _note(gamut[melody.notes[a]], tonic)
-    given["note before last"] = NOTES - 1 if b < 0 else _note(gamut[melody.notes[b]], tonic)
-    given["last degree"], given["degree before last"] = degree_of(melody, a), degree_of(melody, b)
-    given["third degree back"] = degree_of(melody, c)
-    given["last interval"] = interval(step_of(melody, b), last)
-    given["interval before last"] = interval(step_of(melody, c), step_of(melody, b))
+    last = step_of(gamut, notes, a)
+    given["last note"] = NOTES - 1 if a < 0 else _note(gamut[notes[a]], tonic)
+    given["note before last"] = NOTES - 1 if b < 0 else _note(gamut[notes[b]], tonic)
+    given["last degree"], given["degree before last"] = (
+        degree_of(gamut, notes, a),
+        degree_of(gamut, notes, b),
+    )
+    given["third degree back"] = degree_of(gamut, notes, c)
+    given["last interval"] = interval(step_of(gamut, notes, b), last)
+    given["interval before last"] = interval(step_of(gamut, notes, c), step_of(gamut, notes, b))
     given["third direction back"] = (
         5 if c < 0 or melody.moves[c] == NO_STEP else min(max(melody.moves[c], -2), 2) + 2
     )
-    semitone = 0 if a < 0 else gamut[melody.notes[a]]["semitone"]
+    semitone = 0 if a < 0 else gamut[notes[a]]["semitone"]
     for k in range(len(options)):
         option, candidate = options[k], gamut[first + k]
         step = candidate["step"]
@@ -148,13 +151,13 @@ def _above(degrees: int, step: int) -> int:
 @jitable
 def _harmony(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """The degrees of this bar, this half bar and the last; and the last note on a beat."""
-    now = melody.moments[i]
+    gamut, notes, now = melody.gamut, melody.notes, melody.moments[i]
     # A bar of three beats is not halved.
     half = now["bar"] if now["bar"] // now["pulse"] % 2 else now["bar"] // 2
     start = now["onset"] - now["place"] % half
     bar, this, last, strong = 0, 0, 0, NONE
     for j in range(i - 1, max(i - 1 - SPAN, -1), -1):
-        then, degree = melody.moments[j], 1 << step_of(melody, j) % 7
+        then, degree = melody.moments[j], 1 << step_of(gamut, notes, j) % 7
         if then["onset"] < start - half:
             break
         if strong < 0 and then["place"] % then["pulse"] == 0:
@@ -163,12 +166,15 @@ def _harmony(melody: Melody, i: int, first: int, given: Any, options: Records) -
         this |= degree * (then["onset"] >= start)
         last |= degree * (then["onset"] < start)
     given["this bar"], given["this half bar"], given["last half bar"] = bar, this, last
-    given["strong degree"], height = degree_of(melody, strong), step_of(melody, strong)
+    given["strong degree"], height = degree_of(gamut, notes, strong), step_of(gamut, notes, strong)
     long = now["long"]
-    given["since long note"], given["long degree"] = min(i - 1 - long, 12), degree_of(melody, long)
-    opening = step_of(melody, long + 1) if long + 1 < i else NO_STEP
+    given["since long note"], given["long degree"] = (
+        min(i - 1 - long, 12),
+        degree_of(gamut, notes, long),
+    )
+    opening = step_of(gamut, notes, long + 1) if long + 1 < i else NO_STEP
     for k in range(len(options)):
-        option, step = options[k], melody.gamut[first + k]["step"]
+        option, step = options[k], gamut[first + k]["step"]
         option["from strong beat"] = interval(height, step)
         option["from phrase start"] = interval(opening, step)
         option["half bar chord"], option["bar chord"] = _above(this, step), _above(bar, step)
@@ -177,54 +183,40 @@ def _harmony(melody: Melody, i: int, first: int, given: Any, options: Records) -
 @jitable
 def _passages(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """What followed the earlier moments that resemble this one, as they were or moved."""
-    gamut, now = melody.gamut, melody.moments[i]
+    gamut, moments, durations, notes, moves = melody[:5]
+    now = moments[i]
     # By candidate: times heard, notes since, the longest passage, the longest in place, and times
     # heard after the last note.
     found, votes = np.zeros((5, len(gamut)), np.int64), np.zeros(len(gamut))
     moved, moved_votes = np.zeros(INTERVALS, np.int64), np.zeros(INTERVALS)
-    degrees = np.zeros(DEGREES, np.int64)
+    degrees, total, moved_total, followers, longest = np.zeros(DEGREES, np.int64), 0.0, 0.0, 1.0, 0
     for j in range(max(i - SPAN, 0), i):
-        note, lag = melody.notes[j], now["onset"] - melody.moments[j]["onset"]
-        run = common_run(melody.notes, j, i)
-        weight = metrical_likeness(lag, now["bar"], now["pulse"])
-        weight *= _BY_RHYTHM[common_run(melody.durations, j + 1, i + 1)]
+        note, then = notes[j], moments[j]
+        run = common_run(notes, j, i)
+        weight = metrical_likeness(now["onset"] - then["onset"], now["bar"], now["pulse"])
+        weight *= _BY_RHYTHM[common_run(durations, j + 1, i + 1)]
         degrees[gamut[note]["degree"]] += 1
         found[0, note], found[1, note] = found[0, note] + 1, i - j
-        found[2, note] = max(found[2, note], run + 1)
-        if melody.moments[j]["place"] == now["place"]:
+        found[2, note], longest = max(found[2, note], run + 1), max(longest, run + 1)
+        if then["place"] == now["place"]:
             found[3, note] = max(found[3, note], run + 1)
-        found[4, note] += run > 0
-        votes[note] += weight * _BY_NOTES[run]
+        found[4, note], followers = found[4, note] + (run > 0), followers + (run > 0)
+        votes[note], total = votes[note] + weight * _BY_NOTES[run], total + weight * _BY_NOTES[run]
         if j:
-            move, run = interval(0, melody.moves[j]), common_run(melody.moves, j, i)
+            move, run = interval(0, moves[j]), common_run(moves, j, i)
             moved[move] = max(moved[move], run + 1)
             moved_votes[move] += weight * _BY_MOVES[run]
-    given["longest passage"] = found[2].max()
-    given["votes"], given["moved votes"] = strength_level(votes), strength_level(moved_votes)
-    _tally(found, votes, moved, moved_votes, degrees, first, options)
-
-
-@jitable
-def _tally(
-    found: Ints,
-    votes: Floats,
-    moved: Ints,
-    moved_votes: Floats,
-    degrees: Ints,
-    first: int,
-    options: Records,
-) -> None:
-    total, moved_total, followers = votes.sum(), moved_votes.sum(), found[4].sum()
+            moved_total += weight * _BY_MOVES[run]
+    given["longest passage"] = longest
+    given["votes"], given["moved votes"] = strength_level(total), strength_level(moved_total)
     for k in range(len(options)):
         option, note = options[k], first + k
-        option["heard"], option["recency"] = (
-            doublings(found[0, note], 7),
-            doublings(found[1, note], 7),
-        )
+        option["heard"] = doublings(found[0, note], 7)
+        option["recency"] = doublings(found[1, note], 7)
         option["degree heard"] = doublings(degrees[option["degree"]], 7)
         option["passage"], option["passage in place"] = found[2, note], found[3, note]
         option["vote"] = share_level(votes[note], total)
-        option["follower"] = share_level(found[4, note], followers + 1)
+        option["follower"] = share_level(1.0 * found[4, note], followers)
         option["moved passage"] = moved[option["interval"]]
         option["moved vote"] = share_level(moved_votes[option["interval"]], moved_total)
 
@@ -232,7 +224,7 @@ def _tally(
 @jitable
 def _lagged(melody: Melody, i: int, lag: int, first: int, given: Any, options: Records) -> None:
     """The note so far back, and how well the last notes have followed theirs."""
-    moments, notes, moves = melody.moments, melody.notes, melody.moves
+    gamut, moments, _, notes, moves = melody[:5]
     j = moments[i]["back"][lag]
     if j < 0:
         given["echo"][lag] = given["likeness"][lag] = given["rhythm"][lag] = 0
@@ -252,9 +244,9 @@ def _lagged(melody: Melody, i: int, lag: int, first: int, given: Any, options: R
     given["likeness"][lag] = (alike + 1) // 3
     together = moments[j]["onset"] + moments[i]["lag"][lag] == moments[i]["onset"]
     given["rhythm"][lag] = together * (1 + (moments[j]["duration"] == moments[i]["duration"]))
-    height, in_parallel = step_of(melody, j), step_of(melody, i - 1) + moves[j]
+    height, in_parallel = step_of(gamut, notes, j), step_of(gamut, notes, i - 1) + moves[j]
     for k in range(len(options)):
-        step = melody.gamut[first + k]["step"]
+        step = gamut[first + k]["step"]
         # An altered form of the same step is as little the same note as a distant one.
         apart = 3 if step == height and first + k != notes[j] else min(max(step - height, -3), 3)
         options[k]["match"][lag] = 2 * (apart + 3) + (step == in_parallel)

@@ -1,50 +1,26 @@
 """A plan: all that the composer knows of each note before it draws the first pitch."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from bagana.core.arrays import Ints
+from bagana.core.character import Character
 from bagana.core.music.bar_form import BarForm, Likeness, cells_per_bar
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.form import Form
 from bagana.core.music.rhythm import Rhythm
-from bagana.core.music.template import Sketch
-from bagana.core.viewpoints import DEGREES, INTERVALS, PITCH
-from bagana.jit import jitable
-from bagana.models.pitch_viewpoints import NO_STEP, Melody, degree_of, interval, step_of
-from bagana.models.sections import closing_notes, in_parts, in_sections
+from bagana.core.viewpoints import DEGREES, PITCH
+from bagana.models.aim_viewpoints import AIM, Plan
+from bagana.models.pitch_viewpoints import NO_STEP
+from bagana.models.sections import closing_notes, closing_uses, in_parts, in_sections
 from bagana.models.timeline import NONE, Records, timeline
 
-# `ahead` is the next note that is already fixed when this one is drawn. `join` is another fixed
-# note that is heard beside this one or a repeat of it, which is `moved` so many steps. `outline`,
-# `top`, `bottom` and `final` are heights taken from the template's melody, or `NO_STEP`.
-# With no melody, a sketch may give the whole tune's mean height, its `centre`.
-AIM = np.dtype(
-    [
-        (name, np.int64)
-        for name in ("ahead", "join", "moved", "outline", "top", "bottom", "final", "centre")
-    ]
-)
 RESTATING = {Likeness.EXACT: 1, Likeness.VARIED: 1, Likeness.RHYTHM: 2}
 _SIGHT = 4
 # The outline is the mean height of about so many notes: fewer would spell out the melody.
 _STRETCH = 9
-_STRIDE_EDGES = (0.9, 1.1, 1.3, 1.5, 1.75, 2.0, 2.4)
-_STANDING_EDGES = (0.02, 0.08, 0.16, 0.28)
 _SHARE_EDGES = (1e-9, 0.04, 0.1, 0.2)
-
-
-class Plan(NamedTuple):
-    """For each note, its context as far as it is known, and an `AIM`.
-
-    `shares` says of each degree how much the template's melody uses it: 0 if there is none.
-    """
-
-    given: Records
-    aims: Records
-    shares: Ints
 
 
 def as_heard(form: Form, rhythm: Rhythm) -> Records:
@@ -65,21 +41,19 @@ def blank_plan(form: Form, rhythm: Rhythm) -> Plan:
 
 
 def planned(
-    form: Form, rhythm: Rhythm, sketch: Sketch, pinned: Collection[int] = ()
+    form: Form, rhythm: Rhythm, bar_form: BarForm, pinned: Collection[int] = ()
 ) -> tuple[Records, Plan]:
     """The timeline and the plan of a form in which these free notes are pinned."""
     moments, plan = as_heard(form, rhythm), blank_plan(form, rhythm)
     given, (free, shift) = plan.given, np.array(form.sources).T
-    for name, values in in_parts(form, moments, free, shift == 0).items():
+    for name, values in in_parts(form, moments).items():
         given[name] = values
     given["uses"] = np.minimum(np.bincount(free)[free], 3) - 1
     widest = np.zeros(form.free_count, np.int64)
     order = np.argsort(abs(shift), kind="stable")
     widest[free[order]] = shift[order]
     given["moved"] = np.digitize(widest[free], (-4, -1, 0, 1, 2, 5))
-    given["restating"] = _find_sources(moments, rhythm, sketch.bar_form)
-    if sketch.centre is not None:
-        plan.aims["centre"] = round(sketch.centre * 7 / 12)
+    given["restating"] = _find_sources(moments, rhythm, bar_form)
     # Free notes are drawn in order, and pinned ones are known from the start.
     turn = np.where(np.isin(free, list(pinned)), NONE, free)
     _look_around(plan, turn)
@@ -134,37 +108,50 @@ def _find_joins(plan: Plan, form: Form, turn: list[int], shift: list[int]) -> No
             plan.given["join side"][firsts[turn[own]]] = 1 + (own == one)
 
 
-def guided(plan: Plan, form: Form, model: Records) -> Plan:
-    """The plan with the outline of a melody to follow, which is a `CANDIDATE` for each note."""
-    given, aims, steps = plan.given.copy(), plan.aims.copy(), model["step"]
+def in_character(plan: Plan, centre: int | None, character: Character | None) -> Plan:
+    """The plan with a mean height and a character to keep to, as far as they are known."""
+    given, aims = plan.given.copy(), plan.aims.copy()
+    if character:
+        given["stride"], given["standing"] = 1 + character.stride, 1 + character.standing
+        given["chromatic"] = 1 + character.chromatic
+        given["width"] = min(max(character.above + character.below - 4, 1), 9)
+    if centre is not None:
+        aims["centre"] = centre
+    if centre is not None and character:
+        aims["top"], aims["bottom"] = centre + character.above, centre - character.below
+    return Plan(given, aims, plan.shares)
+
+
+def character_of(melody: Records) -> tuple[int, Character]:
+    """The mean height and the character of a melody, which is a `CANDIDATE` for each note."""
+    return round(melody["step"].mean()), Character.of(melody["step"], melody["degree"] >= 7)
+
+
+def guided(plan: Plan, form: Form, melody: Records) -> Plan:
+    """The plan with a melody's character, outline, cadences and scale to follow."""
+    (given, aims, _), steps = in_character(plan, *character_of(melody)), melody["step"]
     last = closing_notes(form)
-    first = np.append(0, np.unique(last) + 1)[np.unique(last).searchsorted(last)]
+    first = last.searchsorted(last)
     count = last + 1 - first
     stretch = first + (np.arange(len(last)) - first) * np.maximum(count // _STRETCH, 1) // count
     means = np.bincount(stretch, steps) / np.maximum(np.bincount(stretch), 1)
-    aims["outline"], aims["final"] = np.round(means[stretch]), steps[last]
-    aims["top"], aims["bottom"] = steps.max(), steps.min()
-    aims["centre"] = NO_STEP
-    moves = np.minimum(abs(np.diff(steps)), 7) if len(steps) > 1 else np.ones(1)
-    given["guided"], given["stride"] = 1, 1 + np.digitize(moves.mean(), _STRIDE_EDGES)
-    given["standing"] = 1 + np.digitize((moves == 0).mean(), _STANDING_EDGES)
-    shares = np.bincount(model["degree"], minlength=DEGREES) / len(model)
+    aims["outline"], aims["final"] = np.round(means[stretch]), steps[last[closing_uses(form)]]
+    aims["centre"], given["guided"] = NO_STEP, 1
+    shares = np.bincount(melody["degree"], minlength=DEGREES) / len(melody)
     return Plan(given, aims, 1 + np.digitize(shares, _SHARE_EDGES))
 
 
-@jitable
-def describe_aims(melody: Melody, plan: Plan, i: int, given: Any, options: Records) -> None:
-    """Fill in what lies ahead of note i, for every candidate of the gamut."""
-    aim = plan.aims[i]
-    ahead, join = step_of(melody, aim["ahead"]), step_of(melody, aim["join"])
-    given["fixed degree"] = degree_of(melody, aim["ahead"])
-    for k in range(len(options)):
-        option, step = options[k], melody.gamut[k]["step"]
-        option["to next fixed"] = interval(step, ahead)
-        option["join"] = interval(step + aim["moved"], join) if aim["join"] >= 0 else INTERVALS - 1
-        option["from outline"] = interval(aim["outline"], step)
-        option["from centre"] = interval(aim["centre"], step)
-        option["from top"] = interval(aim["top"], step)
-        option["from bottom"] = interval(aim["bottom"], step)
-        option["from final"] = interval(aim["final"], step)
-        option["in template"] = plan.shares[option["degree"]]
+def within(plan: Plan, lowest: int, highest: int) -> Plan:
+    """The plan with its heights moved to lie between two steps, as far as they can."""
+    aims = plan.aims.copy()
+    top, bottom = aims["top"][0], aims["bottom"][0]
+    if top == NO_STEP:
+        return plan
+    move = int(np.clip(0, *sorted((lowest - bottom, highest - top))))
+    for name in ("outline", "centre", "top", "bottom"):
+        if aims[name][0] != NO_STEP:
+            aims[name] = (aims[name] + move).clip(lowest, highest)
+    # A cadence keeps its degree.
+    final = aims["final"]
+    final += (final != NO_STEP) * 7 * ((final < lowest) * 1 - (final > highest))
+    return plan._replace(aims=aims)

@@ -2,62 +2,42 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from attrs import evolve
 
 from bagana.core.arrays import Ints
-from bagana.core.model import Tables
+from bagana.core.character import counted
+from bagana.core.model import Model, Tables
 from bagana.core.music.analysis import bar_form_of
 from bagana.core.music.bar_form import BarForm
 from bagana.core.music.form import Form
-from bagana.core.music.symbols import Word
-from bagana.core.music.template import Sketch
 from bagana.core.music.tune import Tune
-from bagana.core.plan_features import REST_FEATURES, planned_pitch_features, planned_rhythm_features
+from bagana.core.plan_features import (
+    KNOWN_FIGURES,
+    REST_FEATURES,
+    planned_pitch_features,
+    planned_rhythm_features,
+)
 from bagana.core.viewpoints import PITCH, RHYTHM
-from bagana.jit import kernel
-from bagana.models.canvas import canvas_of, traced
-from bagana.models.describing import Sheet, melody_of
-from bagana.models.gamut import alphabet_gamut
-from bagana.models.learning import Learner, Lesson
+from bagana.models.canvas import followed
+from bagana.models.describing import melody_of, planned_choices
+from bagana.models.gamut import alphabet_gamut, mode_number
+from bagana.models.learning import RATE, Learner, Lesson
 from bagana.models.loglinear import Choices
-from bagana.models.pitch_viewpoints import Melody, describe_pitch
-from bagana.models.plan import Plan, describe_aims, guided, planned
-from bagana.models.rhythm_plan import followed
+from bagana.models.plan import character_of, guided, in_character, planned
 from bagana.models.template import form_of
 from bagana.models.timeline import Records
 
 
-@kernel
-def _describe(melody: Melody, plan: Plan, notes: Ints, given: Records, options: Any) -> None:
-    for row, i in enumerate(notes):
-        describe_pitch(melody, i, 0, given[row], options[row])
-        describe_aims(melody, plan, i, given[row], options[row])
-
-
-def planned_choices(melody: Melody, plan: Plan, notes: Ints) -> Choices:
-    """Some of a melody's notes, each as chosen from the whole gamut under a plan."""
-    sheet = Sheet.blank(PITCH, len(notes), len(melody.gamut))
-    sheet.given[:] = plan.given[notes]
-    _describe(melody, plan, notes, sheet.given, sheet.options)
-    return sheet.choices(melody.notes[notes])
-
-
-def _pitches(tune: Tune, form: Form, bars: BarForm, alphabet: Word, symbols: Word) -> list[Choices]:
+def _pitches(tune: Tune, form: Form, bars: BarForm, gamut: Records, notes: Ints) -> list[Choices]:
     """The notes that are no repeats: once with the tune's own outline to follow, once without."""
-    gamut, places = (
-        alphabet_gamut(alphabet, tune.key, symbols),
-        {s: i for i, s in enumerate(alphabet)},
-    )
-    notes = np.array([places[note] for note in tune.notes])
-    # A template that is only a form gives no centre, so some tunes are learned without.
-    has_centre = tune.key and notes.sum() % 4
-    centre = round(gamut["semitone"][notes].mean()) if has_centre else None
-    moments, plan = planned(form, tune.rhythm, Sketch(bars, centre))
+    moments, plan = planned(form, tune.rhythm, bars)
     melody = melody_of(gamut, moments, notes, tune.key, False)
     firsts = np.unique([free for free, _ in form.sources], return_index=True)[1]
-    plans = (plan, guided(plan, form, gamut[melody.notes]))
+    # A template that is only a form has no character, so one tune in five is learned without.
+    sketched = in_character(plan, *character_of(gamut[notes])) if notes.sum() % 5 else plan
+    plans = (sketched, guided(plan, form, gamut[notes]))
     return [planned_choices(melody, each, firsts) for each in plans]
 
 
@@ -66,24 +46,40 @@ def _lesson(parts: Sequence[Choices], groups: Ints) -> Lesson:
     return Lesson.of(data, np.repeat(groups, [len(part.chosen) for part in parts]))
 
 
-def fit_planned(
-    tunes: Sequence[Tune], groups: Ints, symbols: Word, shared_by: int, seed: int
-) -> list[Tables]:
-    """The composer's weights for pitches, for gaps and for rests."""
-    alphabet = tuple(dict.fromkeys(chain(symbols, *(tune.notes for tune in tunes))))
-    pitches, gaps, rests = [], [], []
-    for tune in tunes:
-        form = form_of(tune)
+def _favouring_the_known(tables: Tables) -> Tables:
+    """A drawn rhythm keeps to figures that several tunes have: one odd gap spoils a whole bar."""
+    return tuple(evolve(t, weights=t.weights + KNOWN_FIGURES.get(t.names, 0)) for t in tables)
+
+
+def with_composer(
+    model: Model, tunes: Sequence[Tune], groups: Ints, shared_by: int, seed: int
+) -> Model:
+    """The model with the composer's weights and the corpus's characters."""
+    alphabet = tuple(dict.fromkeys(chain(model.symbols, *(tune.notes for tune in tunes))))
+    places = {symbol: place for place, symbol in enumerate(alphabet)}
+    pitches, gaps, rests, characters = [], [], [], {}
+    for tune, group in zip(tunes, groups.tolist(), strict=True):
+        form, gamut = form_of(tune), alphabet_gamut(alphabet, tune.key, model.symbols)
         bars = bar_form_of(form, tune.rhythm, tune.notes)
-        pitches += _pitches(tune, form, bars, alphabet, symbols)
-        laid = followed(canvas_of(bars), traced(bars, tune.rhythm))
+        notes = np.array([places[note] for note in tune.notes])
+        pitches += _pitches(tune, form, bars, gamut, notes)
+        characters[group] = character_of(gamut[notes])[1], mode_number(tune.key)
+        laid = followed(bars, tune.rhythm)
         gaps.append(laid.only(slice(0, None, 2)))
         rests.append(laid.only(slice(1, None, 2)))
-    return [
-        Learner(attribute, priors, lesson, shared_by, seed).study(lesson, passes).tables
-        for attribute, priors, lesson, passes in (
-            (PITCH, planned_pitch_features(not symbols), _lesson(pitches, groups.repeat(2)), 2),
-            (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 4),
-            (RHYTHM, REST_FEATURES, _lesson(rests, groups), 4),
+    pitch, gap, rest = (
+        Learner(attribute, priors, lesson, shared_by, seed, rate).study(lesson).tables
+        for attribute, priors, lesson, rate in (
+            (PITCH, planned_pitch_features(model.pitched), _lesson(pitches, groups.repeat(2)), RATE),
+            (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 2 * RATE),
+            (RHYTHM, REST_FEATURES, _lesson(rests, groups), 3 * RATE),
         )
-    ]
+    )
+    found, modes = zip(*characters.values(), strict=True)
+    return evolve(
+        model,
+        pitch=evolve(model.pitch, planned=pitch),
+        rhythm=evolve(model.rhythm, planned=_favouring_the_known(gap)),
+        rests=rest,
+        characters=counted(found, modes, shared_by),
+    )

@@ -1,6 +1,6 @@
 """The short-term memory, for pitch and rhythm alike: what followed earlier moments like this."""
 
-from bagana.core.arrays import Floats, Ints
+from bagana.core.arrays import Ints
 from bagana.jit import inlined
 
 # Only so many notes are remembered, which keeps the time linear in a tune's length.
@@ -38,9 +38,9 @@ def share_level(part: float, whole: float) -> int:
 
 
 @inlined
-def strength_level(votes: Floats) -> int:
+def strength_level(votes: float) -> int:
     """A total of votes, from 0 to 7, each level being four times the one before."""
-    return (doublings(int(votes.sum() / 4), 14) + 1) // 2
+    return (doublings(int(votes / 4), 14) + 1) // 2
 
 
 @inlined

@@ -5,19 +5,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bagana.core.arrays import Floats, Ints
-from bagana.core.model import Model
-from bagana.core.viewpoints import DEGREES, INTERVALS, RHYTHM
 from bagana.jit import inlined, jitable, kernel
-from bagana.models.canvas import NO_ONSET, ONSET, OPEN, Canvas
-from bagana.models.describing import Sheet
-from bagana.models.loglinear import Bytes, Choices, Weights, pick, room_for, weigh, weights_of
+from bagana.models.loglinear import Bytes, Weights, pick, weigh
 from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gap
-from bagana.models.timeline import MOMENT, NONE, Records
+from bagana.models.timeline import NONE, Records
 
 # Gaps and rests with less than this share of the likeliest one's chance are not drawn.
 _TAIL = 0.01
 # The viewpoint `reach`: a gap ends on an open tick, on the next settled onset, or where none may.
 _OPEN_TICK, _SETTLED_ONSET, _BARRED = range(3)
+
+# What is settled about a tick. Any other value is an onset, followed by a rest of so many ticks.
+OPEN, NO_ONSET, ONSET = -3, -2, -1
+
+
+class Canvas(NamedTuple):
+    """Stretches to fill. For each tick and the one after the last: its stretch, and its state."""
+
+    stretches: Records
+    stretch_at: Ints
+    states: Ints
 
 
 class Laid(NamedTuple):
@@ -120,15 +127,13 @@ def _rest(real: Ints, weights: Weights, die: float, laid: Laid, i: int, gap: int
 
 @jitable
 def _odds(weights: Weights, laid: Laid, choice: int) -> Floats:
-    odds, options = np.empty(OTHER_GAP + 1), laid.option_bytes[choice]
-    weigh(weights, laid.given_bytes[choice], options, room_for(options), odds)
+    odds, options = np.zeros(OTHER_GAP + 1), laid.option_bytes[choice]
+    weigh(weights, laid.given_bytes[choice], options, odds)
     return odds
 
 
 @kernel
-def _lay(
-    canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Floats, laid: Laid
-) -> int:
+def lay(canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Floats, laid: Laid) -> int:
     """Follow the `real` states if there are any, and otherwise draw. Gives the number of notes."""
     onsets, states = laid.onsets, canvas.states
     # For each gap: 0 if it has not come yet, 2 if its last had a rest, and otherwise 1.
@@ -152,36 +157,9 @@ def _lay(
     return i
 
 
-@inlined
+@jitable
 def _code(ticks: int) -> int:
     for k, gap in enumerate(GAP_TICKS):
         if gap == ticks:
             return k
     return OTHER_GAP
-
-
-def _laid(canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Floats) -> Choices:
-    most = len(dice) // 2
-    unknown = np.full((2, most + 1), [[DEGREES - 1], [INTERVALS - 1]])
-    onsets = Onsets(np.zeros(most + 1, MOMENT), np.full(most + 1, NO_GAP), *unknown)
-    sheet = Sheet.blank(RHYTHM, 2 * most, OTHER_GAP + 1)
-    data = sheet.choices(np.full(2 * most, NONE))
-    count = _lay(canvas, real, gaps, rests, dice, Laid(onsets, sheet.given, sheet.options, *data))
-    return data.only(slice(2 * count))
-
-
-def followed(canvas: Canvas, real: Ints) -> Choices:
-    """The choices that lead to some `traced` states: for each note, its gap and then its rest."""
-    blank = weights_of(RHYTHM, ())
-    dice = np.zeros(4 * np.count_nonzero(real >= ONSET) + 2 * len(canvas.stretches))
-    return _laid(canvas._replace(states=canvas.states.copy()), real, blank, blank, dice)
-
-
-def drawn(canvas: Canvas, model: Model, random: np.random.Generator) -> Ints:
-    """The canvas's states once it is filled: the rest after each onset, and elsewhere under 0."""
-    canvas = canvas._replace(states=canvas.states.copy())
-    most = np.count_nonzero(canvas.states != NO_ONSET) // GAP_TICKS[0]
-    most += 2 * np.count_nonzero(canvas.states >= ONSET)
-    weights = weights_of(RHYTHM, model.rhythm.planned), weights_of(RHYTHM, model.rests)
-    _laid(canvas, np.zeros(0, np.int64), *weights, random.random(2 * most))
-    return canvas.states[:-1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from bagana.core.arrays import Ints
 from bagana.core.viewpoints import GAPS, LAGS
-from bagana.jit import inlined, jitable
+from bagana.jit import inlined, jitable, kernel
 from bagana.models.recall import (
     SPAN,
     bar_of,
@@ -92,14 +92,16 @@ def _passages(onsets: Onsets, i: int, given: Any, options: Records) -> None:
     moments, now = onsets.moments, onsets.moments[i]
     # By gap: times heard, times heard from this place, the longest passage, the longest in place.
     found, votes = np.zeros((4, len(options)), np.int64), np.zeros(len(options))
-    fresh, longest = max(i - SPAN, 0), 0
+    fresh, longest, passage, total = max(i - SPAN, 0), 0, 0, 0.0
     for j in range(max(i - SPAN, 0), i):
         gap, run = onsets.gaps[j + 1], common_run(onsets.gaps, j + 1, i + 1)
         found[0, gap], found[2, gap] = found[0, gap] + 1, max(found[2, gap], run + 1)
         weight = metrical_likeness(now["onset"] - moments[j]["onset"], now["bar"], now["pulse"])
         if moments[j]["place"] == now["place"]:
             found[1, gap], found[3, gap] = found[1, gap] + 1, max(found[3, gap], run + 1)
-        votes[gap] += weight * _BY_GAPS[run] * _BY_NOTES[common_run(onsets.degrees, j + 1, i + 1)]
+            passage = max(passage, run + 1)
+        weight *= _BY_GAPS[run] * _BY_NOTES[common_run(onsets.degrees, j + 1, i + 1)]
+        votes[gap], total = votes[gap] + weight, total + weight
         longest = max(longest, moments[j + 1]["gap"])
         if 4 * moments[j + 1]["gap"] >= 3 * longest and moments[j + 1]["gap"] > now["pulse"]:
             fresh = j + 1
@@ -107,8 +109,7 @@ def _passages(onsets: Onsets, i: int, given: Any, options: Records) -> None:
     given["bars since long note"] = min(
         2 * (now["onset"] - moments[fresh]["onset"]) // now["bar"], 8
     )
-    given["longest passage"], given["votes"] = found[3].max(), strength_level(votes)
-    total = votes.sum()
+    given["longest passage"], given["votes"] = passage, strength_level(total)
     for k in range(len(options)):
         option = options[k]
         option["heard"], option["heard here"] = doublings(found[0, k], 7), doublings(found[1, k], 7)
@@ -141,3 +142,10 @@ def _lagged(onsets: Onsets, i: int, lag: int, given: Any, options: Records) -> N
         on, later = moments[k]["onset"] == then + gap, k > j + 1 or moments[k]["onset"] < then + gap
         options[number]["match"][lag] = (2 if on else 3) if later else int(on)
     options[OTHER_GAP]["match"][lag] = 3
+
+
+@kernel
+def describe_gaps(onsets: Onsets, given: Records, options: Any) -> None:
+    """Fill in a row for the gap after each note but the last."""
+    for i in range(len(onsets.gaps) - 1):
+        describe_gap(onsets, i, given[i], options[i])

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from bagana.core.arrays import Bools, Ints
+from bagana.core.arrays import Ints
 from bagana.core.music.form import Form
 from bagana.core.music.rhythm import Rhythm, Timing
 from bagana.models.timeline import Records
@@ -12,7 +12,7 @@ from bagana.models.timeline import Records
 # Shorter than the tune's usual note, the same, up to twice as long, longer.
 _LENGTH_EDGES = (0.9, 1.2, 2.5)
 # The viewpoint `cadence`.
-_ENDS_TUNE, _ENDS_PART, _LEADS_BACK = range(3)
+_LEADS_BACK, _ENDS_PART, _ENDS_TUNE = range(3)
 
 
 @lru_cache(maxsize=8192)
@@ -76,16 +76,27 @@ def parts_and_bars(form: Form, moments: Records) -> tuple[Ints, Ints]:
     return part, bar
 
 
-def in_parts(form: Form, moments: Records, free: Ints, unmoved: Bools) -> dict[str, Ints]:
-    """Places in a part. Tied notes share the place that is nearest a cadence: it asks the most."""
-    (part, bar), last = parts_and_bars(form, moments), closing_notes(form)
+def closing_uses(form: Form) -> Ints:
+    """For each written note, the one tied to it that is nearest a cadence: most is asked there."""
+    free, shift = np.array(form.sources).T
+    last = closing_notes(form)
+    order = np.lexsort((last != form.played[-1], last - np.arange(len(last)), shift != 0, free))
+    nearest: Ints = order[free[order].searchsorted(free)]
+    return nearest
+
+
+def in_parts(form: Form, moments: Records) -> dict[str, Ints]:
+    """Places in a part, and the way to the cadence."""
+    (part, bar), last, nearest = (
+        parts_and_bars(form, moments),
+        closing_notes(form),
+        closing_uses(form),
+    )
     kinds = np.full(len(moments), _ENDS_PART)
     kinds[[ending[-1] for _, *endings in form.blocks for ending in endings[:-1]]] = _LEADS_BACK
     kinds[form.played[-1]] = _ENDS_TUNE
     beats = (moments["onset"] + moments["duration"] - 1)[last] - moments["onset"]
     beats, notes_left = beats.clip(0) // moments["pulse"], last - np.arange(len(last))
-    order = np.lexsort((kinds[last], notes_left, ~unmoved, free))
-    nearest = order[free[order].searchsorted(free)]
     return {
         "part": part,
         "bar of part": np.where(bar < 0, 8, bar % 8),

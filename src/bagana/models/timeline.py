@@ -1,5 +1,6 @@
 """When each written note sounds, and what that says about it. Nothing here looks ahead."""
 
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -27,6 +28,11 @@ MOMENT = np.dtype(
 )
 
 
+def ticks_of(length: Fraction) -> int:
+    """A length in quarter notes, to the nearest tick."""
+    return (2 * TICKS * length.numerator + length.denominator) // (2 * length.denominator)
+
+
 def metre_number(metre: Metre) -> int:
     """The viewpoint `metre`."""
     return (*METRES, str(metre)).index(str(metre))
@@ -38,8 +44,8 @@ def _in_ticks(timing: Timing) -> tuple[int, ...]:
     times = (timing.position, timing.rest_before, timing.duration + timing.rest_after)
     lengths = (timing.duration, metre.bar, metre.pulse)
     return (
-        *(round(time * TICKS) for time in times),
-        *(max(round(length * TICKS), 1) for length in lengths),
+        *map(ticks_of, times),
+        *(max(ticks_of(length), 1) for length in lengths),
         metre_number(metre),
     )
 

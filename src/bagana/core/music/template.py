@@ -2,6 +2,7 @@
 
 from attrs import Factory, field, frozen
 
+from bagana.core.character import Character
 from bagana.core.errors import InputError
 from bagana.core.music.bar_form import BarForm
 from bagana.core.music.chord import ChordChange
@@ -26,12 +27,13 @@ class Pin:
 class Sketch:
     """What was drawn for a whole new tune, beyond its ties.
 
-    `bar_form` says which bars vary which, and `centre` is the mean pitch to aim at, in semitones
-    above the tonic.
+    `bar_form` says which bars vary which. `centre` is the mean height to aim at, in steps above
+    the tonic or along the alphabet.
     """
 
     bar_form: BarForm
     centre: int | None = None
+    character: Character | None = None
 
 
 def _even_beats(template: "Template") -> Rhythm:

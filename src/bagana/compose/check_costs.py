@@ -1,0 +1,48 @@
+"""What a value for a free note costs, in the terms that it completes."""
+
+from typing import NamedTuple
+
+from bagana.core.arrays import Floats, Ints
+from bagana.jit import inlined
+from bagana.models.timeline import Records
+
+# What breaking a hard term costs. It is finite, so that a draw with no way out still ends.
+HARD_BITS = 120.0
+
+
+class Checks(NamedTuple):
+    """Those from `due[f]` to `due[f + 1]` can be made once free note f is drawn.
+
+    A check's slots and their factors run from its `start` to its `stop`, and the sum of the symbols
+    times the factors is its key. If `words` is 0 it costs `bits` times `costs[first + key]`;
+    otherwise it costs `bits` if the key is among so many sorted `keys` from `first` on.
+    """
+
+    due: Ints
+    checks: Records
+    slots: Ints
+    factors: Ints
+    costs: Floats
+    keys: Ints
+    slot_notes: Ints
+    slot_symbols: Ints
+
+
+@inlined
+def bits_of(checks: Checks, free: int, values: Ints) -> float:
+    """What the checks that fall due at a free note cost, given the values so far."""
+    total = 0.0
+    for check in checks.checks[checks.due[free] : checks.due[free + 1]]:
+        key, first = 0, check["first"]
+        for k in range(check["start"], check["stop"]):
+            slot = checks.slots[k]
+            key += checks.factors[k] * checks.slot_symbols[slot, values[checks.slot_notes[slot]]]
+        if not check["words"]:
+            total += check["bits"] * checks.costs[first + key]
+            continue
+        count = check["words"]
+        while count > 1:
+            first += count // 2 * (checks.keys[first + count // 2] <= key)
+            count -= count // 2
+        total += check["bits"] * (checks.keys[first] == key)
+    return total

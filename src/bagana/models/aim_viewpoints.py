@@ -1,0 +1,62 @@
+"""Computes the viewpoints of pitch that look ahead, and describes a melody's notes in full."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bagana.core.arrays import Ints
+from bagana.core.viewpoints import INTERVALS
+from bagana.jit import jitable, kernel
+from bagana.models.pitch_viewpoints import Melody, degree_of, describe_pitch, interval, step_of
+from bagana.models.timeline import Records
+
+# `ahead` is the next note that is already fixed when this one is drawn. `join` is another fixed
+# note that is heard beside this one or a repeat of it, which is `moved` so many steps. `outline`,
+# `top`, `bottom` and `final` are heights taken from the template's melody, or `NO_STEP`.
+# With no melody, a sketch may give the whole tune's mean height, its `centre`.
+AIM = np.dtype(
+    [
+        (name, np.int64)
+        for name in ("ahead", "join", "moved", "outline", "top", "bottom", "final", "centre")
+    ]
+)
+
+
+class Plan(NamedTuple):
+    """For each note, its context as far as it is known, and an `AIM`.
+
+    `shares` says of each degree how much the template's melody uses it: 0 if there is none.
+    """
+
+    given: Records
+    aims: Records
+    shares: Ints
+
+
+@jitable
+def describe_aims(melody: Melody, plan: Plan, i: int, given: Any, options: Records) -> None:
+    """Fill in what lies ahead of note i, for every candidate of the gamut."""
+    aim, gamut, notes = plan.aims[i], melody.gamut, melody.notes
+    ahead, join = step_of(gamut, notes, aim["ahead"]), step_of(gamut, notes, aim["join"])
+    given["fixed degree"] = degree_of(gamut, notes, aim["ahead"])
+    for k in range(len(options)):
+        option, step = options[k], gamut[k]["step"]
+        option["to next fixed"] = interval(step, ahead)
+        option["join"] = interval(step + aim["moved"], join) if aim["join"] >= 0 else INTERVALS - 1
+        option["from outline"] = interval(aim["outline"], step)
+        option["from centre"] = interval(aim["centre"], step)
+        option["from top"] = interval(aim["top"], step)
+        option["from bottom"] = interval(aim["bottom"], step)
+        option["from final"] = interval(aim["final"], step)
+        option["in template"] = plan.shares[option["degree"]]
+
+
+@kernel
+def describe_notes(
+    melody: Melody, plan: Plan, notes: Ints, firsts: Ints, given: Records, options: Any
+) -> None:
+    """Fill in a row for each of some notes. A listener's plan is empty."""
+    for row, i in enumerate(notes):
+        describe_pitch(melody, i, firsts[row], given[row], options[row])
+        if len(plan.aims):
+            describe_aims(melody, plan, i, given[row], options[row])
