@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from attrs import frozen
 
+from bagana.compose.cadences import cadence_bias
 from bagana.compose.check_costs import Checks
 from bagana.compose.checks import checks_of, reachable
 from bagana.compose.chord_tones import chord_bias
@@ -16,6 +17,7 @@ from bagana.core.music.analysis import bar_form_of
 from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Word, degree_in
 from bagana.core.music.template import Sketch
+from bagana.core.plan_features import LEANINGS
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
 from bagana.core.progress import OnProgress, quiet
@@ -24,16 +26,18 @@ from bagana.models.aim_viewpoints import Plan
 from bagana.models.describing import Sheet, listening, melody_of
 from bagana.models.gamut import alphabet_gamut
 from bagana.models.loglinear import weights_of
-from bagana.models.pitch_viewpoints import Melody
+from bagana.models.melody import NO_STEP, Melody
 from bagana.models.plan import guided, in_character, planned, within
 from bagana.models.timeline import NONE, Records, timeline
 
 # Each try has more particles than the last, and is made only if that one left a fault.
 _PARTICLES = (8, 32, 128)
 # Chances are raised to this power, and those under this share of the best are a last resort.
-_SHARPNESS, _TAIL = 1.15, 0.02
+_SHARPNESS, _TAIL = 1.1, 0.02
 # So many pinned notes after a drawn one say how well it leads into them.
 _JOINING = 3
+# A finished draw loses so many bits for each step by which its compass is not the plan's.
+_COMPASS_BITS = 2.0
 # A user's metric is a mean. For each note, one unit of it costs so many bits.
 _METRIC_BITS = 8.0
 
@@ -80,8 +84,10 @@ class Composer:
             heard_as,
             *((1.0, 0.0) if plain else (_SHARPNESS, _TAIL)),
         )
-        checks = checks_of(problem, turns, list(_biases(problem, spec)))
-        composer = model.pitch.planned, _blank(spec, model, moments), plan.given
+        closing = [] if plain else [(bias, 1.0) for bias in cadence_bias(problem, spec)]
+        checks = checks_of(problem, turns, [*_biases(problem, spec), *closing])
+        tables = model.pitch.planned + LEANINGS * (model.pitched and not plain)
+        composer = tables, _blank(spec, model, moments), plan.given
         # With no bounds the listener has no room to work in, and so is not asked.
         listener = (
             ((), heard, plan.given[:0]) if bounds is None else (model.pitch.both, heard, plan.given)
@@ -97,12 +103,20 @@ class Composer:
             arguments = (task, self.checks, self.plan, *ears, task.allowed.argmax(axis=1), dice)
             draw.load(progress, *arguments)
             rows, log_weights, misses = draw(*arguments)
+            log_weights -= _COMPASS_BITS * self._off_compass(rows)
             # Adding Gumbel noise and sorting draws the particles in turn by their weights.
             order = np.argsort(-log_weights * np.log(2) - random.gumbel(size=count))
             best.append(_best(self.problem, rows[order], misses[order]))
             if not any(best[-1][0][:-1]):
                 break
         return ints(min(best, key=lambda found: found[0])[1])
+
+    def _off_compass(self, rows: Ints) -> Ints:
+        """For each draw, the steps by which it misses the highest and lowest notes of the plan."""
+        aim, problem = self.plan.aims[0], self.problem
+        steps = self.composer[1].gamut["step"][problem.symbols(rows)]
+        off: Ints = abs(steps.max(axis=1) - aim["top"]) + abs(steps.min(axis=1) - aim["bottom"])
+        return off * (aim["top"] != NO_STEP and self.task.tail > 0)
 
 
 def draw_notes(

@@ -15,7 +15,8 @@ from bagana.core.arrays import Bools, Floats, Ints
 from bagana.jit import inlined, jitable, kernel
 from bagana.models.aim_viewpoints import Plan, describe_aims
 from bagana.models.loglinear import Bytes, Weights, greatest, pick, weigh
-from bagana.models.pitch_viewpoints import NO_STEP, Melody, describe_pitch, step_of
+from bagana.models.melody import NO_STEP, Melody, step_of
+from bagana.models.pitch_viewpoints import describe_pitch
 from bagana.models.timeline import Records
 
 # A written note's part in the draw.

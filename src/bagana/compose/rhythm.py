@@ -6,15 +6,13 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.model import Model
-from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.bars import bars_of
 from bagana.core.music.parted_form import block_starts
 from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing
-from bagana.core.music.splicing import with_bars
-from bagana.core.music.template import Pin, Template
+from bagana.core.music.template import Template
 from bagana.core.viewpoints import TICKS
 from bagana.models.canvas import STRETCH, canvas_on, drawn
 from bagana.models.rhythm_plan import NO_ONSET, ONSET, OPEN, Canvas
@@ -92,13 +90,3 @@ def _run(opening: Timing, length: Fraction, states: Ints) -> Iterator[Timing]:
         rest *= rest < stop - start
         before = ZERO if tick else opening.rest_before
         yield Timing(stop - start - rest, opening.position + start, opening.metre, before, rest)
-
-
-def redrawn(
-    model: Model, template: Template, numbers: Collection[int], seed: Sequence[int]
-) -> Template:
-    """The template with a new rhythm in some bars, and every other note pinned to its melody."""
-    new = with_bars(template, draw_bars(model, template, numbers, seed))
-    notes = zip(new.melody or (), bar_numbers(bars_of(new.rhythm)), strict=False)
-    kept = (Pin(note, symbol) for note, (symbol, bar) in enumerate(notes) if bar not in numbers)
-    return evolve(new, pins=tuple(kept))

@@ -32,15 +32,12 @@ _PITCH_LONG = tables("""
     degree | mode, last degree, degree before last
     degree | last degree, degree before last, third degree back
     degree | beat, bar of tune
-    degree | duration, bar of tune
     degree | mode, duration, beat
-    degree | strong degree, beat
     degree | this half bar
     degree | last half bar, beat
     note | opening
     note | last note
     note | last note, note before last
-    note | notes heard, mode
     note | last note, place in bar, bar of tune
     semitones
     semitones | last interval
@@ -49,45 +46,59 @@ _PITCH_LONG = tables("""
     interval | last interval, interval before last, third direction back
     interval | last interval, last degree, beat
     interval | last interval, duration, gap before
+    interval | last interval, duration, gap before, beat
     interval | last interval, interval before last, beat
     interval | beat, duration, gap before
     interval | metre, place in bar, gap before
     interval | place in bar, bar of tune
     interval | last degree, duration, gap before
-    interval | last degree, bar of tune, duration
     from strong beat | beat, duration
     from strong beat | strong degree, beat
     half bar chord | beat
+    half bar chord | last interval
     bar chord | beat
+    from strong beat | last interval, beat
+    from strong beat | strong interval, beat
+    from strong beat | strong interval, strong degree, beat
     interval | since long note, duration
-    degree | long degree, duration
-    from phrase start | duration
 """)
 _PITCH_SHORT = tables("""
-    from highest | compass
-    from lowest | compass
     from highest | notes heard
-    from mean | gap before
     heard | notes heard
     degree heard | notes heard
-    recency
     follower
-    passage | longest passage
+    best vote
+    best vote | votes
+    match: beat | last interval, beat
+    from lowest | notes heard
+    from mean
+    vote | notes heard
+    passage | votes
+    match: 4 bars | likeness: 4 bars
+    match: 8 bars | likeness: 8 bars
     passage in place | longest passage
-    moved passage
     vote
     vote | votes
     moved vote
     moved vote | moved votes
     match* | echo*, rhythm*
-    match* | likeness*, beat
 """)
 _PITCH_BOTH = tables("""
     vote | bar of tune, beat
     recency | beat, duration
     match: 2 bars | bar of tune, echo: 2 bars
     match: 4 bars | bar of tune, echo: 4 bars
-    match: bar | bar of tune, echo: bar
+""")
+
+# Fingers and other symbols have no scale and no harmony, and their corpora are small. So they have
+# few tables, and the first-order one, which alone is given their mode, learns fast.
+QUICKENED = {("note", "mode", "last note"): 8}
+_SYMBOLS_LONG = tables("""
+    note | opening
+    note | mode, last note
+    note | last note, note before last
+    note | last note, beat
+    interval | last interval
 """)
 
 _RHYTHM_LONG = tables("""
@@ -126,21 +137,20 @@ _RHYTHM_BOTH = tables("""
 """)
 
 
-def pitch_priors(pitched: bool) -> dict[Names, Floats]:
+def _pitch_priors() -> dict[Names, Floats]:
     """What holds of nearly any melody: small intervals, notes of the scale, a middle register."""
     leaps = abs(np.arange(-WIDEST_SEMITONES, WIDEST_SEMITONES + 1))
     by_leap = np.append(-0.3 * np.maximum(leaps - 2, 0) - 3.0 * (leaps == WIDEST_SEMITONES), 0)
     opening = np.zeros((2, NOTES))
     opening[1, :32] = -0.3 * abs(np.arange(32) - 14)
-    priors = {
+    return {
         ("semitones",): by_leap,
         ("degree",): np.repeat([0, -2.5, 0], [7, 14, 1]),
         ("note", "opening"): opening,
     }
-    return priors if pitched else {}
 
 
-def rhythm_priors() -> dict[Names, Floats]:
+def _rhythm_priors() -> dict[Names, Floats]:
     """Gaps near an eighth note are likelier, and so are simple places in the bar."""
     by_gap = -0.7 * abs(np.log2(np.array(GAPS) / 24)) - 1.5 * (np.array(GAPS) % 6 > 0)
     # By the beats that a gap passes over, and where in the beat it ends.
@@ -158,14 +168,18 @@ _MOVED: Priors = {("moved vote",): np.array([0, 0, 0, 0.1, 0.2, 0.35, 0.5, 0.7, 
 
 
 def pitch_features(memory: Memory, pitched: bool) -> Priors:
-    long, short = {**_PITCH_LONG, **pitch_priors(pitched)}, {**_PITCH_SHORT, **_RECALL, **_MOVED}
-    if memory == "short":
-        return {**short, **pitch_priors(pitched)}
-    return long if memory == "long" else {**long, **short, **_PITCH_BOTH}
+    short = {**_PITCH_SHORT, **_RECALL, **_MOVED}
+    if pitched:
+        long, both = {**_PITCH_LONG, **_pitch_priors()}, _PITCH_BOTH
+        short |= _pitch_priors()
+    else:
+        long, both = dict(_SYMBOLS_LONG), {}
+        short = {n: prior for n, prior in short.items() if "vote" in n[0] or "passage" in n[0]}
+    return {"long": long, "short": short, "both": {**long, **short, **both}}[memory]
 
 
 def rhythm_features(memory: Memory) -> Priors:
-    long, short = {**_RHYTHM_LONG, **rhythm_priors()}, {**_RHYTHM_SHORT, **_RECALL}
+    long, short = {**_RHYTHM_LONG, **_rhythm_priors()}, {**_RHYTHM_SHORT, **_RECALL}
     if memory == "short":
-        return {**short, **rhythm_priors()}
+        return {**short, **_rhythm_priors()}
     return long if memory == "long" else {**long, **short, **_RHYTHM_BOTH}

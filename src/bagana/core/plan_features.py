@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats
 from bagana.core.features import Priors, pitch_features, rhythm_features, tables
+from bagana.core.model import Tables, table_of
 from bagana.core.viewpoints import DEGREES, GAPS, WIDEST_STEPS
 
 _PITCH = tables("""
@@ -29,7 +30,9 @@ _PITCH = tables("""
     interval | stride, last interval
     interval | standing
     half bar chord | stride
-    half bar chord | last interval
+    match* | likeness*, beat
+    moved passage
+    recency
     from highest | guided, part, quarter of tune
     from lowest | guided, part, quarter of tune
     from highest | guided, compass
@@ -69,6 +72,7 @@ _PITCH = tables("""
     from highest | width, compass
     from lowest | width, compass
 """)
+_FOR_SYMBOLS = ("note", "to next fixed", "join", "from outline", "from final", "match: source")
 _RHYTHM = tables("""
     reach
     reach | beats to end, beat
@@ -81,8 +85,8 @@ _RHYTHM = tables("""
 # What the composer adds to the weight of each gap that several tunes have in these contexts.
 KNOWN_FIGURES = {
     ("gap", "metre", "place in bar"): 2.5,
-    ("gap", "metre", "place in bar", "last gap"): 1.0,
-    ("gap", "beat", "last gap", "gap before last"): 1.0,
+    ("gap", "metre", "place in bar", "last gap"): 0.6,
+    ("gap", "beat", "last gap", "gap before last"): 0.4,
 }
 REST_FEATURES: Priors = {
     **tables("""
@@ -127,7 +131,8 @@ def plan_priors(pitched: bool) -> Priors:
 
 
 def planned_pitch_features(pitched: bool) -> Priors:
-    return {**pitch_features("both", pitched), **_PITCH, **plan_priors(pitched)}
+    own = {names: None for names in _PITCH if pitched or names[0] in _FOR_SYMBOLS}
+    return {**pitch_features("both", pitched), **own, **plan_priors(pitched)}
 
 
 def planned_rhythm_features() -> Priors:
@@ -137,3 +142,23 @@ def planned_rhythm_features() -> Priors:
         if not {"last degree", "last interval"} & set(names)
     }
     return {**known, **_RHYTHM, ("reach",): np.array([0, 0.5, -10, 0])}
+
+
+def _leanings() -> Tables:
+    """Habits that a draw has less of than real tunes, since sharpening favours the plain step."""
+    sets = np.arange(128)
+    # The degrees so far, counted from the candidate, make with it two or three notes of a triad.
+    triads = (0b0010101, 0b0101001, 0b0100101)
+    is_triad = np.any([sets & ~triad == 0 for triad in triads], axis=0) & (sets > 1)
+    colour = np.zeros((4, DEGREES))
+    colour[2:, 7:-1] = 0.8
+    return (
+        table_of(("bar chord",), 0.35 * is_triad),
+        table_of(("degree", "chromatic"), colour),
+        table_of(("moved vote",), np.repeat([0, 0.2], [6, 3])),
+        table_of(("heard",), np.repeat([0.25, 0], [1, 7])),
+    )
+
+
+# What the composer adds to the learned weights of pitches.
+LEANINGS = _leanings()

@@ -7,7 +7,8 @@ import numpy as np
 from bagana.core.arrays import Ints
 from bagana.core.viewpoints import INTERVALS
 from bagana.jit import jitable, kernel
-from bagana.models.pitch_viewpoints import Melody, degree_of, describe_pitch, interval, step_of
+from bagana.models.melody import Melody, degree_of, interval, step_of
+from bagana.models.pitch_viewpoints import describe_pitch
 from bagana.models.timeline import Records
 
 # `ahead` is the next note that is already fixed when this one is drawn. `join` is another fixed

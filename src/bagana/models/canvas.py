@@ -1,6 +1,5 @@
 """A canvas: the time that a rhythm is to fill, with what the form says about each stretch."""
 
-
 from functools import lru_cache
 
 import numpy as np

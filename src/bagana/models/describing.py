@@ -20,7 +20,7 @@ from bagana.core.viewpoints import (
 from bagana.models.aim_viewpoints import AIM, Plan, describe_notes
 from bagana.models.gamut import MIDI_PITCHES, alphabet_gamut, midi_gamut, mode_number
 from bagana.models.loglinear import Bytes, Choices
-from bagana.models.pitch_viewpoints import NO_STEP, Melody
+from bagana.models.melody import NO_STEP, Melody
 from bagana.models.rhythm_viewpoints import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gaps
 from bagana.models.timeline import Records, timeline
 

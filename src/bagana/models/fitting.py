@@ -1,23 +1,23 @@
 """Fits the model of melody to tunes, and cross-validates it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from operator import call
-from typing import Any
 
 import numpy as np
 from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.features import Priors, pitch_features, rhythm_features
-from bagana.core.model import MEMORIES, Memories, Memory, Model, Tables
+from bagana.core.model import MEMORIES, Memories, Memory, Model
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
 from bagana.core.ranges import ranges_of
 from bagana.core.viewpoints import PITCH, RHYTHM, Attribute
 from bagana.models.describing import NEAR, gap_choices, heard, pitch_choices
 from bagana.models.learning import Learner, Lesson, on_every_core
+from bagana.models.melody import Melody
 from bagana.models.plan_fitting import with_composer
 
 # A feature has a weight of its own only if so many tunes have it, so none spells out one tune.
@@ -26,7 +26,7 @@ SHARED_BY = 3
 # decides the features, which bounds the size of a style.
 _BATCH_NOTES = 60_000
 # Finding a tune's form is slow, so the composer learns from at most so many.
-_ANALYSED = 700
+_ANALYSED = 600
 
 
 def _symbols(tunes: Sequence[Tune], alphabet: Word | None) -> Word:
@@ -47,14 +47,14 @@ def batches(tunes: Sequence[Tune], seed: int, notes: int = _BATCH_NOTES) -> list
     return np.split(order, np.flatnonzero(np.diff((ends - ends[0]) // notes)) + 1)
 
 
-def _lesson(attribute: Attribute, tunes: Sequence[Tune], groups: Ints, symbols: Word) -> Lesson:
-    melodies = [heard(tune, symbols) for tune in tunes]
+def _lesson(attribute: Attribute, melodies: Sequence[Melody], groups: Ints) -> Lesson:
     data = pitch_choices(melodies, NEAR) if attribute is PITCH else gap_choices(melodies)
-    return Lesson.of(data, np.repeat(groups, [len(t.notes) - (attribute is RHYTHM) for t in tunes]))
+    counts = [len(melody.notes) - (attribute is RHYTHM) for melody in melodies]
+    return Lesson.of(data, np.repeat(groups, counts))
 
 
-def _features(attribute: Attribute, pitched: bool) -> Callable[[Memory], Priors]:
-    return partial(pitch_features, pitched=pitched) if attribute is PITCH else rhythm_features
+def _features(attribute: Attribute, memory: Memory, pitched: bool) -> Priors:
+    return pitch_features(memory, pitched) if attribute is PITCH else rhythm_features(memory)
 
 
 def fit(
@@ -73,36 +73,37 @@ def fit(
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
     pitched, parts = bool(tunes[0].key), batches(tunes, seed)
 
-    def lessons(attribute: Attribute) -> Iterator[Lesson]:
-        for part in parts:
-            yield _lesson(attribute, [tunes[i] for i in part], numbers[part], symbols)
+    learners: dict[tuple[Attribute, Memory], Learner] = {}
 
-    def memories(attribute: Attribute) -> dict[str, Tables]:
-        features, learners = _features(attribute, pitched), []
-        for number, lesson in enumerate(lessons(attribute)):
-            if not number:
-                learners = [
-                    Learner(attribute, features(memory), lesson, shared_by, seed).study(lesson)
-                    for memory in MEMORIES
-                ]
-            else:
-                # The short-term memory has so few weights that one batch settles them.
-                for learner in learners[::2]:
-                    learner.study(lesson, passes=1)
-            del lesson
-        return {memory: each.tables for memory, each in zip(MEMORIES, learners, strict=True)}
+    def study(attribute: Attribute, melodies: Sequence[Melody], part: Ints) -> None:
+        lesson = _lesson(attribute, melodies, numbers[part])
+        for memory in MEMORIES:
+            if (attribute, memory) not in learners:
+                priors = _features(attribute, memory, pitched)
+                learners[attribute, memory] = Learner(attribute, priors, lesson, shared_by, seed)
+            elif memory == "short":
+                continue  # It has so few weights that one batch settles them.
+            learners[attribute, memory].study(lesson, once=len(parts) > 2)
+
+    def listen() -> None:
+        for part in parts:
+            melodies = [heard(tunes[i], symbols) for i in part]
+            on_every_core(partial(study, melodies=melodies, part=part), (PITCH, RHYTHM))
 
     sample = parts[0][:_ANALYSED]
     analysed = [tunes[i] for i in sample]
     blank = Model(pitched, symbols, Memories(), Memories(), ranges_of(analysed, symbols))
-    jobs: list[Callable[[], Any]] = [
+    jobs: list[Callable[[], Model | None]] = [
         partial(with_composer, blank, analysed, numbers[sample], shared_by, seed),
-        partial(memories, PITCH),
-        partial(memories, RHYTHM),
+        listen,
     ]
-    composer, pitch, rhythm = on_every_core(call, jobs)
-    model: Model = composer
-    return evolve(model, pitch=evolve(model.pitch, **pitch), rhythm=evolve(model.rhythm, **rhythm))
+    model = on_every_core(call, jobs)[0]
+    assert model
+    pitch, rhythm = (
+        evolve(own, **{memory: learners[attribute, memory].tables for memory in MEMORIES})
+        for attribute, own in ((PITCH, model.pitch), (RHYTHM, model.rhythm))
+    )
+    return evolve(model, pitch=pitch, rhythm=rhythm)
 
 
 def fit_folds(
@@ -118,24 +119,29 @@ def fit_folds(
     """For each fold, a model of the tunes in all the others. It has only this memory."""
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
     pitched, fold_of = bool(tunes[0].key), np.asarray(folds)
-    parts = batches(tunes, seed)
+    parts, names = batches(tunes, seed), sorted(set(fold_of.tolist()))
+    learners: dict[tuple[Attribute, int], Learner] = {}
 
-    def by_fold(attribute: Attribute) -> dict[int, Memories]:
-        priors = _features(attribute, pitched)(memory)
-        learners: dict[int, Learner] = {}
+    def study(wholes: dict[Attribute, Lesson], which: tuple[Attribute, int]) -> None:
+        attribute, fold = which
+        whole = wholes[attribute]
+        others = fold_of[whole.groups] != fold
+        lesson = Lesson(whole.data, whole.among[others], numbers[whole.groups[others]])
+        if which not in learners:
+            priors = _features(attribute, memory, pitched)
+            learners[which] = Learner(attribute, priors, lesson, shared_by, seed)
+        learners[which].study(lesson, once=len(parts) > 2)
 
-        def study(whole: Lesson, fold: int) -> None:
-            others = fold_of[whole.groups] != fold
-            lesson = Lesson(whole.data, whole.among[others], numbers[whole.groups[others]])
-            if fold in learners:
-                learners[fold].study(lesson, passes=1)
-            else:
-                learners[fold] = Learner(attribute, priors, lesson, shared_by, seed).study(lesson)
-
-        for part in parts:
-            whole = _lesson(attribute, [tunes[i] for i in part], part, symbols)
-            on_every_core(partial(study, whole), sorted(set(fold_of.tolist())))
-        return {fold: Memories(**{memory: found.tables}) for fold, found in learners.items()}
-
-    pitch, rhythm = by_fold(PITCH), by_fold(RHYTHM)
-    return {fold: Model(pitched, symbols, pitch[fold], rhythm[fold]) for fold in pitch}
+    for part in parts:
+        melodies = [heard(tunes[i], symbols) for i in part]
+        wholes = {attribute: _lesson(attribute, melodies, part) for attribute in (PITCH, RHYTHM)}
+        on_every_core(partial(study, wholes), list(product(wholes, names)))
+    return {
+        fold: Model(
+            pitched,
+            symbols,
+            Memories(**{memory: learners[PITCH, fold].tables}),
+            Memories(**{memory: learners[RHYTHM, fold].tables}),
+        )
+        for fold in names
+    }

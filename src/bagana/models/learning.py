@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from bagana.core.arrays import Ints
-from bagana.core.features import Priors
+from bagana.core.features import QUICKENED, Priors
 from bagana.core.model import Tables
 from bagana.core.parallel import each
 from bagana.core.viewpoints import Attribute
@@ -20,7 +20,7 @@ R = TypeVar("R")
 # AdaGrad's rate for a table of one cell. A larger table is slower, since it fits noise sooner.
 RATE, _SLOWING = 0.12, 0.2
 # So many choices are seen in all, within these numbers of passes.
-_STEPS, _PASSES = 20_000, (2, 5)
+_STEPS, _PASSES = 25_000, (2, 4)
 _PARTS, _AVERAGED = 8, 3
 
 
@@ -42,19 +42,30 @@ class Learner:
     """One set of weights while it is fitted. The first lesson decides its features."""
 
     def __init__(
-        self, attribute: Attribute, priors: Priors, first: Lesson, shared_by: int, seed: int, rate: float = RATE
+        self,
+        attribute: Attribute,
+        priors: Priors,
+        first: Lesson,
+        shared_by: int,
+        seed: int,
+        rate: float = RATE,
     ) -> None:
         self._tables = shared_features(
             attribute, priors, first.data, first.among, first.groups, shared_by
         )
         self._weights = laid_out(attribute, self._tables)
         self._squares = np.ones(len(self._weights.values))
-        self._rates = np.array([rate / (len(t.cells) + 10) ** _SLOWING for t in self._tables])
+        self._rates = np.array(
+            [
+                rate * QUICKENED.get(t.names, 1) / (len(t.cells) + 10) ** _SLOWING
+                for t in self._tables
+            ]
+        )
         self._random = np.random.default_rng(seed)
 
-    def study(self, lesson: Lesson, passes: int | None = None) -> "Learner":
+    def study(self, lesson: Lesson, once: bool = False) -> "Learner":
         """The weights end as their mean over the last steps, which is steadier than any one."""
-        count = passes or np.clip(_STEPS // (len(lesson.among) + 1), *_PASSES)
+        count = 1 if once else np.clip(_STEPS // (len(lesson.among) + 1), *_PASSES)
         order = np.concatenate([self._random.permutation(lesson.among) for _ in range(count)])
         values, mean = self._weights.values, np.zeros(len(self._squares))
         for left, part in zip(range(_PARTS, 0, -1), np.array_split(order, _PARTS), strict=True):

@@ -12,7 +12,7 @@ from bagana.core.music.form import Form
 from bagana.core.music.rhythm import Rhythm
 from bagana.core.viewpoints import DEGREES, PITCH
 from bagana.models.aim_viewpoints import AIM, Plan
-from bagana.models.pitch_viewpoints import NO_STEP
+from bagana.models.melody import NO_STEP
 from bagana.models.sections import closing_notes, closing_uses, in_parts, in_sections
 from bagana.models.timeline import NONE, Records, timeline
 

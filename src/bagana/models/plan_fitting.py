@@ -29,6 +29,9 @@ from bagana.models.plan import character_of, guided, in_character, planned
 from bagana.models.template import form_of
 from bagana.models.timeline import Records
 
+# The chances of rests are raised to this power: one stray rest invites more.
+_REST_SHARPNESS = 1.25
+
 
 def _pitches(tune: Tune, form: Form, bars: BarForm, gamut: Records, notes: Ints) -> list[Choices]:
     """The notes that are no repeats: once with the tune's own outline to follow, once without."""
@@ -46,9 +49,12 @@ def _lesson(parts: Sequence[Choices], groups: Ints) -> Lesson:
     return Lesson.of(data, np.repeat(groups, [len(part.chosen) for part in parts]))
 
 
-def _favouring_the_known(tables: Tables) -> Tables:
+def _decided(tables: Tables, sharpness: float) -> Tables:
     """A drawn rhythm keeps to figures that several tunes have: one odd gap spoils a whole bar."""
-    return tuple(evolve(t, weights=t.weights + KNOWN_FIGURES.get(t.names, 0)) for t in tables)
+    return tuple(
+        evolve(table, weights=sharpness * table.weights + KNOWN_FIGURES.get(table.names, 0))
+        for table in tables
+    )
 
 
 def with_composer(
@@ -70,7 +76,12 @@ def with_composer(
     pitch, gap, rest = (
         Learner(attribute, priors, lesson, shared_by, seed, rate).study(lesson).tables
         for attribute, priors, lesson, rate in (
-            (PITCH, planned_pitch_features(model.pitched), _lesson(pitches, groups.repeat(2)), RATE),
+            (
+                PITCH,
+                planned_pitch_features(model.pitched),
+                _lesson(pitches, groups.repeat(2)),
+                RATE,
+            ),
             (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 2 * RATE),
             (RHYTHM, REST_FEATURES, _lesson(rests, groups), 3 * RATE),
         )
@@ -79,7 +90,7 @@ def with_composer(
     return evolve(
         model,
         pitch=evolve(model.pitch, planned=pitch),
-        rhythm=evolve(model.rhythm, planned=_favouring_the_known(gap)),
-        rests=rest,
+        rhythm=evolve(model.rhythm, planned=_decided(gap, 1)),
+        rests=_decided(rest, _REST_SHARPNESS),
         characters=counted(found, modes, shared_by),
     )
