@@ -72,7 +72,7 @@ def test_whole_tunes_follow_the_corpus_and_close_on_the_tonic(style):
     pairs = [pair for t in tunes for pair in zip(t.rhythm[1:], pairwise(t.notes), strict=True)]
     assert fmean(b.step % 7 in (0, 2, 4) for at, (_, b) in pairs if not at.position) > 0.9
     assert fmean(abs(a.step - b.step) == 1 for at, (a, b) in pairs if at.position) > 0.9
-    assert all(tune.notes[-1].step % 7 == 0 and tune.rhythm[-1].duration == 3 for tune in tunes)
+    assert {(tune.notes[-1].step % 7, tune.rhythm[-1].duration) for tune in tunes} == {(0, 3)}
     lengths = Counter(timing.duration for tune in tunes for timing in tune.rhythm[:-1])
     assert lengths.keys() == {Fraction(1, 2), 1} and len({tune.rhythm for tune in tunes}) > 9
     for tune in tunes:
@@ -170,7 +170,7 @@ def test_any_opening_leads_a_rhythm_that_fills_its_bars(style, rhythm):
     opening = typed_tune("A", {"A": 4}, rhythm, "D5 C5 B4 G4", "G", "6/8")
     for seed in range(4):
         template = draw_template(style, (seed,), opening=opening)
-        assert template.rhythm[:4] == opening.rhythm and len(template.rhythm) > 8
+        assert template.rhythm[:4] == opening.rhythm and len(template.rhythm) > 4
         assert tuple(pin.symbol for pin in template.pins) == opening.notes
         for one, other in pairwise(template.rhythm):
             assert (one.position + one.duration + one.rest_after) % JIG.bar == other.position

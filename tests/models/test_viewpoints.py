@@ -90,7 +90,7 @@ def test_a_listener_spells_each_pitch_from_the_mode_alone():
 
 
 def test_a_second_ending_follows_the_body_and_counts_on_from_it():
-    tune = typed_tune("||: A |1 B :|| |2 C", {"A": 4, "B": 2, "C": 2}, "1 1 1 1 | 2 2 | 2 2")
+    tune = typed_tune("||: A [1 B :|| [2 C", {"A": 4, "B": 2, "C": 2}, "1 1 1 1 | 2 2 | 2 2")
     assert as_heard(tune.form, tune.rhythm)["before"][:, 0].tolist() == [-1, 0, 1, 2, 3, 4, 3, 6]
     given = blank_plan(tune.form, tune.rhythm).given
     assert given["bar of phrase"].tolist() == [0, 0, 0, 0, 1, 1, 1, 1]

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from attrs import frozen
 
-from bagana.compose.cadences import cadence_bias
 from bagana.compose.check_costs import Checks
 from bagana.compose.checks import checks_of, reachable
 from bagana.compose.chord_tones import chord_bias
 from bagana.compose.particles import DRAWN, PASSED, WEIGHED, Ear, Task, draw
+from bagana.compose.phrasing import phrasing
 from bagana.core.arrays import Bools, Floats, Ints, ints
 from bagana.core.model import Model, Tables
 from bagana.core.music.analysis import bar_form_of
@@ -84,8 +84,8 @@ class Composer:
             heard_as,
             *((1.0, 0.0) if plain else (_SHARPNESS, _TAIL)),
         )
-        closing = [] if plain else [(bias, 1.0) for bias in cadence_bias(problem, spec)]
-        checks = checks_of(problem, turns, [*_biases(problem, spec), *closing])
+        leans = [] if plain else [(bias, 1.0) for bias in phrasing(problem, spec)]
+        checks = checks_of(problem, turns, [*_biases(problem, spec), *leans])
         tables = model.pitch.planned + LEANINGS * (model.pitched and not plain)
         composer = tables, _blank(spec, model, moments), plan.given
         # With no bounds the listener has no room to work in, and so is not asked.

@@ -90,9 +90,14 @@ _PITCH_BOTH = tables("""
     match: 4 bars | bar of tune, echo: 4 bars
 """)
 
-# Fingers and other symbols have no scale and no harmony, and their corpora are small. So they have
-# few tables, and the first-order one, which alone is given their mode, learns fast.
-QUICKENED = {("note", "mode", "last note"): 8}
+# Tables that learn so many times as fast: they hold a lot, or a tune has few notes to teach them.
+QUICKENED = {
+    ("note", "mode", "last note"): 8,
+    ("reach", "beats to end", "beat"): 4,
+    ("degree", "cadence", "notes to cadence"): 2,
+    ("interval", "cadence", "notes to cadence", "last degree"): 2,
+}
+# Fingers and other symbols have no scale and no harmony, and their corpora are small.
 _SYMBOLS_LONG = tables("""
     note | opening
     note | mode, last note
