@@ -18,35 +18,49 @@ from bagana.core.music.symbols import spelled
 from verification.real_tunes import collection
 from verification.speed.processes import BAGANA, succeed
 
-# Free notes in a piece, and tunes in a corpus.
+# Free notes in a piece, of which six make a bar of a whole tune; and tunes in a corpus.
 SIZES = {"small": (24, 10), "usual": (120, 100), "ten times": (1200, 1000)}
 PATTERN = "||: A B :|| ||: C [1 B :|| [2 D ||"
 FORM = "pattern=PATTERN, lengths=LENGTHS"
+STYLE = "style = load_style('style.json')"
 COMMANDS = {
     "generate": "generate FORM",
     "generate, learned style": "generate --style style.json --template tune.toml",
+    "generate, a whole tune": "generate --style style.json --form A --bars BARS",
+    "generate --start": "generate --style style.json --start opening.abc --form A --bars BARS",
+    "generate --redo": "generate --style style.json --from tune.abc --redo 1-2 --count 4",
+    "generate --vary": "generate --style style.json --from tune.abc --vary 0.3",
+    "generate --chords": "generate --style style.json --template tune.toml --chords G|D",
+    "generate --surprise": "generate --style style.json --template tune.toml --surprise 9>=8",
     "generate --count 10": "generate FORM --count 10",
     "generate --search paper": "generate FORM --objective XEu --search paper --time-limit 1",
     "sample --count 100": "sample FORM --count 100",
     "sample --count 10, learned style": "sample --style style.json --template tune.toml --count 10",
     "score": "score piece.json",
     "score, a corpus": "score abc --style style.json -o out.csv",
+    "score --key --chords auto": "score tune.abc --key A --chords auto -o out.abc",
     "solve, XEu": "solve FORM --objective XEu",
     "compare, XEu": "compare FORM --objective XEu --seeds 5 -o out.html",
     "inspect": "inspect abc",
     "train": "train abc -o out.json",
     "train, with its page": "train abc -o out.json -o out.html",
+    "predict": "predict abc --style style.json -o out.csv",
+    "predict, with its page": "predict abc --style style.json -o out.html",
+    "predict --folds 10": "predict abc --folds 10 -o out.json",
 }
 FUNCTIONS = {
     "briefs": ("", f"briefs({FORM})"),
     "generate": ("", f"generate({FORM}, seed=1)"),
     "generate, XEu": ("", f"generate({FORM}, objective='XEu', seed=1)"),
+    "generate, a whole tune": (STYLE, "generate(style=style, form='A', bars=BARS, seed=1)"),
+    "generate, redo": (STYLE, "generate(style=style, keep_from='tune.abc', redo=2, seed=1)"),
     "sample, 100": ("", f"sample({FORM}, count=100, seed=1)"),
     "score": ("", "score('piece.json').to_json()"),
     "solve, XEu": ("", f"solve({FORM}, objective='XEu', seed=1)"),
     "compare, XEu": ("", f"compare({FORM}, objective='XEu', seeds=5, seed=1)"),
     "inspect": ("", "inspect('abc').to_json()"),
     "train": ("", "train('abc')"),
+    "predict": (STYLE, "predict('abc', style=style).table()"),
     "load_style": ("", "load_style('style.json')"),
     "briefs, .toml": ("", "briefs(style='style.json', template='tune.toml')"),
     **{
@@ -62,6 +76,7 @@ _CALLS = """
 import json, pathlib, time
 from bagana import *
 PATTERN, LENGTHS = {form!r}
+BARS = {bars}
 {setup}
 times = []
 for _ in range(2):
@@ -106,25 +121,31 @@ def prepare(folder, notes, tunes):
     bagana.write(songs, folder / "json/songs.json")
     pattern, lengths = form_of(notes)
     bagana.write(bagana.sample(pattern=pattern, lengths=lengths, seed=1), folder / "piece.json")
-    bagana.write(bagana.train(tunes, mode="all"), folder / "style.json")
+    bagana.write(bagana.train(tunes), folder / "style.json")
     # A template of the wanted length, from real tunes end to end.
     medley = [pair for tune in tunes for pair in zip(tune.notes, tune.rhythm, strict=True)][:notes]
     melody, rhythm = zip(*medley, strict=True)
     tune = bagana.Tune("Medley", bagana.Form.through_composed(notes), melody, rhythm, tunes[0].key)
     template = bagana.briefs(style=folder / "style.json", template=tune).briefs[0].template
     bagana.write(template, folder / "tune.toml")
+    bagana.write(tune, folder / "tune.abc")
+    opening = bagana.Tune(
+        "Opening", bagana.Form.through_composed(6), melody[:6], rhythm[:6], tune.key
+    )
+    bagana.write(opening, folder / "opening.abc")
 
 
 def command_cell(line, folder, notes):
     pattern, lengths = form_of(notes)
     form = ["--pattern", pattern, "--lengths", lengths]
-    words = [w for word in line.split() for w in (form if word == "FORM" else [word])]
+    filled = {"FORM": form, "BARS": [str(notes // 6)]}
+    words = [w for word in line.split() for w in filled.get(word, [word])]
     done = succeed([BAGANA, *words, *["--force"] * ("-o" in words)], cwd=folder)
     return f"{done.seconds:.2f} s, {done.megabytes:.0f} MB"
 
 
 def function_cell(code, folder, notes):
-    program = _CALLS.format(form=form_of(notes), setup=code[0], call=code[1])
+    program = _CALLS.format(form=form_of(notes), bars=notes // 6, setup=code[0], call=code[1])
     done = succeed([sys.executable, "-c", program], cwd=folder)
     first, later = json.loads((folder / "times").read_text())
     return f"{first * 1e3:,.0f} / {later * 1e3:,.1f} ms, {done.megabytes:.0f} MB"
@@ -132,9 +153,10 @@ def function_cell(code, folder, notes):
 
 def main(word=""):
     tunes = collection("oneills")
-    # Compiling is timed by startup_speed, so it is done beforehand here.
+    # Compiling is timed by `startup`, so it is done beforehand here.
     bagana.generate(search="paper", time_limit=0.01)
-    bagana.generate(style=bagana.train(tunes[:9]).style)
+    bagana.generate(style=bagana.train(tunes[:9]))
+    bagana.sample()
     with tempfile.TemporaryDirectory() as scratch:
         folders = {Path(scratch, name): size for name, size in SIZES.items()}
         for folder, (notes, count) in folders.items():

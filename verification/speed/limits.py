@@ -10,6 +10,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import bagana
 from bagana.core import limits
 from verification.speed.processes import BAGANA, run
 
@@ -52,6 +53,23 @@ def form(pattern, lengths):
     return ["--pattern", pattern, "--lengths", lengths]
 
 
+def learned():
+    """A style of thirty synthetic songs, which move in even quarter notes."""
+    if not Path("s.json").exists():
+        bagana.write(bagana.train(bagana.sample(pattern="A", lengths="A=64", count=30)), "s.json")
+    return ["--style", "s.json"]
+
+
+def rows(notes, each=100):
+    rng = random.Random(0)
+    lines = (" ".join(rng.choices("12345", k=each)) for _ in range(-(-notes // each)))
+    return written("rows.txt", "\n".join(lines))
+
+
+def abc(body):
+    return ["inspect", written("t.abc", f"X:1\nL:1/4\nK:C\n{body}\n")]
+
+
 CASES = {
     limits.FREE_NOTES: lambda n: [["generate", *form("||: A :||", f"A={n}"), "-o", "p.mid"]],
     limits.WRITTEN_NOTES: lambda n: [["generate", *form("A A A A B", f"A=10000,B={n - 40000}")]],
@@ -82,6 +100,23 @@ CASES = {
     limits.RUN_NOTES: lambda n: [
         ["sample", *form("A", "A=1000"), "--count", -(-n // 1000), "-o", "p.csv"]
     ],
+    limits.DRAWN_BARS: lambda n: [["generate", *learned(), "--form", "A", "--bars", n]],
+    limits.STEERED_NOTES: lambda n: [
+        [
+            "generate",
+            *learned(),
+            "--from",
+            rows(1000, 1000),
+            "--vary",
+            0.3,
+            "--count",
+            -(-n // 1000),
+        ]
+    ],
+    limits.FOLDS: lambda n: [["predict", rows(40_000), "--folds", n]],
+    limits.PREDICTED_NOTES: lambda n: [["predict", rows(n, 1000), *learned()]],
+    limits.VERSES: lambda n: [abc("CDEF|" + "\nw:a b c d" * n)],
+    limits.VOICES: lambda n: [abc("\n".join(f"V:{i}\nCDEF|" for i in range(n)))],
     limits.FILE_BYTES: lambda n: [["inspect", written("s.musicxml", padded(n))]],
     limits.UNPACKED_BYTES: lambda n: [["inspect", archive(n)]],
 }

@@ -6,12 +6,20 @@ python -m verification.speed.startup
 import os
 import sys
 import tempfile
+from math import inf
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 
 import bagana
 from verification.real_tunes import collection, split
 from verification.speed.processes import BAGANA, IMPORT_NUMBA, median_seconds, succeed
+
+
+def alternatives(style, tune):
+    started = perf_counter()
+    bagana.generate(style=style, keep_from=tune, redo="5-8", count=4, seed=1)
+    return perf_counter() - started
 
 
 def main():
@@ -20,22 +28,29 @@ def main():
     training, templates = split(collection("reels"), seed=0)
     reels = [tune for tune in templates if 120 <= len(tune.notes) <= 136]
     with tempfile.TemporaryDirectory() as folder:
-        first = succeed([BAGANA, "generate"], env={**os.environ, "NUMBA_CACHE_DIR": folder})
-        style, reel = Path(folder, "style.json"), Path(folder, "reel.abc")
+        style, book = Path(folder, "style.json"), Path(folder, "book.abc")
         bagana.write(bagana.train(training), style)
-        bagana.write(reels[0], reel)
-        learned = bagana.load_style(style)
-        one = median(
-            bagana.generate(style=learned, template=t, seed=1).piece.seconds for t in reels
+        bagana.write(templates[:100], book)
+        learned, command = bagana.load_style(style), [BAGANA, "generate", "--style", style]
+        fresh = {**os.environ, "NUMBA_CACHE_DIR": folder}
+        first = succeed([BAGANA, "generate"], env=fresh)
+        first_learned = succeed(command, env=fresh)
+        redone = median(alternatives(learned, reel) for reel in reels[:1] + reels)
+        fingers = bagana.generate(seed=1).piece
+        refingered = median(alternatives(None, fingers) for _ in range(9))
+        one, hundred, on_templates = median_seconds(
+            command, [*command, "--count", "100"], [*command, "--template", book], runs=3
         )
-        command = [BAGANA, "generate", "--style", style, "--template", reel, "--count", "100"]
-        (hundred,) = median_seconds(command, runs=3)
     print(f"import numba: {unit:.3f} s; bagana --help: {help_:.3f} s")
     rows = [
         ("a whole `bagana generate`", whole, 4),
         ("the first, which compiles", first.seconds, 60),
-        (f"search for a 128-note reel, median of {len(reels)}", one, 1),
-        ("a whole `bagana generate --count 100` of one", hundred, 30),
+        ("the first in a learned style, which compiles", first_learned.seconds, inf),
+        ("a whole `bagana generate` of a reel", one, inf),
+        ("the same with `--count 100`", hundred, 15),
+        ("the same on a tunebook of 100 templates", on_templates, inf),
+        (f"four alternatives for four bars, median of {len(reels)} reels", redone, 0.5),
+        ("the same in the built-in style", refingered, inf),
     ]
     for what, seconds, most in rows:
         print(f"{what}: {seconds:.3f} s, {seconds / unit:.2f}x (target: at most {most}x)")

@@ -39,6 +39,7 @@ PREDICTED_NOTES = Limit("notes in one prediction, counted for each style", 5_000
 GENERATED_PIECES = Limit("pieces in one search", 1_000)
 SAMPLED_PIECES = Limit("pieces in one sample", 100_000)
 RUN_NOTES = Limit("notes in all the pieces of one run", 10_000_000)
+STEERED_NOTES = Limit("notes in all the whole or reworked tunes of one run", 500_000)
 FILE_BYTES = Limit("bytes in one file", 50_000_000)
 UNPACKED_BYTES = Limit("unpacked bytes in one .mxl file", 50_000_000)
 MIDI_BYTES = Limit("bytes in one MIDI file", 2_000_000)

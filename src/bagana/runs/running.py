@@ -95,7 +95,9 @@ def check_count(count: int, briefing: Briefing, limit: limits.Limit) -> None:
     if count < 1:
         raise InputError(f"The count is {count}. Ask for 1 piece or more.")
     limit.check(count)
-    limits.RUN_NOTES.check(count * sum(b.template.form.written_count for b in briefing.briefs))
+    notes = count * sum(spec.template.form.written_count for spec in briefing.briefs)
+    is_steered = briefing.steering and limit is limits.GENERATED_PIECES
+    (limits.STEERED_NOTES if is_steered else limits.RUN_NOTES).check(notes)
 
 
 def check_time_limit(seconds: float) -> None:
