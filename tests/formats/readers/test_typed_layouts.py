@@ -26,6 +26,7 @@ def remarks(content):
         "Song,Bar,Fingers\nOne,1,4 2\nOne,2,4 5 1\nTwo,1,2 3 1 2 5 4",
         "One,4E+00,2.0,4,5,1\nTwo,2.00E+00,3,1,2,5,4",
         "One,Two,Comment\n4.0,2,slow\n2.0,3,\n4.0,1,loud\n5.0,2,\n1.0,5,\n,4,",
+        "Song's name,Finger(s)\nOne,4 2 4 5 1\nTwo,2 3 1 2 5 4",
         "One: 42 45 1\nTwo: 23 12 54",
         "One - 4 2 4 5 1\nTwo = 2 3 1 2 5 4",
         "One:4 2 4 5 1\nTwo :2 3 1 2 5 4.",

@@ -49,12 +49,10 @@ _OTHER = re.compile(
 
 
 def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:80].replace("(s)", "s" * (" (" not in name)))
-    words = re.findall(r"[^\W\d_]+|#", spaced.lower() + " s" * (" (s)" in name))
-    return [
-        word if word in _ROLES or word[:-1] not in _ROLES else word.removesuffix("s")
-        for word in words
-    ]
+    """The words of `songName`, `Song's name` or `finger(s)`, in the singular."""
+    plain = re.sub(r"(?i)['’]s\b|(?<!tion|ngth|.dur|time)(?<=\w)\(s\)", "", name[:80])
+    words = re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    return [word.removesuffix("s") if word[:-1] in _ROLES else word for word in words]
 
 
 def exact_role(name: str) -> Role | None:

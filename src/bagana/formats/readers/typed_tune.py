@@ -11,7 +11,7 @@ from attrs import Factory, define
 
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning
 from bagana.core.music.tempo import tempo_named
@@ -114,16 +114,17 @@ def with_lengths(notes: str, lengths: str) -> str:
     return " ".join(map("{}:{}".format, tokens, map(_one_length, listed)))
 
 
+_GERMAN = {"dur": "major", "moll": "minor"}
+
+
 def _key(text: str) -> tuple[Key, bool]:
     """`Am`, `F sharp minor` or `G`, and whether it names a mode."""
     plain = re.sub(r"(?i)[ -]?sharp|♯", "#", re.sub(r"(?i)[ -]?flat|♭", "b", text))
     found = re.fullmatch(r"([A-Ga-g][#b]?[0-9]?)[ -]?([A-Za-z]*)\.?", plain)
     if not found:
         raise InputError(f"{text[:40]!r} is not a key, such as Am or E dorian.")
-    mode = {"M": "major", "dur": "major", "Dur": "major", "moll": "minor", "Moll": "minor"}
-    return Key(
-        Pitch.named(found[1], 4) or Pitch(35), mode.get(found[2], found[2] or "major")
-    ), bool(found[2])
+    mode = {"M": "major", "": "major"}.get(found[2]) or _GERMAN.get(found[2].lower(), found[2])
+    return Key.parse(f"{found[1]} {mode}"), bool(found[2])
 
 
 def _tuning(text: str, alphabet: Alphabet) -> Tuning | None:
