@@ -32,6 +32,7 @@ def study() -> None:
     assert_type(bagana.sample(count=3).pieces[0].pitches[0].midi, int)
     assert_type(bagana.score("4 2 3 1").piece.metrics.xe, float | None)
     assert_type(bagana.inspect("tunes").templates[0], bagana.Template)
+    assert_type(bagana.edit("tune.abc", browser=False).address, str)
     bagana.write(bagana.compare(objectives=["XE"], seeds=3), "study.html")
 
 

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from bagana.api.composing import generate
 from bagana.briefing.typed import read_notes
-from bagana.core.errors import InputError
+from bagana.core.errors import InputError, unknown
 from bagana.core.form_model import LONGEST_PART
 from bagana.core.music.bars import bars_of
 from bagana.core.music.transposing import key_near
@@ -15,10 +15,11 @@ from bagana.core.music.tune import Reading, Tune
 from bagana.core.problem.piece import Piece
 from bagana.editor.asking import Ask, Change, suits
 from bagana.editor.desk import Offer, OfferKind
+from bagana.formats.builtin import TEMPLATES
 from bagana.runs.results import Result
 
 CHOICES = 4
-_WISHES = ("opening", "metre", "tonic", "mode", "form", "bars", "chords")
+_WISHES = ("opening", "template", "metre", "tonic", "mode", "form", "bars", "chords")
 _METRE = re.compile(r"\[[0-9]+/[0-9]+\]")
 
 
@@ -27,6 +28,9 @@ def new_tunes(ask: Ask) -> Change:
     request = {name: ask.text(name) for name in _WISHES if ask.text(name)}
     options: dict[str, Any] = {name: request.get(name) for name in ("form", "chords")}
     options["bars"] = ask.number("bars", range(1, LONGEST_PART + 1)) if "bars" in request else None
+    if (template := request.get("template")) and template not in TEMPLATES:
+        raise unknown("template", template, TEMPLATES)
+    options["template"] = template
     remarks: list[str] = []
     if "opening" in request:
         opening = _opening(ask)

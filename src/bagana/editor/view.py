@@ -25,6 +25,7 @@ from bagana.editor.desk import Offer
 from bagana.editor.downloads import FORMATS
 from bagana.editor.pictures import Picture, excerpt_picture, note_names, whole_picture
 from bagana.editor.store import Store
+from bagana.formats.builtin import TEMPLATES
 from bagana.formats.writers.sheet import FULL_LINE
 from bagana.formats.writers.sounding import sounding
 from bagana.report.page import environment_of
@@ -148,6 +149,7 @@ _NAMES = {
     "LONGEST_PART": LONGEST_PART,
     "MODES": MODES,
     "SOUNDS": SOUNDS,
+    "TEMPLATES": TEMPLATES,
     "TEMPOS": TEMPOS,
     "bars_text": bars_text,
     "beat_of": beat_of,
