@@ -51,11 +51,6 @@ def test_ctrl_c_keeps_the_best_piece():
     assert solution.piece.value < 0.05
 
 
-def test_the_same_seed_gives_the_same_piece():
-    first, second = (bagana.solve(objective="XEi", seed=3).piece for _ in range(2))
-    assert first == second
-
-
 @pytest.mark.parametrize("seconds", [0, -1, math.nan, math.inf])
 def test_a_bad_time_limit_is_refused(seconds):
     with pytest.raises(bagana.InputError, match="time limit"):

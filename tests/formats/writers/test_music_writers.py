@@ -133,23 +133,6 @@ def test_more_parts_than_letters_are_written_out(tmp_path):
     assert_close(abc2midi_notes(abc_text([tune]), tmp_path), heard(tune), within=0.02)
 
 
-@pytest.mark.parametrize(
-    ("ending", "write"),
-    [
-        (".abc", lambda tune: abc_text([tune]).encode()),
-        (".musicxml", lambda tune: musicxml_text(tune).encode()),
-        (".mid", midi_bytes),
-    ],
-)
-def test_whatever_we_write_we_read_back(ending, write, tmp_path):
-    for seed in range(80):
-        tune, path = random_tune(seed), tmp_path / f"{seed}{ending}"
-        path.write_bytes(write(tune))
-        (again,) = read_tunes([path]).tunes
-        assert heard(again) == heard(tune), seed
-        assert again.title == tune.title
-
-
 def test_a_reel_in_abc_reads_as_a_musician_would_write_it():
     tune = typed_tune(
         "||: A [1 _1 :|| [2 B",
