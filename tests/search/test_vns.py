@@ -69,6 +69,14 @@ def test_shakes_seek_out_faults():
     assert sum(not after_a_shake(problem, params, start, seed).any() for seed in range(20)) >= 6
 
 
+def test_shakes_favour_the_joins_between_segments():
+    hub = Factor(
+        "hub", [[0, note] for note in range(1, 40)], [1] * 39, [[[0, 0], [1, 1]]], [0] * 39
+    )
+    problem, params = problem_of(40, 2, base=(hub,)), ShakeParams(MINIMISE, 1, 1, rivals=200)
+    assert sum(after_a_shake(problem, params, [1] * 40, seed)[0] == 0 for seed in range(10)) >= 5
+
+
 @pytest.mark.parametrize("level", ["worse", "faults"])
 @pytest.mark.parametrize(("kick", "chance", "changed"), [(0, 1, 0), (1, 1, 1), (1, 0, 0)])
 def test_a_kick_leaves_the_optimum_if_it_is_accepted(level, kick, chance, changed):
@@ -156,6 +164,17 @@ def test_the_search_ends_when_it_meets_the_bound_from_the_tables_alone():
     found = search(problem_of(12, 3, base=(each_note([[1, 1, 2]] * 12),), hard=(eleven_ones,)), 0)
     assert found.cost == (0, 12)
     assert found.evaluations < 10_000
+
+
+def test_slow_rounds_see_the_long_windows_that_quick_ones_leave_out(monkeypatch):
+    monkeypatch.setattr("bagana.search.vns.whole_ordering", lambda *_: None)
+    # Each run of three must spell its own word, or else the faults give no hint of it.
+    words, runs = np.random.default_rng(0).integers(1, 30, 12), np.arange(10)[:, None] + range(3)
+    wrong = np.ones((10, 30, 30, 30))
+    wrong[range(10), *words[runs].T] = 0
+    faults = ((Factor("runs", runs, [1] * 10, wrong, range(10)),),)
+    found = search(problem_of(12, 30, base=(each_note([range(30)] * 12),), faults=faults), 0)
+    assert found.values.tolist() == words.tolist()
 
 
 def test_the_search_ends_soon_once_it_keeps_finding_the_same_best():

@@ -52,7 +52,8 @@ def draw_pieces(
     """
     cancel, sampler = cancel or Event(), _sampler(problem, seed, None, progress)
     pieces = np.empty((count, problem.free_count), np.uint8)
-    _draws.load(progress, sampler.state, sampler.own.buckets, pieces, False)
+    buckets = sampler.own[sampler.params.mode].buckets
+    _draws.load(progress, sampler.state, buckets, pieces, False)
     started = perf_counter()
     rows = _exact_draws(sampler, pieces, progress, cancel)
     is_exact = rows is not None

@@ -64,19 +64,21 @@ def search(
     status = state.status[0]
     floor = -math.inf if any(isinstance(term, Factor) for term in problem.base) else _NEGLIGIBLE
     status.target = floor if target is None else max(floor, target + 1e-9)
-    stop = _stop_rule(settings, len(state.open_notes), time_limit)
+    stop: StopRule | None = None if time_limit is None else TimeLimit(time_limit)
     if settings.algorithm == "default":
-        vns = Vns(problem, state, shake_params(problem, sweeps=int(start is None)), progress)
-        steps = vns.steps(pauses_at_best=bool(trace))
+        params, notes = shake_params(problem, sweeps=int(start is None)), len(state.open_notes)
+        stop = stop or Stagnation.of(notes, not params.mode.minimises and notes <= params.largest)
+        steps = Vns(problem, state, params, progress).steps(pauses_at_best=bool(trace))
     else:
+        stop = stop or MoveLimit(settings.max_moves, settings.patience)
         steps = PaperSearch(problem, state, settings, progress).steps(stop)
     milestones: list[Milestone] = []
     started = perf_counter()
     for is_proved in steps:
         seconds, interrupted = perf_counter() - started, bool(cancel and cancel.is_set())
         if trace and status.best_work > (milestones[-1].evaluations if milestones else 0):
-            notes = trace(state.best.values)
-            milestones.append(Milestone(int(status.best_work), int(status.best_move), notes))
+            written = trace(state.best.values)
+            milestones.append(Milestone(int(status.best_work), int(status.best_move), written))
         spent = max(stop.spent(status, seconds), seconds / most_seconds)
         if is_proved or status.reached or interrupted or spent >= 1:
             break
@@ -84,11 +86,3 @@ def search(
             progress(Progress("Searching", spent, f"best {state.best.costs[BASE]:.6g}"))
     values, work, moves = state.best.values, int(status.work), int(status.moves)
     return Found(values, problem.cost(values), work, moves, seconds, interrupted, tuple(milestones))
-
-
-def _stop_rule(settings: Settings, open_notes: int, time_limit: float | None) -> StopRule:
-    if time_limit is not None:
-        return TimeLimit(time_limit)
-    if settings.algorithm == "default":
-        return Stagnation.for_notes(open_notes)
-    return MoveLimit(settings.max_moves, settings.patience)

@@ -1,5 +1,6 @@
 """When a search stops. Each rule gives the share of its allowance that is spent: 1 means stop."""
 
+import math
 from typing import TypeAlias
 
 from attrs import frozen
@@ -41,11 +42,13 @@ class Stagnation:
     """
 
     patience: int
-    revisits: int
+    revisits: float
 
     @classmethod
-    def for_notes(cls, open_notes: int) -> "Stagnation":
-        return cls(patience=min(max(36_000 * open_notes, 200_000), 4_000_000), revisits=30)
+    def of(cls, open_notes: int, tries_afresh: bool) -> "Stagnation":
+        """Revisits are evidence only if rounds draw much of the piece afresh."""
+        patience = min(max(36_000 * open_notes, 200_000), 4_000_000)
+        return cls(patience, 30 if tries_afresh else math.inf)
 
     def spent(self, status: Status, seconds: float) -> float:
         waited = (status.work - status.best_work) / max(self.patience, 3 * status.best_work)

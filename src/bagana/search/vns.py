@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -74,33 +75,53 @@ class Vns:
         self, problem: Problem, state: SearchState, params: ShakeParams, progress: OnProgress
     ) -> None:
         self.problem, self.state, self.params = problem, state, params
-        notes, size = state.choices.shape
-        cells = min(notes * size**params.mode.width, _MOST_NUMBERS // (size + 1))
-        buckets = new_buckets(state, params.mode, cells)
-        self.own = VnsState(buckets, new_descent(state), empty_snapshot(notes, len(state.levels)))
-        # Neither elimination nor descent crosses every barrier. Among few pieces, chance does.
-        random_walk = ShakeParams(params.mode, smallest=1, largest=1, kick=1.0)
-        is_small = np.log2(state.notes["choice_count"]).sum() <= 18
-        self._schedule = (params, random_walk) if is_small else (params,)
-        self._rounds = _rounds.load(progress, state, self.own, params, 0, False)
+        self._descent = new_descent(state, climbs=not params.mode.minimises)
+        self._previous = empty_snapshot(len(state.notes), len(state.levels))
+        self.own = {params.mode: self._room_for(params.mode)}
+        self._rounds = _rounds.load(progress, state, self.own[params.mode], params, 0, False)
 
     def steps(self, pauses_at_best: bool) -> Iterator[bool]:
         """Search on and on. Each pause says whether the best piece is proved optimal."""
         work = 0
         if are_tables(self.problem.base):
+            gentle = self.params._replace(rivals=1, kick=0.0, descends=False)
             while work < _WARM_UP:
-                work = self.run(self.params._replace(kick=0.0), _WARM_UP, pauses_at_best)
+                work = self.run(gentle, _WARM_UP, pauses_at_best)
                 yield False
             yield self._solve_relaxation()
-        while True:
-            step = work // STEP
-            params = self._schedule[step % len(self._schedule)]
-            work = self.run(params, (step + 1) * STEP, pauses_at_best)
-            yield not len(self.state.open_notes)
+        for params in cycle(self._neighbourhoods()):
+            until = work + STEP
+            while work < until:
+                work = self.run(params, until, pauses_at_best)
+                yield not len(self.state.open_notes)
 
     def run(self, params: ShakeParams, until: int = 0, pauses_at_best: bool = False) -> int:
         """Make one round, and more until `until` work is done. Returns the work done in all."""
-        return self._rounds(self.state, self.own, params, int(until), pauses_at_best)
+        if params.mode not in self.own:
+            self.own[params.mode] = self._room_for(params.mode)
+        return self._rounds(self.state, self.own[params.mode], params, int(until), pauses_at_best)
+
+    def _room_for(self, mode: Mode) -> VnsState:
+        notes, size = self.state.choices.shape
+        cells = min(notes * size**mode.width, _MOST_NUMBERS // (size + 1))
+        return VnsState(new_buckets(self.state, mode, cells), self._descent, self._previous)
+
+    def _neighbourhoods(self) -> Iterator[ShakeParams]:
+        """The kinds of round to take in turn, each for one step."""
+        problem, params = self.problem, self.params
+        yield params
+        if params.mode.minimises:
+            # One round with wide scopes takes as long as several steps with narrow ones.
+            yield from [params] * 4
+            yield params._replace(
+                mode=Mode(True, width_for(problem, 70_000)),
+                smallest=8,
+                largest=40 if params.mode.ignores_faults else 400,
+                descends=not are_tables(costed_terms(problem)),
+            )
+        # Neither elimination nor descent crosses every barrier. Among few pieces, chance does.
+        if np.log2(self.state.notes["choice_count"]).sum() <= 18:
+            yield ShakeParams(params.mode, smallest=1, largest=1, kick=1.0)
 
     def eliminate_all(self, minimises: bool, ignores_faults: bool = False) -> Buckets | None:
         """Solve or draw the whole piece exactly, seeing only its tables. None if it is too wide."""
@@ -114,7 +135,7 @@ class Vns:
         buckets = new_buckets(self.state, mode, ordering.cells + size**ordering.width)
         buckets.order["note"][: len(ordering.notes)] = ordering.notes
         params = ShakeParams(mode, 0, 0, sweeps=1, is_ordered=True)
-        self._rounds(self.state, self.own._replace(buckets=buckets), params, 0, False)
+        self._rounds(self.state, VnsState(buckets, self._descent, self._previous), params, 0, False)
         return buckets
 
     def _solve_relaxation(self) -> bool:
@@ -150,10 +171,12 @@ def width_for(problem: Problem, cells: int) -> int:
 def shake_params(problem: Problem, sweeps: int) -> ShakeParams:
     """Where the base is a sum of tables a shake minimises it; elsewhere it draws from the prior."""
     if are_tables(problem.base):
-        mode, descends = Mode(True, width_for(problem, 700)), not are_tables(costed_terms(problem))
-        return ShakeParams(
-            mode, 4, 40, sweeps, kick=0.7, descends=descends, accept_worse=0.2, accept_faults=0.05
-        )
+        # With many symbols a scope cannot span a fault's window, so the descent mends those.
+        width = width_for(problem, 700)
+        mode = Mode(True, width, ignores_faults=width == 1 and bool(problem.faults or problem.hard))
+        descends = mode.ignores_faults or not are_tables(costed_terms(problem))
+        params = ShakeParams(mode, 4, 40, sweeps, rivals=1 + problem.free_count // 2, kick=0.7)
+        return params._replace(descends=descends, accept_worse=0.2, accept_faults=0.05)
     # A draw only proposes, so it need be no wider than the tables' own windows.
     tables = (term for term in (*problem.prior, *costed_terms(problem)) if isinstance(term, Factor))
     longest = max((table.windows.shape[1] for table in tables), default=0)

@@ -35,15 +35,20 @@ class DescentState(NamedTuple):
     pair_ranking: Floats
     tabu: Ints
     pairings: int
+    patience: float
+    reuses_lists: bool
 
 
-def new_descent(state: SearchState) -> DescentState:
-    """The arrays for the descents of one search."""
+def new_descent(state: SearchState, climbs: bool = True) -> DescentState:
+    """The arrays for the descents of one search. Unless it `climbs`, a descent only goes down."""
     candidates = new_candidate_list(state)
     # On a short piece under DI, more single changes gain more than pairs do in the same time.
     pairings = max(len(state.open_notes) // 10 - 1, 0) if len(state.counts) else _MOST_PAIRINGS
     ranking, tabu = np.zeros(len(candidates.changes)), np.full(_TABU_SIZE, -1)
-    return DescentState(candidates, ranking, tabu, min(pairings, _MOST_PAIRINGS))
+    # A list that is slow to make serves for two moves.
+    is_slow = len(state.counts) > 0 or len(ranking) > 128
+    pairings, patience = min(pairings, _MOST_PAIRINGS), _PATIENCE * climbs
+    return DescentState(candidates, ranking, tabu, pairings, patience, is_slow)
 
 
 @inlined
@@ -113,7 +118,7 @@ def descend(state: SearchState, descent: DescentState) -> None:
     idle, count, reuses_list = 0, 0, False
     while not status.reached and status.work < last_work:
         count = count if reuses_list else list_candidates(state, descent.candidates)
-        patience = _PATIENCE * count * count
+        patience = descent.patience * count * count
         one = other = first = 0
         added = np.inf if idle < patience else 0.0
         # Single changes come first, paired with candidate 0. Pairs follow if none of them gains.
@@ -127,8 +132,7 @@ def descend(state: SearchState, descent: DescentState) -> None:
                 break
         if idle > patience + _GRACE or not (one or reuses_list):
             break
-        # Under DI a list is slow to make, so it serves for two moves.
-        reuses_list = one > 0 and len(state.counts) > 0 and not reuses_list
+        reuses_list = one > 0 and descent.reuses_lists and not reuses_list
         if one:
             descent.tabu[_tabu_place(state.levels[BASE].cost)] = status.moves
             if not idle and added > -TIE:

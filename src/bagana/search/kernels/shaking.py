@@ -13,9 +13,10 @@ class ShakeParams(NamedTuple):
     """How one round of the search shakes, descends and accepts.
 
     The first `sweeps` rounds take in the whole piece and are always accepted; with `is_ordered`,
-    in the order that the buckets already have. Later regions have `smallest` to `largest` notes,
-    and with chance `kick` the note at the centre is forced to another value. A piece with a worse
-    base is accepted with chance `accept_worse`, and one with more faults with `accept_faults`.
+    in the order that the buckets already have. Later regions have `smallest` to `largest` notes.
+    Up to `rivals` notes compete to be the centre, which favours the joins between segments, and
+    with chance `kick` the centre is forced to another value. A piece with a worse base is accepted
+    with chance `accept_worse`, and one with more faults with `accept_faults`.
     """
 
     mode: Mode
@@ -23,6 +24,7 @@ class ShakeParams(NamedTuple):
     largest: int
     sweeps: int = 0
     is_ordered: bool = False
+    rivals: int = 1
     kick: float = 0.0
     descends: bool = False
     accept_worse: float = 1.0
@@ -30,10 +32,15 @@ class ShakeParams(NamedTuple):
 
 
 @inlined
-def _centre(state: SearchState) -> int:
-    """An open note: half the time one in a faulty window, if there is any."""
+def _centre(state: SearchState, rivals: int) -> int:
+    """Half the time a note in a faulty window, if any; else the best linked of a few notes."""
     status, count, faults = state.status[0], len(state.windows), 0.0
     centre = state.open_notes[random_below(status, len(state.open_notes))]
+    for _ in range(random_below(status, rivals) if rivals > 1 else 0):
+        rival = state.open_notes[random_below(status, len(state.open_notes))]
+        one, other = state.notes[rival], state.notes[centre]
+        if one.end_link - one.first_link > other.end_link - other.first_link:
+            centre = rival
     for level in range(BASE + 1, len(state.levels)):
         faults += state.levels[level].cost
     start = random_below(status, count)
@@ -77,7 +84,7 @@ def shake(state: SearchState, buckets: Buckets, params: ShakeParams) -> None:
     status, count = state.status[0], len(state.open_notes)
     if count and not params.is_ordered:
         size = params.smallest * (params.largest / params.smallest) ** random_fraction(status)
-        is_sweep, centre = status.moves <= params.sweeps, _centre(state)
+        is_sweep, centre = status.moves <= params.sweeps, _centre(state, params.rivals)
         count = count if is_sweep else min(count, int(size))
         _grow_region(state, buckets, centre, count)
         if not is_sweep and random_fraction(status) < params.kick:
