@@ -1,8 +1,15 @@
 // The controls of a page of pieces or tunes.
 document.getElementById("print")?.addEventListener("click", () => print());
 
-const fingersAlone = document.getElementById("fingers-alone");
-if (fingersAlone && location.hash === "#fingers") fingersAlone.checked = true;
+// Each checkbox's id is a class of the book.
+for (const choice of document.querySelectorAll(".tools input")) {
+  const show = () => document.getElementById("book").classList.toggle(choice.id, choice.checked);
+  if (choice.id === "fingers-alone" && location.hash === "#fingers") choice.checked = true;
+  choice.addEventListener("change", show);
+  // The browser may restore a choice after a reload.
+  addEventListener("pageshow", show);
+  show();
+}
 
 for (const box of document.querySelectorAll(".command")) {
   const [code, button] = box.children;
