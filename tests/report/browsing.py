@@ -31,7 +31,9 @@ def repeated_names(page):
     tree = page.locator("main").aria_snapshot()
     names = re.findall(r'- \'?((?:button|slider|checkbox|region) ".*")', tree)
     assert names
-    names += page.locator("summary").evaluate_all("all => all.map(s => s.ariaLabel ?? s.innerText)")
+    names += page.locator("summary").evaluate_all(
+        "all => all.map(s => s.ariaLabel ?? s.textContent)"
+    )
     return [name for name, count in Counter(names).items() if count > 1]
 
 

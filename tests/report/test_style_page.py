@@ -28,7 +28,7 @@ def test_the_report_fits_a_phone_and_keeps_names_as_text(open_page, tmp_path, si
     assert page.locator(".heat tbody th").all_inner_texts() == sorted(alphabet, reverse=True)
     assert f"E = {training.style.mean_xe:.2f}" in histogram.text_content()
     assert page.locator("table.matrix tbody tr").count() == size
-    assert page.locator("td.word").count() == len(
+    assert page.locator("th.word").count() == len(
         training.style.unwords + training.style.antipatterns
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from bagana.core import limits
+from bagana.core.music.template import OUR_RHYTHM
 from bagana.core.music.tune import Tune
 from bagana.core.problem.metrics import contour_misses
 from bagana.core.problem.piece import Piece
@@ -38,6 +39,10 @@ def _curve(piece: Piece) -> SurpriseCurve:
     )
 
 
+def _footnotes(tune: Tune) -> list[str]:
+    return list(dict.fromkeys([*footnotes(tune), *[OUR_RHYTHM] * tune.rhythm_is_ours]))
+
+
 def _page(
     tunes: Sequence[Tune], pieces: Sequence[Piece], verdict: str = "", in_notebook: bool = False
 ) -> str:
@@ -49,7 +54,7 @@ def _page(
         pieces=pieces,
         verdict=verdict,
         in_notebook=in_notebook,
-        footnotes=footnotes,
+        footnotes=_footnotes,
         curve_of=_curve,
         facts=facts,
         finger_sheet=finger_sheet,

@@ -16,6 +16,7 @@ from bagana.report.page import render
 from bagana.report.plots import COLOURS, INK, plot
 from bagana.report.prediction_words import listener_text
 from bagana.report.surprise_curve import SurpriseCurve
+from bagana.report.tune_words import lettered
 
 # What one page holds. The CSV and the JSON have everything.
 _MOST_SCORES, _MOST_DRAWN_NOTES, _MOST_LISTED, _MOST_POINTS = 40, 6_000, 1_000, 600
@@ -103,7 +104,7 @@ def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> Drawn:
     peaks = [Peak(names[n], bars[n], own[n]) for n in (1 + (-own[1:]).argsort()[:_PEAKS]).tolist()]
     curve = SurpriseCurve(rows, list(map(label, range(len(names)))))
     # Verses would push the curve far from its notes.
-    return Drawn(row, best, evolve(tune, words=()), curve, peaks)
+    return Drawn(row, best, evolve(lettered(tune), words=()), curve, peaks)
 
 
 def _scatter(figure: Figure, result: Predictions, compared: Sequence[Collection]) -> None:

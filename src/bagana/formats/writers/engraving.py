@@ -92,6 +92,8 @@ def _drawn(musicxml: str, options: dict[str, float]) -> Element:
     toolkit = _THREAD.toolkit
     toolkit.setOptions(_OPTIONS | options)
     musicxml = _LABEL_IN_A_BAR.sub(_BOXED_WORDS, _DEGREES.sub("", musicxml))
+    # Given no line break at all, verovio would make its own, and may leave one bar alone.
+    musicxml = musicxml.replace("<attributes>", '<print new-system="yes"/><attributes>', 1)
     if not toolkit.loadData(musicxml) or toolkit.getPageCount() != 1:
         raise ConsistencyError("Verovio could not set the score. Write .musicxml or .abc instead.")
     return ElementTree.fromstring(_NEEDLESS.sub("", toolkit.renderToSVG(1)))
