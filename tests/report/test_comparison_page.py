@@ -25,6 +25,15 @@ def case(title, seeds, *others):
     return Case(plain.spec, exact, (measured("default", tuple(found), seeds, exact),))
 
 
+def test_a_case_with_no_proof_is_named_and_not_called_a_miss():
+    proved = case("Open", 1)
+    exact = evolve(proved.exact, status="feasible", bound=0.0)
+    unproved = Case(proved.spec, exact, (measured("default", exact.pieces, 1, exact),))
+    html = comparison_page(Comparison((unproved,), None, (1,), 1.0, ()))
+    assert f"On Open, a miss would not show for {proved.spec.objective}:" in html
+    assert "fell short" not in html
+
+
 def test_the_first_screen_names_misses_and_the_worst_is_beside_the_optimum(open_page):
     unwords = (4, 2, 1, 4, 2, 1, 4, 2)
     cases = case("Easy", 1), case("Tight", 3), case("Hard", 3, unwords, (4, 2, 4, 5, 1, 3, 1, 1))
