@@ -25,10 +25,9 @@ SETS = {
     "children": ("essen_folksong_collection/kindr*", 1.706, 1.015),
     "alsace": ("essen_folksong_collection/elsass*", None, None),
     "switzerland": ("essen_folksong_collection/suisse*", None, None),
-    "yugoslavia": ("essen_folksong_collection/jugos*", None, None),
     "china": ("essen_folksong_collection/natmn*", None, None),
 }
-FOLDS, SMALL, SPLITS, HELD_OUT = 10, (1, 5, 10, 40), 3, 40
+FOLDS, SMALL, SPLITS, HELD_OUT = 10, (5, 10, 40), 3, 40
 
 
 def tunes_of(name):
@@ -82,9 +81,9 @@ def main(names):
             print(
                 "  {}: pitch {:.3f}, rhythm {:.3f}".format(memory, *ten_fold(tunes, groups, memory))
             )
-        loose = ten_fold(tunes, np.arange(len(tunes)), "both")
-        print("  both, variants split at random: pitch {:.3f}, rhythm {:.3f}".format(*loose))
         if name in SETS and SETS[name][1]:
+            loose = ten_fold(tunes, np.arange(len(tunes)), "both")
+            print("  both, variants split at random: pitch {:.3f}, rhythm {:.3f}".format(*loose))
             print("  IDyOM: pitch {}, rhythm {}".format(*SETS[name][1:]))
         for count in SMALL:
             count = min(count, len(tunes) * 3 // 4)

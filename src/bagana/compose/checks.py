@@ -1,11 +1,8 @@
 """A problem's terms as checks on each free note, in the order in which the notes are drawn."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
-from attrs import field, frozen
-from numpy.typing import NDArray
 
 from bagana.compose.check_costs import HARD_BITS, Checks
 from bagana.core.arrays import Bools, Ints
@@ -13,30 +10,10 @@ from bagana.core.problem.terms import Factor, Forbidden, Problem
 
 # What one fault costs at the first level; at each later one it costs less.
 _FAULT_BITS = 30.0
-_MIXER = 0x1E3779B97F4A7C15
 # One window of a term. `Checks` says what its fields mean.
 _CHECK = np.dtype(
     [*((name, np.int64) for name in ("start", "stop", "first", "words")), ("bits", np.float64)]
 )
-
-
-@frozen
-class _Words:
-    """The same array again, such as a corpus's passages for each piece of a batch."""
-
-    words: NDArray[np.uint8] = field(eq=id)
-
-
-def _mixers(length: int) -> Ints:
-    return np.cumprod(np.full(length, _MIXER))
-
-
-@lru_cache(maxsize=8)
-def _keys(same: _Words) -> Ints:
-    keys = np.zeros(len(same.words), np.int64)
-    for mixer, column in zip(_mixers(same.words.shape[1]), same.words.T, strict=True):
-        keys += mixer * column.astype(np.int64)
-    return np.sort(keys)
 
 
 def _weighted(problem: Problem) -> Iterator[tuple[Factor | Forbidden, float]]:
@@ -66,8 +43,8 @@ def checks_of(problem: Problem, turns: Ints, biases: list[tuple[Factor, float]])
             own = problem.symbol_count ** np.arange(length)[::-1]
         else:
             table["first"], table["words"] = sum(map(len, keys)), len(term.words)
-            keys.append(_keys(_Words(term.words)))
-            own = _mixers(length)
+            keys.append(term.keys)
+            own = term.key_factors
         tables.append(table)
         dues.append(turns[problem.slot_notes[term.windows]].max(axis=1, initial=-1))
         slots.append(term.windows.ravel())

@@ -13,13 +13,14 @@ from bagana.core.character import draw_character
 from bagana.core.errors import InputError
 from bagana.core.model import Model
 from bagana.core.music.analysis import form_for
+from bagana.core.music.bar_form import Likeness, Link, cells_per_bar
 from bagana.core.music.form import Form
 from bagana.core.music.parted_form import untied
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.template import Sketch, Template
 from bagana.core.music.tune import Tune
 from bagana.core.style import Style
-from bagana.models.canvas import canvas_of, drawn
+from bagana.models.canvas import canvas_of, drawn, with_last_note
 from bagana.models.gamut import mode_number
 from bagana.models.sections import closing_notes
 from bagana.models.template import with_room
@@ -53,11 +54,13 @@ def draw_template(
         mode = opening.key.mode if opening.key and known else None
         planner = partial(draw_plan, style.forms, random, metre=start.metre, mode=mode, form=form)
         plan = _plan_for(start, planner, bars)
-        canvas = start.laid_on(canvas_of(plan.bar_form))
+        canvas = start.laid_on(with_last_note(canvas_of(plan.bar_form)))
         rhythm = start.leading(timings(canvas, drawn(canvas, style.model, random), start.metre))
     else:
-        plan = draw_plan(style.forms, random, metre=metre, mode=mode, form=form, bars=bars)
-        canvas = canvas_of(plan.bar_form)
+        plan = _closing(
+            draw_plan(style.forms, random, metre=metre, mode=mode, form=form, bars=bars)
+        )
+        canvas = with_last_note(canvas_of(plan.bar_form))
         rhythm = timings(canvas, drawn(canvas, style.model, random), plan.bar_form.metre)
     alphabet = (style.in_mode(plan.key.mode) if plan.key else style).alphabet
     tied = with_room(form_for(plan.bar_form, rhythm), alphabet)
@@ -70,6 +73,16 @@ def draw_template(
         sketch=_sketch(plan, style.model, random),
     )
     return start.pinned_in(template, alphabet) if opening else template
+
+
+def _closing(plan: Plan) -> Plan:
+    """A part that would end by copying the middle of one varies that instead, so it can close."""
+    form, links = plan.bar_form, plan.bar_form.links
+    lasts = {(first - 1) * cells_per_bar(form.metre) - 1 for first in form.first_bars[1:]}
+    for last in lasts:
+        if (link := links[last]) and (link.shift or last - link.back not in lasts):
+            links[last] = Link(link.back, Likeness.VARIED)
+    return evolve(plan, bar_form=form.with_links(links))
 
 
 def _sketch(plan: Plan, model: Model, random: np.random.Generator) -> Sketch:
@@ -91,7 +104,7 @@ def _plan_for(opening: Opening, planner: Callable[..., Plan], bars: int | None) 
     for attempt in range(2 * _PLANS):
         # The style's own parts may all be too short.
         length = bars or (4 * (opening.bars // 4 + 1) if attempt >= _PLANS else None)
-        plan = planner(bars=length)
+        plan = _closing(planner(bars=length))
         plan = evolve(plan, bar_form=opening.fitted(plan.bar_form))
         plans.append(plan)
         if all(opening.suits(plan.bar_form)):

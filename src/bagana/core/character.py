@@ -17,6 +17,8 @@ _STANDING_EDGES = (0.02, 0.08, 0.16, 0.28)
 _CHROMATIC_EDGES = (1e-9, 0.05)
 _FURTHEST, _LONGEST_STRIDE = 12, 7
 MODE_COUNT, CHROMATIC_LEVELS = 8, len(_CHROMATIC_EDGES) + 1
+# Accidentals are the notes that a draw most often misplaces, so tunes with many are drawn less.
+_PLAINER = (1.0, 0.8, 0.4)
 
 # For each trait, how many tunes have each value. `chromatic` is counted mode by mode.
 Characters: TypeAlias = tuple[tuple[int, ...], ...]
@@ -60,6 +62,6 @@ def draw_character(counts: Characters, mode: int, random: np.random.Generator) -
     """Each trait as the corpus has it; None if some trait has no counts."""
     if not counts or not all(map(any, counts[:-1])):
         return None
-    chromatic = np.reshape(counts[-1], (MODE_COUNT, -1))[mode] + (1e-9, 0, 0)
+    chromatic = np.reshape(counts[-1], (MODE_COUNT, -1))[mode] * _PLAINER + (1e-9, 0, 0)
     rows = (np.array(row) for row in (*counts[:-1], chromatic))
     return Character(*(int(random.choice(len(row), p=row / row.sum())) for row in rows))

@@ -150,13 +150,11 @@ def _leanings() -> Tables:
     # The degrees so far, counted from the candidate, make with it two or three notes of a triad.
     triads = (0b0010101, 0b0101001, 0b0100101)
     is_triad = np.any([sets & ~triad == 0 for triad in triads], axis=0) & (sets > 1)
-    colour = np.zeros((4, DEGREES))
-    colour[2:, 7:-1] = 0.8
+    leaping = np.arange(9)[:, None] >= 5
     return (
-        table_of(("bar chord",), 0.35 * is_triad),
-        table_of(("degree", "chromatic"), colour),
+        table_of(("bar chord", "stride"), 0.4 * (leaping & is_triad)),
         table_of(("moved vote",), np.repeat([0, 0.2], [6, 3])),
-        table_of(("heard",), np.repeat([0.25, 0], [1, 7])),
+        table_of(("heard",), np.repeat([0.2, 0], [1, 7])),
     )
 
 

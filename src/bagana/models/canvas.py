@@ -9,7 +9,7 @@ from bagana.core.model import Model
 from bagana.core.music.bar_form import BarForm, Cell, Likeness, cells
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.rhythm import Metre, Rhythm
-from bagana.core.viewpoints import DEGREES, INTERVALS, RHYTHM
+from bagana.core.viewpoints import DEGREES, INTERVALS, RHYTHM, TICKS
 from bagana.models.describing import Sheet
 from bagana.models.loglinear import Choices, Weights, weights_of
 from bagana.models.plan import RESTATING
@@ -68,6 +68,14 @@ def canvas_of(form: BarForm) -> Canvas:
     canvas = canvas_on(stretches, int(starts[-1]))
     canvas.states[starts[:-1][[cell.opens_block for cell in spans]]] = ONSET
     return canvas
+
+
+def with_last_note(canvas: Canvas) -> Canvas:
+    """The canvas with room for a last note to ring: a quarter note, or a quarter of a bar."""
+    states, length = canvas.states.copy(), min(canvas.stretches["bar"][-1] // 4, TICKS)
+    last = states[-length:-1]
+    last[last == OPEN] = NO_ONSET
+    return canvas._replace(states=states)
 
 
 def _measures(metre: Metre) -> tuple[int, int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -74,7 +74,7 @@ def cells_per_bar(metre: Metre) -> int:
     return 2 - metre.beats % 2
 
 
-@frozen
+@frozen(cache_hash=True)
 class BarForm:
     """Parts and restatements, with bars numbered as on the score. No restatements overlap."""
 
@@ -157,6 +157,7 @@ def _blocks(form: BarForm, place: int, first: int) -> Iterator[list[Cell]]:
         first += bars
 
 
+@lru_cache(maxsize=8)
 def cells(form: BarForm) -> tuple[Cell, ...]:
     """All of a form's time, in written order."""
     size, links = cells_per_bar(form.metre), form.links

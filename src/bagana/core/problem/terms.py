@@ -5,7 +5,7 @@ i is free note i itself for i below the number of free notes; each further slot 
 moved up or down the scale. A slot may occur twice in a window.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -64,6 +64,25 @@ class MatrixDistance:
 
 
 @frozen
+class _Same:
+    """The very same array again, such as a corpus's passages for each piece of a batch."""
+
+    words: NDArray[np.uint8] = field(eq=id)
+
+
+def _key_factors(length: int) -> Ints:
+    return np.cumprod(np.full(length, 0x1E3779B97F4A7C15))
+
+
+@lru_cache(maxsize=16)
+def _sorted_keys(same: _Same) -> Ints:
+    keys = np.zeros(len(same.words), np.int64)
+    for factor, column in zip(_key_factors(same.words.shape[1]), same.words.T, strict=True):
+        keys += factor * column.astype(np.int64)
+    return ints(np.sort(keys))
+
+
+@frozen
 class Forbidden:
     """The total weight of the windows that spell a row of `words`: too long for a dense table."""
 
@@ -72,15 +91,20 @@ class Forbidden:
     weights: Ints = field(converter=ints, eq=content, repr=False)
     words: NDArray[np.uint8] = field(converter=small_ints, eq=content, repr=False)
 
+    @property
+    def keys(self) -> Ints:
+        """Each word's symbols times `key_factors`, summed with overflow; sorted."""
+        return _sorted_keys(_Same(self.words))
+
+    @property
+    def key_factors(self) -> Ints:
+        return _key_factors(self.words.shape[1])
+
     def hits(self, symbols: Ints) -> Bools:
         """Which windows spell a word, given each slot's symbol."""
-        row = np.dtype((np.void, self.words.shape[1]))
-        heard = np.ascontiguousarray(symbols[self.windows], np.uint8).view(row).ravel()
-        known, distinct = self.words.view(row).ravel(), np.unique(heard)
-        if not len(distinct):
-            return np.zeros(0, np.bool_)
-        nearest = distinct[np.searchsorted(distinct, known) % len(distinct)]
-        return np.isin(heard, known[nearest == known])
+        heard, known = symbols[self.windows] @ self.key_factors, self.keys
+        found: Bools = known.searchsorted(heard, "left") < known.searchsorted(heard, "right")
+        return found
 
     def value(self, symbols: Ints) -> float:
         """The term's value, given each slot's symbol."""
