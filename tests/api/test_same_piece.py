@@ -166,3 +166,13 @@ def test_a_rhythm_that_we_invented_says_so(tmp_path):
         "stand-in of ours" in bagana.generate(template=tmp_path / "p.json").piece.tune.remarks[-1]
     )
     assert typed.tune.remarks == ()
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("template", ["tew-semagn-hagere", "yibelahala"])
+def test_a_piece_in_fingers_keeps_its_tuning(tmp_path, ending, template):
+    piece = bagana.sample(template=template, tuning="anchihoye", seed=1).piece
+    [path] = bagana.write(piece, tmp_path / f"piece.{ending}")
+    assert piece.pitches != bagana.sample(template=template, seed=1).piece.pitches
+    assert bagana.score(path).piece.pitches == piece.pitches
+    assert bagana.briefs(keep_from=path, vary=0.3).briefs[0].tuning.name == "anchihoye"

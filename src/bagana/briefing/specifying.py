@@ -17,7 +17,7 @@ from bagana.core.errors import InputError
 from bagana.core.music.parted_form import untied
 from bagana.core.music.pitch import Degree
 from bagana.core.music.sound import sound_named
-from bagana.core.music.symbols import Word
+from bagana.core.music.symbols import Tuning, Word
 from bagana.core.music.template import Template
 from bagana.core.music.transposing import mode_of
 from bagana.core.music.tune import Tune
@@ -25,10 +25,11 @@ from bagana.core.problem.custom import AnyMetric, Metric, Rule
 from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.metrics import METRIC_NAMES
 from bagana.core.problem.objective import Objective
-from bagana.core.problem.specification import Bound, Constraints, Specification
+from bagana.core.problem.specification import Bound, Constraints, Specification, default_tuning
 from bagana.core.problem.spelling import Spelling, check_fit, fitted
 from bagana.core.problem.typical import LEARNED_METRICS
 from bagana.core.style import Style
+from bagana.formats.builtin import builtin_style
 from bagana.models.listener import Listener
 from bagana.models.template import with_room
 
@@ -43,7 +44,7 @@ def specification(
     has_notes = source.is_scored or source.option == "keep_from" or "start" in options
     has_notes = has_notes or bool(options.get("keep"))
     style = style.in_mode(given.key.mode) if given.key else style
-    spelling = Spelling.of(style, given, options.get("tuning"))
+    spelling = Spelling.of(style, given, options.get("tuning") or own_tuning(source.given, style))
     remarks, scale = [], None
     if given.key and spelling.key and given.key.mode != spelling.key.mode and not source.is_scored:
         lacking = f"the style has no tunes in {given.key.mode}"
@@ -99,6 +100,18 @@ def specification(
         learned=Listener(style.model, spelling.style.alphabet) if style.model else None,
     )
     return spec, remarks
+
+
+def own_tuning(given: object, style: Style) -> Tuning | None:
+    """The style's tuning as a tune in fingers has it, if that is not the bagana's usual one."""
+    own = given.tuning if isinstance(given, Tune) and not style.key else None
+    if own is None or own.pitches.items() <= builtin_style().tunings[0].pitches.items():
+        return None
+    for known in style.tunings:
+        if own.pitches.items() <= known.pitches.items():
+            return known
+    pitches = default_tuning(style, None).pitches | own.pitches
+    return Tuning(own.name, tuple((symbol, pitches[symbol]) for symbol in style.alphabet))
 
 
 def _scale(template: Template, spelling: Spelling) -> Word:

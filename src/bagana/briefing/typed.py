@@ -11,7 +11,6 @@ from bagana.briefing.collections import is_collection
 from bagana.briefing.options import BriefOptions
 from bagana.briefing.sources import paths_among, read_key
 from bagana.core.form_model import in_metre
-from bagana.core.music.form import Form
 from bagana.core.music.pitch import MODES, Degree, Key, Pitch
 from bagana.core.music.symbols import spelled
 from bagana.core.music.template import Template
@@ -44,8 +43,7 @@ def read_notes(
     """Typed notes as a tune, in a template's key. Without one it is estimated, and is stated."""
     from bagana.formats.readers.typed_notes import read_typed
 
-    blank = Template("", Form.through_composed(1))
-    spelling = Spelling.of(style, template or blank, options.get("tuning"))
+    spelling = Spelling.of(style, template, options.get("tuning"))
 
     def note_of(token: str) -> NoteLike:
         return (spelling.key and Pitch.named(token)) or spelling.symbol(token)

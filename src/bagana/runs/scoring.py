@@ -12,7 +12,7 @@ from bagana.briefing.command import arguments, flags, portable
 from bagana.briefing.declaring import keywords
 from bagana.briefing.options import BriefOptions, GenerateOptions
 from bagana.briefing.sources import Source, joined, lacks_corpus, style_of, template_from, tunes_for
-from bagana.briefing.specifying import specification
+from bagana.briefing.specifying import own_tuning, specification
 from bagana.briefing.typed import is_typed, read_notes
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
@@ -50,7 +50,8 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
         try:
             spec = asked
             if own and not asked and _fits(tune, own.template.form):
-                spec = setting_of(options | {"tune": None})
+                tuning = options.get("tuning") or own_tuning(tune, style)
+                spec = setting_of(options | {"tune": None, "tuning": tuning})
                 why = f"these notes fit {own.template.title}, and are scored in its form."
                 notices.append(Notice(tune.title, why))
             piece = _piece(tune, style, spec, options)
@@ -99,7 +100,7 @@ def _fits(tune: Tune, form: Form) -> bool:
 
 def _piece(tune: Tune, style: Style, asked: Specification | None, options: BriefOptions) -> Piece:
     if (spec := asked) is None:
-        setting = Source(evolve(template_from(tune), melody=None), None, is_scored=True)
+        setting = Source(evolve(template_from(tune), melody=None), tune, is_scored=True)
         spec = specification(style, setting, cast(GenerateOptions, options))[0]
     spelling = Spelling(spec.style, spec.key, spec.tuning)
     moved = transposed(tune, key) if (key := options.get("key")) and tune.key else tune

@@ -59,15 +59,15 @@ class Constraints:
         return low <= pitch.midi <= high and (self.allowed is None or symbol in self.allowed)
 
 
-def key_of(style: Style, template: Template) -> Key | None:
+def key_of(style: Style, template: Template | None) -> Key | None:
     """The key that a pitched style's symbols are degrees of; None for any other style."""
-    return style.key and Key((template.key or style.key).tonic, style.key.mode)
+    return style.key and Key(((template and template.key) or style.key).tonic, style.key.mode)
 
 
 _in_key = lru_cache(maxsize=64)(Tuning.of_key)
 
 
-def default_tuning(style: Style, template: Template) -> Tuning:
+def default_tuning(style: Style, template: Template | None) -> Tuning:
     """How the style's symbols sound in a template, unless the user says otherwise."""
     if key := key_of(style, template):
         return _in_key(key, style.alphabet)

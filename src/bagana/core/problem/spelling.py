@@ -29,7 +29,7 @@ class Spelling:
     tuning: Tuning
 
     @classmethod
-    def of(cls, style: Style, template: Template, tuning: Tuning | str | None) -> "Spelling":
+    def of(cls, style: Style, template: Template | None, tuning: Tuning | str | None) -> "Spelling":
         key = key_of(style, template)
         if tuning is None:
             return cls(style, key, default_tuning(style, template))
