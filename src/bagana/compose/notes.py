@@ -32,6 +32,8 @@ from bagana.models.timeline import NONE, Records, timeline
 
 # Each try has more particles than the last, and is made only if that one left a fault.
 _PARTICLES = (8, 32, 128)
+# A try of so many notes in all takes a second, and has no successor.
+_LAST_TRY = 100_000
 # Chances are raised to this power, and those under this share of the best are a last resort.
 _SHARPNESS, _TAIL = 1.1, 0.02
 # So many pinned notes after a drawn one say how well it leads into them.
@@ -107,7 +109,7 @@ class Composer:
             # Adding Gumbel noise and sorting draws the particles in turn by their weights.
             order = np.argsort(-log_weights * np.log(2) - random.gumbel(size=count))
             best.append(_best(self.problem, rows[order], misses[order]))
-            if not any(best[-1][0][:-1]):
+            if not any(best[-1][0][:-1]) or count * len(task.slots) > _LAST_TRY:
                 break
         return ints(min(best, key=lambda found: found[0])[1])
 
@@ -139,7 +141,7 @@ def _best(problem: Problem, rows: Ints, misses: Ints) -> tuple[tuple[float, ...]
         symbols = problem.symbols(values)
         hard, *others = (
             sum(term.value(symbols) for term in terms)
-            for terms in (problem.hard, *problem.faults, aims)
+            for terms in (problem.hard, *problem.open_faults, aims)
         )
         found.append(((hard, missed, *others), values))
         if not any(found[-1][0]):

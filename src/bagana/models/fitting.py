@@ -27,6 +27,7 @@ SHARED_BY = 3
 _BATCH_NOTES = 60_000
 # Finding a tune's form is slow, so the composer learns from at most so many.
 _ANALYSED = 600
+_STEPS = 18_000
 
 
 def _symbols(tunes: Sequence[Tune], alphabet: Word | None) -> Word:
@@ -40,17 +41,21 @@ def _groups(tunes: Sequence[Tune], groups: Sequence[int] | Ints | None) -> Ints:
     return np.arange(len(tunes)) if groups is None else np.asarray(groups, np.int64)
 
 
-def batches(tunes: Sequence[Tune], seed: int, notes: int = _BATCH_NOTES) -> list[Ints]:
-    """The tunes' numbers, shuffled, in runs of about so many notes."""
+def _batches(tunes: Sequence[Tune], seed: int) -> list[Ints]:
+    """The tunes' numbers, shuffled, in batches."""
     order = np.random.default_rng(seed).permutation(len(tunes))
     ends = np.cumsum([len(tunes[i].notes) for i in order])
-    return np.split(order, np.flatnonzero(np.diff((ends - ends[0]) // notes)) + 1)
+    return np.split(order, np.flatnonzero(np.diff((ends - ends[0]) // _BATCH_NOTES)) + 1)
 
 
 def _lesson(attribute: Attribute, melodies: Sequence[Melody], groups: Ints) -> Lesson:
     data = pitch_choices(melodies, NEAR) if attribute is PITCH else gap_choices(melodies)
     counts = [len(melody.notes) - (attribute is RHYTHM) for melody in melodies]
     return Lesson.of(data, np.repeat(groups, counts))
+
+
+def _passes(lesson: Lesson, parts: Sequence[Ints]) -> int:
+    return 1 if len(parts) > 2 else lesson.passes_for(_STEPS)
 
 
 def _features(attribute: Attribute, memory: Memory, pitched: bool) -> Priors:
@@ -71,8 +76,7 @@ def fit(
     fingers or other symbols from low to high.
     """
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
-    pitched, parts = bool(tunes[0].key), batches(tunes, seed)
-
+    pitched, parts = bool(tunes[0].key), _batches(tunes, seed)
     learners: dict[tuple[Attribute, Memory], Learner] = {}
 
     def study(attribute: Attribute, melodies: Sequence[Melody], part: Ints) -> None:
@@ -83,21 +87,20 @@ def fit(
                 learners[attribute, memory] = Learner(attribute, priors, lesson, shared_by, seed)
             elif memory == "short":
                 continue  # It has so few weights that one batch settles them.
-            learners[attribute, memory].study(lesson, once=len(parts) > 2)
+            learners[attribute, memory].study(lesson, _passes(lesson, parts))
 
-    def listen() -> None:
-        for part in parts:
-            melodies = [heard(tunes[i], symbols) for i in part]
-            on_every_core(partial(study, melodies=melodies, part=part), (PITCH, RHYTHM))
-
-    sample = parts[0][:_ANALYSED]
-    analysed = [tunes[i] for i in sample]
+    analysed = [tunes[i] for i in parts[0][:_ANALYSED]]
     blank = Model(pitched, symbols, Memories(), Memories(), ranges_of(analysed, symbols))
     jobs: list[Callable[[], Model | None]] = [
-        partial(with_composer, blank, analysed, numbers[sample], shared_by, seed),
-        listen,
+        partial(with_composer, blank, analysed, numbers[parts[0][:_ANALYSED]], shared_by, seed)
     ]
-    model = on_every_core(call, jobs)[0]
+    results = []
+    for part in parts:
+        melodies = [heard(tunes[i], symbols) for i in part]
+        jobs += (partial(study, attribute, melodies, part) for attribute in (PITCH, RHYTHM))
+        results += on_every_core(call, jobs)
+        jobs = []
+    model = results[0]
     assert model
     pitch, rhythm = (
         evolve(own, **{memory: learners[attribute, memory].tables for memory in MEMORIES})
@@ -119,7 +122,7 @@ def fit_folds(
     """For each fold, a model of the tunes in all the others. It has only this memory."""
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
     pitched, fold_of = bool(tunes[0].key), np.asarray(folds)
-    parts, names = batches(tunes, seed), sorted(set(fold_of.tolist()))
+    parts, names = _batches(tunes, seed), sorted(set(fold_of.tolist()))
     learners: dict[tuple[Attribute, int], Learner] = {}
 
     def study(wholes: dict[Attribute, Lesson], which: tuple[Attribute, int]) -> None:
@@ -130,7 +133,7 @@ def fit_folds(
         if which not in learners:
             priors = _features(attribute, memory, pitched)
             learners[which] = Learner(attribute, priors, lesson, shared_by, seed)
-        learners[which].study(lesson, once=len(parts) > 2)
+        learners[which].study(lesson, _passes(lesson, parts))
 
     for part in parts:
         melodies = [heard(tunes[i], symbols) for i in part]

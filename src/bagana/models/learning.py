@@ -19,8 +19,7 @@ R = TypeVar("R")
 
 # AdaGrad's rate for a table of one cell. A larger table is slower, since it fits noise sooner.
 RATE, _SLOWING = 0.12, 0.2
-# So many choices are seen in all, within these numbers of passes.
-_STEPS, _PASSES = 25_000, (2, 4)
+_FEWEST_PASSES, _MOST_PASSES = 2, 4
 _PARTS, _AVERAGED = 8, 3
 
 
@@ -36,6 +35,10 @@ class Lesson:
     def of(cls, data: Choices, groups: Ints) -> "Lesson":
         among = np.flatnonzero(data.chosen >= 0)
         return cls(data, among, groups[among])
+
+    def passes_for(self, steps: int) -> int:
+        """The passes that take about so many steps. Too many would fit a small corpus's noise."""
+        return min(max(steps // (len(self.among) + 1), _FEWEST_PASSES), _MOST_PASSES)
 
 
 class Learner:
@@ -63,10 +66,9 @@ class Learner:
         )
         self._random = np.random.default_rng(seed)
 
-    def study(self, lesson: Lesson, once: bool = False) -> "Learner":
+    def study(self, lesson: Lesson, passes: int) -> "Learner":
         """The weights end as their mean over the last steps, which is steadier than any one."""
-        count = 1 if once else np.clip(_STEPS // (len(lesson.among) + 1), *_PASSES)
-        order = np.concatenate([self._random.permutation(lesson.among) for _ in range(count)])
+        order = np.concatenate([self._random.permutation(lesson.among) for _ in range(passes)])
         values, mean = self._weights.values, np.zeros(len(self._squares))
         for left, part in zip(range(_PARTS, 0, -1), np.array_split(order, _PARTS), strict=True):
             descend(self._weights, self._squares, self._rates, lesson.data, part)

@@ -31,6 +31,7 @@ from bagana.models.timeline import Records
 
 # The chances of rests are raised to this power: one stray rest invites more.
 _REST_SHARPNESS = 1.25
+_STEPS = 25_000
 
 
 def _pitches(tune: Tune, form: Form, bars: BarForm, gamut: Records, notes: Ints) -> list[Choices]:
@@ -74,7 +75,9 @@ def with_composer(
         gaps.append(laid.only(slice(0, None, 2)))
         rests.append(laid.only(slice(1, None, 2)))
     pitch, gap, rest = (
-        Learner(attribute, priors, lesson, shared_by, seed, rate).study(lesson).tables
+        Learner(attribute, priors, lesson, shared_by, seed, rate)
+        .study(lesson, lesson.passes_for(_STEPS))
+        .tables
         for attribute, priors, lesson, rate in (
             (
                 PITCH,

@@ -13,7 +13,7 @@ from bagana.core.problem.custom import PieceMetric
 from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.piece import Piece
 from bagana.core.problem.specification import Specification
-from bagana.core.problem.terms import Factor, Forbidden, Problem
+from bagana.core.problem.terms import Problem
 from bagana.core.progress import OnProgress
 from bagana.runs.drawing import drawn
 from bagana.runs.refining import refined
@@ -115,14 +115,5 @@ def _missed_bounds(spec: Specification, problem: Problem, values: Ints) -> list[
 
 
 def _has_open_fault(problem: Problem, values: Ints) -> bool:
-    """Whether some fault is not wholly among fixed notes, where nothing could mend it."""
-    symbols, is_open = (
-        problem.symbols(values),
-        (problem.allowed.sum(axis=1) > 1)[problem.slot_notes],
-    )
-    return any(
-        evolve(term, weights=term.weights * is_open[term.windows].any(axis=1)).value(symbols)
-        for level in problem.faults
-        for term in level
-        if isinstance(term, Factor | Forbidden)
-    )
+    symbols = problem.symbols(values)
+    return any(term.value(symbols) for level in problem.open_faults for term in level)

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from bagana.core.arrays import Bools, Floats, Ints, bools, content, floats, ints, small_ints
@@ -160,6 +160,19 @@ class Problem:
         for restriction in self.restrictions:
             np.logical_and.at(allowed, restriction.notes, restriction.allowed)
         return bools(allowed)
+
+    @cached_property
+    def open_faults(self) -> tuple[tuple[Term, ...], ...]:
+        """The faults, less those wholly among fixed notes, where nothing could mend them."""
+        is_open = (self.allowed.sum(axis=1) > 1)[self.slot_notes]
+        return tuple(
+            tuple(
+                evolve(term, weights=term.weights * is_open[term.windows].any(axis=1))
+                for term in level
+                if isinstance(term, Factor | Forbidden)
+            )
+            for level in self.faults
+        )
 
     def symbols(self, values: Ints) -> Ints:
         """Each slot's symbol, given each free note's value; or rows of them, given rows."""
