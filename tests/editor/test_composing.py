@@ -70,7 +70,7 @@ def test_locks_hold_through_new_rhythms_and_variations(tab):
     tab.select(7, 7)
     tab.click("Lock bar")
     tab.click("Suggest other ideas")
-    assert "pinned" in tab.message or "locked" in tab.message
+    assert tab.message == "Every note in bar 7 is locked. Unlock some."
     tab.click(
         "Select part A, bars 1–8", "Suggest other ideas", "Take idea 1", "Clear the selection"
     )
@@ -83,6 +83,7 @@ def test_locks_hold_through_new_rhythms_and_variations(tab):
     varied = tab.tune
     pairs = enumerate(zip(redone.notes, varied.notes, strict=True))
     assert [str(note) for note, (a, b) in pairs if a != b] == coloured
+    assert varied.title == old.title
     assert by_bar(old)[7] == by_bar(redone)[7] == by_bar(varied)[7]
     assert tab.count(".mark.lock") == len(by_bar(old)[7])
 
@@ -230,3 +231,20 @@ def test_a_style_is_learned_from_uploads_with_an_account(start, visit, reel_file
     tab.select(3, 4)
     tab.click("Suggest other ideas")
     assert tab.count(".idea .score") == 4
+
+
+def test_a_dropped_tunebook_can_be_kept_whole_and_learned_from(start, visit, reel_file, tmp_path):
+    [book] = bagana.write(reels(5), tmp_path / "book.abc")
+    tab = visit(start(reel_file))
+    drop = """text => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], "book.abc"));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    tab.page.evaluate(drop, book.read_text())
+    tab.click("Add all to the set", "Learn from these tunes")
+    assert tab.page.get_by_text("Learned: 5").is_visible()
+    tab.click("bagana")
+    assert tab.texts("#style-name") == ["bagana"]
+    tab.click("Done", "Back to your tune")
+    assert [tune.title for tune in tab.tunes()] == [tune.title for tune in reels(5)]

@@ -7,14 +7,12 @@ from attrs import evolve
 from bagana.briefing.arranging import AUTO, NONE
 from bagana.core.errors import InputError, unknown
 from bagana.core.music import editing
-from bagana.core.music.bars import bars_of
 from bagana.core.music.progression import Progression
 from bagana.core.music.sound import sound_named
 from bagana.core.music.transposing import transposed
 from bagana.core.music.tune import Tune
 from bagana.editor.asking import Ask, Change
-from bagana.editor.composing import selected_bars
-from bagana.editor.desk import Desk, Saved
+from bagana.editor.composing import selected_notes
 from bagana.formats.safe_text import one_line
 from bagana.formats.writers.markings import tempo_mark
 from bagana.formats.writers.sounding import sounding
@@ -23,17 +21,14 @@ TEMPOS = range(20, 401)
 _ONE_WAY = range(-1, 2)
 
 
-def replaced(ask: Ask, saved: Saved) -> Desk:
-    """The desk with another version of the open tune. Each lock stays on its note."""
-    locks = editing.same_notes(ask.tune, ask.desk.draft.locks, ask.store.tune(saved))
-    return ask.desk.edited(tune=saved, locks=locks)
-
-
-def _changed(ask: Ask, tune: Tune, label: str) -> Change:
+def replaced(ask: Ask, tune: Tune, label: str) -> Change:
+    """Put another version in the open tune's place. Each lock stays on its note."""
     if tune == ask.tune:
         return Change(ask.desk, "")
     sounding(tune)  # It refuses a tune that has left the range of written notes.
-    return Change(replaced(ask, *ask.store.put_tunes(tune)), label)
+    [saved] = ask.store.put_tunes(tune)
+    locks = editing.same_notes(ask.tune, ask.desk.draft.locks, tune)
+    return Change(ask.desk.edited(tune=saved, locks=locks), label)
 
 
 def _note(ask: Ask) -> int:
@@ -49,24 +44,20 @@ def note(ask: Ask) -> Change:
         symbol = editing.altered(tune, at, ask.number("alter", _ONE_WAY))
     else:
         symbol = editing.named(tune, at, ask.text("name"))
-    return _changed(ask, editing.with_note(tune, at, symbol), "Change a note")
+    return replaced(ask, editing.with_note(tune, at, symbol), "Change a note")
 
 
 def split(ask: Ask) -> Change:
-    return _changed(ask, editing.split(ask.tune, _note(ask)), "Split a note")
+    return replaced(ask, editing.split(ask.tune, _note(ask)), "Split a note")
 
 
 def join(ask: Ask) -> Change:
-    return _changed(ask, editing.joined(ask.tune, _note(ask)), "Join two notes")
+    return replaced(ask, editing.joined(ask.tune, _note(ask)), "Join two notes")
 
 
 def lock(ask: Ask) -> Change:
     """Lock the selected note, or else the selected bars; or unlock them, if all are locked."""
-    if ask.text("note"):
-        notes = {_note(ask)}
-    else:
-        (first, last), bars = selected_bars(ask), bars_of(ask.tune.rhythm)
-        notes = {note for bar in bars if first <= bar.number <= last for note in bar.notes}
+    notes = {_note(ask)} if ask.text("note") else selected_notes(ask)
     old = set(ask.desk.draft.locks)
     locks, label = (old - notes, "Unlock") if notes <= old else (old | notes, "Lock")
     return Change(ask.desk.edited(locks=tuple(sorted(locks))), label)
@@ -75,7 +66,7 @@ def lock(ask: Ask) -> Change:
 def title(ask: Ask) -> Change:
     if not (text := one_line(ask.text("title"))):
         raise InputError("A tune needs a title. Type one.")
-    return _changed(ask, evolve(ask.tune, title=text), "Change the title")
+    return replaced(ask, evolve(ask.tune, title=text), "Change the title")
 
 
 def key(ask: Ask) -> Change:
@@ -83,7 +74,7 @@ def key(ask: Ask) -> Change:
     tune, asked = ask.tune, f"{ask.text('tonic')} {ask.text('mode')}"
     if tune.key and ask.text("octave"):
         asked = f"{tune.key.tonic.name}{tune.key.tonic.octave + ask.number('octave', _ONE_WAY)}"
-    return _changed(ask, transposed(tune, asked), "Change the key")
+    return replaced(ask, transposed(tune, asked), "Change the key")
 
 
 def tuning(ask: Ask) -> Change:
@@ -92,7 +83,7 @@ def tuning(ask: Ask) -> Change:
     }
     if (name := ask.text("tuning")) not in known:
         raise unknown("tuning", name, known)
-    return _changed(ask, evolve(ask.tune, tuning=known[name]), "Change the tuning")
+    return replaced(ask, evolve(ask.tune, tuning=known[name]), "Change the tuning")
 
 
 def beat_of(tune: Tune) -> tuple[Fraction, int]:
@@ -102,11 +93,11 @@ def beat_of(tune: Tune) -> tuple[Fraction, int]:
 
 def tempo(ask: Ask) -> Change:
     quarters = float(beat_of(ask.tune)[0] * ask.number("tempo", TEMPOS))
-    return _changed(ask, evolve(ask.tune, tempo=quarters), "Change the tempo")
+    return replaced(ask, evolve(ask.tune, tempo=quarters), "Change the tempo")
 
 
 def sound(ask: Ask) -> Change:
-    return _changed(ask, evolve(ask.tune, sound=sound_named(ask.text("sound"))), "Change the sound")
+    return replaced(ask, evolve(ask.tune, sound=sound_named(ask.text("sound"))), "Change the sound")
 
 
 def chords(ask: Ask) -> Change:
@@ -120,7 +111,7 @@ def chords(ask: Ask) -> Change:
         changes = ()
     else:
         changes = Progression.parse(text).laid_over(tune.form, tune.rhythm)
-    return _changed(ask, evolve(tune, chords=changes), "Change the chords")
+    return replaced(ask, evolve(tune, chords=changes), "Change the chords")
 
 
 def revert(ask: Ask) -> Change:

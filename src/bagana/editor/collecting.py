@@ -34,7 +34,7 @@ def take(ask: Ask) -> Change:
     """Work on one of the tunes on offer."""
     offer, tune = _offer(ask), _choice(ask)
     if offer.is_rework:
-        return Change(replaced(ask, tune), "Take an alternative")
+        return replaced(ask, evolve(ask.store.tune(tune), title=ask.tune.title), "Take an idea")
     return _in_hand(ask, tune, is_from_file=offer.kind == "book")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from bagana.api.composing import generate
+from bagana.api.predict import predict
 from bagana.briefing.typed import read_notes
 from bagana.core.errors import InputError, unknown
 from bagana.core.form_model import LONGEST_PART
@@ -50,6 +51,8 @@ def new_tunes(ask: Ask) -> Change:
 def other_bars(ask: Ask) -> Change:
     """Alternatives for the selected bars."""
     first, last = selected_bars(ask)
+    if (notes := selected_notes(ask)) and notes <= set(ask.desk.draft.locks):
+        raise InputError(f"Every note in {bars_text(first, last)} is locked. Unlock some.")
     request = {"first": str(first), "last": str(last), "restate": ask.text("restate")}
     options = {"redo": f"{first}-{last}", "restate": bool(request["restate"])}
     return _reworking(ask, "redo", request, options, f"Alternatives for {bars_text(first, last)}")
@@ -75,6 +78,12 @@ def selected_bars(ask: Ask) -> tuple[int, int]:
     bars = bars_of(ask.tune.rhythm)
     first = ask.number("first", range(bars[0].number, bars[-1].number + 1))
     return first, ask.number("last", range(first, bars[-1].number + 1))
+
+
+def selected_notes(ask: Ask) -> set[int]:
+    """The written notes that start in the selected bars."""
+    (first, last), bars = selected_bars(ask), bars_of(ask.tune.rhythm)
+    return {note for bar in bars if first <= bar.number <= last for note in bar.notes}
 
 
 def bars_text(first: int, last: int) -> str:
@@ -114,8 +123,10 @@ def _reworking(
         note + 1: (old.pitches if old.key else old.notes)[note] for note in ask.desk.draft.locks
     }
     result = _generated(ask, options | {"keep_from": old, "pins": pins, "tuning": old.tuning})
+    # A variation can go into the set beside its tune, so it has a title of its own.
+    title = old.title + " (variation)" * (kind == "vary")
     tunes = [
-        evolve(_credited(piece, old), title=old.title, tempo=old.tempo, sound=old.sound)
+        evolve(_credited(piece, old), title=title, tempo=old.tempo, sound=old.sound)
         for piece in result.pieces
     ]
     return _offering(ask, kind, request, tunes, label, *_remarks(result))
@@ -140,6 +151,8 @@ def _offering(
 
 
 def rehearse(ask: Ask) -> None:
-    """Compose a tune and rework it, for the loading and compiling that this brings about."""
+    """Compose, rework and predict a tune, for the loading and compiling that this brings about."""
     options: dict[str, Any] = {"style": ask.style, "progress": ask.progress, "cancel": ask.cancel}
-    generate(keep_from=generate(**options).piece.tune, redo=1, **options)
+    tune = generate(**options).piece.tune
+    generate(keep_from=tune, redo=1, **options)
+    predict(tune, style=ask.style)

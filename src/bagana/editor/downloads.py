@@ -45,8 +45,8 @@ def download(ask: Ask) -> tuple[str, bytes]:
 
 def _scored(ask: Ask, drafts: Sequence[Draft]) -> Result:
     """Figures are of a tune under its own style."""
-    store = ask.store
-    pieces = (score(store.tune(d.tune), style=store.style(d.style)[0]).piece for d in drafts)
+    pairs = ((ask.store.tune(draft.tune), ask.store.style(draft.style)[0]) for draft in drafts)
+    pieces = (score(tune, style=style, tuning=tune.tuning).piece for tune, style in pairs)
     return Result(None, tuple(pieces))
 
 

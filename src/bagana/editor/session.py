@@ -152,5 +152,7 @@ class Session:
                     self.greeting += self._stored(change, ask, now.revision)
                     job.is_idle = True
                 composing.rehearse(ask)
+            except StaleError:
+                pass  # The user has not waited for new tunes.
             except BaganaError as error:
                 self.greeting += (str(error),) * (not job.is_idle)

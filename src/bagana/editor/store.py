@@ -89,6 +89,7 @@ class Store:
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
+                database.execute("PRAGMA secure_delete = ON")
                 database.execute("BEGIN IMMEDIATE")
                 yield database
         except sqlite3.Error as error:

@@ -1,6 +1,6 @@
 """The desk as the page shows it: HTML for each region, and what selecting needs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import Factory, define, evolve
@@ -54,7 +54,7 @@ def view(store: Store, look: Mapping[str, str]) -> dict[str, Any]:
     offer, tune = now.desk.offer, shown.tune
     context = {"now": now, "desk": now.desk, "offer": offer, "tune": tune, "shown": shown}
     module = _TEMPLATES.get_template("regions.html").make_module(context | _NAMES)
-    regions = {name: str(getattr(module, name.replace("-", "_"))()) for name in _REGIONS}
+    regions = {name: _or_why_not(getattr(module, name.replace("-", "_"))) for name in _REGIONS}
     notes = zip(note_names(tune), bar_numbers(bars_of(tune.rhythm)), strict=True) if tune else ()
     return {
         "revision": now.revision,
@@ -67,6 +67,14 @@ def view(store: Store, look: Mapping[str, str]) -> dict[str, Any]:
         "locks": now.desk.draft.locks if tune else (),
         "offer": offer and {"kind": offer.kind, "bars": offer.bars, "id": offer.tunes[0].id},
     }
+
+
+def _or_why_not(draw: Callable[[], Markup]) -> Markup:
+    """What cannot be drawn must not take the rest of the page with it."""
+    try:
+        return draw()
+    except BaganaError as error:
+        return Markup('<p class="note">{}</p>').format(error)
 
 
 @define
@@ -95,17 +103,12 @@ class _Shown:
 
     def score(self, tune: Tune) -> Markup:
         is_heard = self.ask.text("surprise") and suits(self.ask.style, tune)
-        return self._whole(tune, FULL_LINE, self.ask.style if is_heard else None)
+        listener = self.ask.style if is_heard else None
+        return self._drawn(whole_picture(tune, self._room(FULL_LINE), listener))
 
     def choice(self, tune: Tune, name: str) -> Markup:
-        return self._whole(evolve(tune, title=name), _COLUMN_LINE, None)
-
-    def _whole(self, tune: Tune, room: float, listener: Style | None) -> Markup:
-        """A tune that cannot be drawn must not take the rest of the page with it."""
-        try:
-            return self._drawn(whole_picture(tune, self._room(room), listener))
-        except BaganaError as error:
-            return Markup('<p class="note">{}</p>').format(error)
+        named, room = evolve(tune, title=name), self._room(_COLUMN_LINE)
+        return _or_why_not(lambda: self._drawn(whole_picture(named, room, None)))
 
     def excerpt(self, tune: Tune, bars: tuple[int, int], name: str, is_short: bool) -> Markup:
         room = _NARROW_LINE if is_short else self._room(FULL_LINE)
@@ -113,8 +116,9 @@ class _Shown:
 
     def first_choice(self, offer: Offer) -> int:
         """A tunebook is shown a few tunes at a time."""
-        asked = self.ask.text("from")
-        return int(asked) if asked[:9].isdecimal() and int(asked[:9]) < len(offer.tunes) else 0
+        asked = self.ask.text("from")[:9]
+        is_there = offer.kind == "book" and asked.isdecimal() and int(asked) < len(offer.tunes)
+        return int(asked) if is_there else 0
 
     def choices(self, offer: Offer) -> list[tuple[int, Tune]]:
         first = self.first_choice(offer)

@@ -27,9 +27,16 @@ function upload(action, fields, chosen) {
   } else if (files.length) act(action, fields, files);
 }
 
-function toggle(id) {
+function pick(...bars) {
+  select(...bars);
+  byId("score").focus({ preventScroll: true });
+  reveal();
+}
+
+function toggle(id, follow) {
   byId(id).setAttribute("aria-pressed", !isPressed(id));
   remember(id, isPressed(id));
+  follow();
 }
 
 function turnTo(first) {
@@ -38,7 +45,7 @@ function turnTo(first) {
 }
 
 // A dialog covers the page, so progress and messages go with it.
-function openDialog(dialog) {
+export function openDialog(dialog) {
   tell();
   dialog.append(byId("news"));
   dialog.addEventListener("close", () => byId("dock").prepend(byId("news")), { once: true });
@@ -54,11 +61,11 @@ const BUTTONS = {
   cancel,
   print,
   "close-message": () => tell(),
-  deselect: () => [select(), byId("score").focus({ preventScroll: true })],
+  deselect: () => pick(),
   previous: () => stepNote(-1),
   next: () => stepNote(1),
-  loop: () => [toggle("loop"), tunePlayers()],
-  surprise: () => [toggle("surprise"), refresh()],
+  loop: () => toggle("loop", tunePlayers),
+  surprise: () => toggle("surprise", refresh),
 };
 
 function clicked({ target }) {
@@ -72,11 +79,7 @@ function clicked({ target }) {
   else if (data.dialog) openDialog(byId(data.dialog));
   else if (data.from) turnTo(data.from);
   else if ("download" in data) download(fieldsOf(button));
-  else if (data.select) {
-    select(...data.select.split(" ").map(Number));
-    byId("score").focus({ preventScroll: true });
-    reveal();
-  }
+  else if (data.select) pick(...data.select.split(" ").map(Number));
 }
 
 function changed({ target }) {
@@ -99,7 +102,13 @@ function submitted(event) {
 }
 
 function dropped(event) {
+  const items = [...event.dataTransfer.items].filter(item => item.kind === "file");
+  if (!items.length) return;
   event.preventDefault();
+  if (items.some(item => item.webkitGetAsEntry()?.isDirectory)) {
+    tell(["Drop files, not a folder. To learn from a folder, press Style, then Choose a folder."], true);
+    return;
+  }
   const field = byId(byId("style-dialog").open ? "learn-files" : "open-files");
   upload(field.dataset.do, fieldsOf(field), event.dataTransfer.files);
 }
@@ -119,6 +128,12 @@ export function listenToControls() {
   document.addEventListener("click", clicked);
   document.addEventListener("change", changed);
   document.addEventListener("submit", submitted);
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Enter") return;
+    // What was refused may be sent again.
+    target.sent = undefined;
+    send(target);
+  });
   document.addEventListener("focusout", ({ target }) => send(target));
   document.addEventListener("dragover", event => event.preventDefault());
   document.addEventListener("drop", dropped);

@@ -1,5 +1,5 @@
 // Shows each view that the server sends. The server does all the music.
-import { listenToControls, restoreOpening } from "./controls.js";
+import { listenToControls, openDialog, restoreOpening } from "./controls.js";
 import { listenToKeys } from "./keys.js";
 import { morph } from "./morph.js";
 import { all, announce, byId, remember } from "./page.js";
@@ -31,6 +31,8 @@ function show(next, action) {
   if (!old) restoreOpening();
   if (action === "note") soundNote(selection()?.note);
   if (action) guide(action, focused, isNewOffer, isOtherTune);
+  // A choice that was refused must not stay on show.
+  else for (const option of all("select[data-do] [selected]")) option.selected = true;
 }
 
 function markChanges() {
@@ -46,6 +48,7 @@ function guide(action, focused, isNewOffer, isOtherTune) {
     remember("from", 0);
     refresh();
   }
+  if (action === "learn" && !byId("style-dialog").open) openDialog(byId("style-dialog"));
   if (document.querySelector("dialog[open]")) return;
   const [card] = all(".choice").filter(each => each.checkVisibility());
   const same = byId(focused.id), stays = same?.checkVisibility() && !isNewOffer && !isOtherTune;

@@ -13,13 +13,13 @@ const BUSY_POLL = 250, IDLE_POLL = 1500;
 
 export const narrow = matchMedia("(max-width: 40rem)");
 let revision, show, timer, running;
-let queue = Promise.resolve(), waiting = 0, failures = 0, isHeld = false, isStopped = false;
+let queue = Promise.resolve(), waiting = 0, turns = 0, failures = 0, isHeld = false, isStopped = false;
 
 export function connect(onView) {
   show = onView;
   narrow.addEventListener("change", refresh);
   document.addEventListener("visibilitychange", watch);
-  refresh().then(watch);
+  refresh();
 }
 
 function address(path) {
@@ -70,9 +70,12 @@ function take({ view, problem, remarks }, action) {
 function inTurn(work) {
   waiting++;
   document.body.setAttribute("aria-busy", true);
+  watchIn(BUSY_POLL);
   queue = queue.then(work).catch(reportError).finally(() => {
     if (--waiting) return;
     isHeld = false;
+    turns++;
+    showWork();
     document.body.removeAttribute("aria-busy");
   });
   return queue;
@@ -85,11 +88,8 @@ export const refresh = () => inTurn(async () => {
 
 async function post(path, body, keepalive = false) {
   running = new AbortController();
-  clearTimeout(timer);
-  timer = setTimeout(watch, BUSY_POLL);
   const response = await request(path, { method: "POST", body, keepalive, signal: running.signal });
   running = undefined;
-  showWork();
   return response;
 }
 
@@ -125,15 +125,20 @@ export async function cancel() {
   tell(["Cancelled."]);
 }
 
+function watchIn(milliseconds) {
+  clearTimeout(timer);
+  timer = setTimeout(watch, milliseconds);
+}
+
 async function watch() {
-  clearTimeout(timer);
   if (document.hidden) return;
-  const asked = running, response = await request("status");
+  const turn = turns, response = await request("status");
   if (!response) return;
-  const status = await response.json();
-  // An answer that left before the work ended is out of date.
-  if (asked === running) showWork(status.work ?? (running && { task: "Working" }));
-  if (!waiting && !status.problem && (status.revision !== revision || status.news)) refresh();
-  clearTimeout(timer);
-  timer = setTimeout(watch, status.work || running ? BUSY_POLL : IDLE_POLL);
+  const { work, ...status } = await response.json();
+  // An answer that left before the last request ended is out of date.
+  if (turn === turns) {
+    showWork(work && !work.idle ? work : waiting ? { task: "Working" } : work);
+    if (!waiting && !status.problem && (status.revision !== revision || status.news)) refresh();
+  }
+  watchIn(work || waiting || turn !== turns ? BUSY_POLL : IDLE_POLL);
 }
