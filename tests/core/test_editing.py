@@ -52,7 +52,7 @@ def test_splitting_and_joining_keep_the_bar_its_words_and_its_chords():
         editing.joined(sung, 2)
 
 
-@pytest.mark.parametrize("text", ["D | G A7", "D D D A | N.C.", "Bm | Bm Em F#7"])
+@pytest.mark.parametrize("text", ["D | G A7", "D D A | N.C.", "Bm | Bm Em F#7"])
 def test_a_tunes_chords_are_told_as_they_were_typed(text):
     chords = Progression.parse(text).laid_over(TUNE.form, TUNE.rhythm)
     assert str(Progression.of(chords, TUNE.rhythm)) == text

@@ -72,7 +72,8 @@ def keep_offered(ask: Ask) -> Change:
 
 
 def dismiss(ask: Ask) -> Change:
-    return Change(evolve(ask.desk, offer=None), "Close the choices")
+    desk = ask.desk.showing(ask.desk.draft) if ask.desk.current else evolve(ask.desk, offer=None)
+    return Change(desk, "Close the choices")
 
 
 def show(ask: Ask) -> Change:

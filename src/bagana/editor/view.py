@@ -17,7 +17,6 @@ from bagana.core.music.pitch import MODES, Key, Pitch
 from bagana.core.music.progression import Progression
 from bagana.core.music.sound import SOUNDS
 from bagana.core.music.tune import Tune
-from bagana.core.style import Style
 from bagana.editor.asking import Ask, suits
 from bagana.editor.changing import TEMPOS, beat_of
 from bagana.editor.composing import CHOICES, bars_text
@@ -37,8 +36,8 @@ _REGIONS = (
 )
 _TONICS = ("C", "C#", "Db", "D", "Eb", "E", "F", "F#", "Gb", "G", "G#", "Ab", "A", "Bb", "B")
 _BEATS = {0.5: "♪", 0.75: "♪.", 1: "♩", 1.5: "♩.", 2: "half notes", 3: "dotted halves"}
-# The short notes that fit a line: on a phone, and in one of two columns.
-_NARROW_LINE, _COLUMN_LINE = 20.0, 38.0
+# The short notes that fit a line: of one bar, on a phone, and in one of two columns.
+_BAR_LINE, _NARROW_LINE, _COLUMN_LINE = 14.0, 20.0, 38.0
 
 
 def shell() -> str:
@@ -110,8 +109,8 @@ class _Shown:
         named, room = evolve(tune, title=name), self._room(_COLUMN_LINE)
         return _or_why_not(lambda: self._drawn(whole_picture(named, room, None)))
 
-    def excerpt(self, tune: Tune, bars: tuple[int, int], name: str, is_short: bool) -> Markup:
-        room = _NARROW_LINE if is_short else self._room(FULL_LINE)
+    def excerpt(self, tune: Tune, bars: tuple[int, int], name: str) -> Markup:
+        room = {0: _BAR_LINE, 1: _NARROW_LINE}.get(bars[1] - bars[0], self._room(FULL_LINE))
         return self._drawn(excerpt_picture(evolve(tune, title=name), *bars, room))
 
     def first_choice(self, offer: Offer) -> int:

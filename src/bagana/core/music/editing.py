@@ -1,6 +1,6 @@
 """Changes that a person makes to a tune by hand, one note at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
@@ -11,7 +11,7 @@ from bagana.core.music.parted_form import block_starts, untied
 from bagana.core.music.pattern import Pattern, Section, Use
 from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.rhythm import Timing, written_onsets
-from bagana.core.music.splicing import with_bars
+from bagana.core.music.splicing import verse_on, with_bars
 from bagana.core.music.symbols import Symbol, Tuning, degree_in
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
@@ -98,14 +98,22 @@ def joined(tune: Tune, note: int) -> Tune:
     return _retimed(tune, range(note, note + 2), [held])
 
 
-def _retimed(tune: Tune, notes: range, timings: Iterable[Timing]) -> Tune:
+def _retimed(tune: Tune, notes: range, timings: Sequence[Timing]) -> Tune:
     bar, rhythm = next(bar for bar in bars_of(tune.rhythm) if notes[0] in bar.notes), tune.rhythm
     row = (*rhythm[bar.notes.start : notes.start], *timings, *rhythm[notes.stop : bar.notes.stop])
-    old = Template("", tune.form, rhythm, melody=tune.notes, chords=tune.chords, words=tune.words)
+    old = Template("", tune.form, rhythm, melody=tune.notes, chords=tune.chords)
     new = with_bars(old, {bar.number: row})
     assert new.melody
-    changes = {name: getattr(new, name) for name in ("form", "rhythm", "chords", "words")}
-    return evolve(tune, notes=new.melody, rhythm_is_ours=False, **changes)
+    sung = [*range(notes.start + 1), *[None] * (len(timings) - 1), *range(notes.stop, len(rhythm))]
+    return evolve(
+        tune,
+        form=new.form,
+        notes=new.melody,
+        rhythm=new.rhythm,
+        chords=new.chords,
+        words=tuple(verse_on(verse, sung) for verse in tune.words),
+        rhythm_is_ours=False,
+    )
 
 
 def excerpt(tune: Tune, notes: range) -> Tune:

@@ -75,11 +75,11 @@ def with_bars(template: Template, timings: Mapping[int, Sequence[Timing]]) -> Te
         pins=tuple(evolve(pin, note=now[pin.note]) for pin in template.pins if pin.note in now),
         melody=melody and tuple(melody[max(bisect_right(old, time) - 1, 0)] for time in new),
         chords=tuple(_chords(template.chords, old, new)),
-        words=tuple(_verse(verse, places) for verse in template.words),
+        words=tuple(verse_on(verse, places) for verse in template.words),
     )
 
 
-def _verse(verse: Sequence[str], places: Sequence[int | None]) -> tuple[str, ...]:
+def verse_on(verse: Sequence[str], places: Sequence[int | None]) -> tuple[str, ...]:
     """The syllables at these old notes. One that has no note left joins the syllable before it."""
     sung = [(i, place) for i, place in enumerate(places) if place is not None]
     syllables = [""] * len(places)

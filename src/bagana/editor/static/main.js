@@ -54,7 +54,7 @@ function guide(action, focused, isNewOffer, isOtherTune) {
   const same = byId(focused.id), stays = same?.checkVisibility() && !isNewOffer && !isOtherTune;
   (stays ? same : card ?? (view.draft ? byId("score") : byId("compose")))?.focus({ preventScroll: true });
   if (isOtherTune || (isNewOffer && !view.offer.bars)) window.scrollTo(0, 0);
-  else if (isNewOffer) reveal();
+  else if (isNewOffer) view.offer.bars.toReversed().forEach(bar => reveal(bar));
   if (isNewOffer) announce(`${all(".choice").length} to choose from. A number plays one; Enter takes it.`);
 }
 

@@ -49,9 +49,9 @@ export function stepBar(by, extending) {
   reveal();
 }
 
-export function reveal() {
+export function reveal(bar = picked?.end) {
   document.documentElement.style.scrollPaddingBottom = `${byId("dock").offsetHeight + 40}px`;
-  document.querySelector(`#score [data-bar="${picked?.end}"]`)?.scrollIntoView({ block: "nearest" });
+  document.querySelector(`#score [data-bar="${bar}"]`)?.scrollIntoView({ block: "nearest" });
 }
 
 function mark(head, kind) {
