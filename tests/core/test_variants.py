@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from bagana.core.variants import Line, edit_distance, group_lines
+from bagana.core.variants import Heights, edit_distance, group_lines
 
 
 def walk(draw, length):
@@ -15,7 +15,7 @@ def walk(draw, length):
 
 
 def line(notes, times=1):
-    return Line(bytes(notes), bytes(notes * times))
+    return Heights(bytes(notes), bytes(notes * times))
 
 
 def test_the_edit_distance_equals_the_usual_table():

@@ -15,7 +15,7 @@ from bagana.core.problem.terms import Forbidden, IntervalPenalty, Restriction
 from bagana.exact.conflict import diagnose
 from bagana.exact.elimination import run_elimination
 from bagana.exact.enumeration import run_enumeration
-from bagana.exact.model import Model
+from bagana.exact.model import StageModel
 from bagana.exact.polish import polish
 from bagana.exact.solver import prove
 from bagana.exact.stage import ROUNDING, Cap, Incumbent, Stage
@@ -62,7 +62,7 @@ def least(stage):
 
 @pytest.mark.parametrize("family", EVERY)
 def test_the_cpsat_model_has_the_optimum_without_any_cut(family):
-    model, solver = Model(incumbent_of(EVERY[family]), 1000), cp_model.CpSolver()
+    model, solver = StageModel(incumbent_of(EVERY[family]), 1000), cp_model.CpSolver()
     solver.parameters.num_workers = 1
     assert solver.solve(model.cp) == cp_model.OPTIMAL
     assert solver.objective_value / model.scale == pytest.approx(least(EVERY[family]), abs=ROUNDING)

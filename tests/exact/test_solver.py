@@ -19,7 +19,7 @@ from bagana.core.problem.terms import (
 from bagana.exact import elimination, enumeration
 from bagana.exact.conflict import diagnose
 from bagana.exact.floors import row_floors
-from bagana.exact.model import Model
+from bagana.exact.model import StageModel
 from bagana.exact.solver import Methods, prove
 from bagana.exact.stage import ROUNDING
 from verification.correctness.brute_force import random_case
@@ -108,13 +108,13 @@ def test_a_slice_of_the_cross_check():
 
 @pytest.mark.parametrize("broken", ["too tight", "too loose"])
 def test_the_cross_check_catches_a_broken_constraint(broken, monkeypatch):
-    never = Model._never
+    never = StageModel._never
 
     def off_by_one(model, table):
         never(model, evolve(table, costs=np.roll(table.costs, 1, axis=-1)))
 
     if broken == "too tight":
-        monkeypatch.setattr(Model, "_never", off_by_one)
+        monkeypatch.setattr(StageModel, "_never", off_by_one)
 
     def is_caught(case):
         problem = build_problem(specification_of(case))

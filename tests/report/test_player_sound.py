@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 from attrs import evolve
 
-import bagana
 from bagana.core.music.progression import Progression
 from bagana.core.music.sound import SOUNDS
 from bagana.formats.writers.wav_writer import wav_bytes
-from bagana.report import scores
-from bagana.report.piece_page import pieces_page
+from bagana.report.piece_page import tunebook_page
 from tests.random_tunes import typed_tune
 
 # Plays into a buffer instead of the loudspeakers. The player starts a tenth of a second in.
@@ -26,12 +24,10 @@ RECORD = """async () => {
 
 
 @pytest.mark.parametrize("sound", SOUNDS)
-def test_the_page_and_the_wav_file_sound_alike(sound, open_page, monkeypatch):
+def test_the_page_and_the_wav_file_sound_alike(sound, open_page):
     tune = typed_tune("A", "A=3", "1/2 1/2 3", "A2 E4 C5", key="C", tempo=120, sound=sound)
     tune = evolve(tune, chords=Progression.parse("Am").laid_over(tune.form, tune.rhythm))
-    music = scores.Scores.music
-    monkeypatch.setattr(scores.Scores, "music", lambda self, _: music(self, tune))
-    page = open_page(pieces_page(bagana.score("4 2 4").pieces))
+    page = open_page(tunebook_page([tune]))
     played = np.array(page.evaluate(RECORD).split(","), float)
     with wave.open(io.BytesIO(wav_bytes(tune))) as file:
         written = np.frombuffer(file.readframes(len(played)), "<i2") / 32768

@@ -214,9 +214,7 @@ def _arguments(source: Source, options: GenerateOptions, other: Tune | None) -> 
         given[name] = options.get(name)
     elif other:
         is_named = other.file and (other is picked or not other.number)
-        given[name] = (
-            other if is_named or name == "start" else other.pitches if other.key else other.notes
-        )
+        given[name] = other if is_named or name == "start" else other.named_notes
     if isinstance(pins := options.get("pins"), tuple):
         given["pins"] = tuple(pin if isinstance(pin, str) else {pin[0]: pin[1]} for pin in pins)
     return arguments(given, keywords(GenerateOptions))

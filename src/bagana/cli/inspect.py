@@ -82,7 +82,7 @@ def _in_full(tune: Tune, template: Template) -> Iterator[str]:
     lines = told_form(form, tune.rhythm, tune.notes)
     for i, line in enumerate(lines):
         yield from _wrapped("" if i else "Form", line)
-    names = [one_line(note) for note in (tune.pitches if tune.key else tune.notes)]
+    names = [one_line(note) for note in tune.named_notes]
     shown = set()
     for use, notes in form.outline.spans:
         if use not in shown:

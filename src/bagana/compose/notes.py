@@ -23,7 +23,7 @@ from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
 from bagana.core.progress import OnProgress, quiet
 from bagana.core.viewpoints import PITCH
 from bagana.models.aim_viewpoints import Plan
-from bagana.models.describing import Sheet, listening, melody_of
+from bagana.models.describing import Worksheet, listening, melody_of
 from bagana.models.gamut import alphabet_gamut
 from bagana.models.loglinear import weights_of
 from bagana.models.melody import NO_STEP, Melody
@@ -195,7 +195,7 @@ def _blank(spec: Specification, model: Model, moments: Records) -> Melody:
 
 
 def _ear(tables: Tables, melody: Melody, given: Records) -> Ear:
-    sheet = Sheet(given.copy(), Sheet.blank(PITCH, 1, len(melody.gamut)).options)
+    sheet = Worksheet(given.copy(), Worksheet.blank(PITCH, 1, len(melody.gamut)).options)
     data = sheet.choices(melody.notes)
     return Ear(weights_of(PITCH, tables), melody, sheet.given, sheet.options, *data[:2])
 

@@ -4,7 +4,8 @@ from attrs import evolve
 
 from bagana.compose.opening import Opening
 from bagana.core.music.form import Form
-from bagana.core.music.template import USUAL_TEMPO, Pin, Template
+from bagana.core.music.template import Pin, Template
+from bagana.core.music.tempo import tempo_of
 from bagana.core.music.tune import Tune
 
 # A shorter opening's rhythm is repeated, to make a phrase.
@@ -24,7 +25,7 @@ def plain_continuation(tune: Tune) -> Template:
         "an opening and its answers",
         Form.parse("||: A B :|| ||: C B :||", dict.fromkeys("ABC", len(phrase))),
         phrase * 4,
-        tune.tempo or USUAL_TEMPO,
+        tempo_of(tune),
         tune.key,
         pins=tuple(map(Pin, range(len(opening.notes)), opening.notes)),
         stand_in=_STAND_IN,

@@ -6,7 +6,7 @@ from attrs import Factory, define
 
 from bagana.compose.choosing import Chooser
 from bagana.core import form_model as choices
-from bagana.core.form_model import Origin, Way
+from bagana.core.form_model import Derivation, Way
 from bagana.core.music.bar_form import (
     WIDEST_SHIFT,
     BarForm,
@@ -30,27 +30,27 @@ class _Draft:
     repetition: int
     known: dict[tuple[int, int], tuple[Cell, int]] = Factory(dict)
 
-    def source(self, cell: Cell, place: int, origin: Origin) -> tuple[Cell, int] | None:
+    def source(self, cell: Cell, place: int, origin: Derivation) -> tuple[Cell, int] | None:
         """What a cell would restate, if that is written already and not moved too far."""
         found = self.known.get((cell.part - origin.parts, place - origin.cells))
         is_near = found and abs(found[1] + origin.shift) <= WIDEST_SHIFT
         return found if is_near and origin.way is not Way.FRESH else None
 
-    def in_new_part(self, cell: Cell, place: int, before: Origin) -> Origin:
+    def in_new_part(self, cell: Cell, place: int, before: Derivation) -> Derivation:
         contexts = choices.restatement_contexts(self.form, self.repetition, cell, place, before)
         goes_on = self.source(cell, place, before)
         (number,) = self.chooser.draw(
             "restatement", contexts, (Way.FRESH,), lambda o: goes_on or o[0] != Way.ONWARD
         )
         if (way := Way(number)) not in choices.LIKENESSES:
-            return before if way is Way.ONWARD else Origin()
+            return before if way is Way.ONWARD else Derivation()
         contexts = choices.source_contexts(way, contexts, cells_per_bar(self.form.metre))
         source = self.chooser.draw(
-            "source", contexts, (), lambda o: self.source(cell, place, Origin(way, *o))
+            "source", contexts, (), lambda o: self.source(cell, place, Derivation(way, *o))
         )
-        return Origin(way, *source) if source else Origin()
+        return Derivation(way, *source) if source else Derivation()
 
-    def returns_exactly(self, cell: Cell, before: Origin, has_prime: bool | None) -> bool:
+    def returns_exactly(self, cell: Cell, before: Derivation, has_prime: bool | None) -> bool:
         part = self.form.parts[cell.part]
         if has_prime is not None:
             return not has_prime or cell.bar_in_part < part.length - _VARIED_BARS
@@ -58,7 +58,7 @@ class _Draft:
         return bool(self.chooser.draw("return", contexts, (1,))[0])
 
 
-def _link(cell: Cell, source: Cell, origin: Origin, size: int) -> Link | None:
+def _link(cell: Cell, source: Cell, origin: Derivation, size: int) -> Link | None:
     """The last cell of a section may be short, and then can only vary a full one."""
     back = size * (cell.bar - source.bar) + bool(cell.start) - bool(source.start)
     if cell.stop - cell.start == source.stop - source.start:
@@ -71,16 +71,16 @@ def with_restatements(chooser: Chooser, form: BarForm, primes: Sequence[bool] = 
     spans, size, links = cells(form), cells_per_bar(form.metre), form.links
     letters = [part.letter for part in form.parts]
     (repetition,) = chooser.draw("repetition", choices.in_metre(form.metre), (1,))
-    draft, origin = _Draft(chooser, form, repetition), Origin()
+    draft, origin = _Draft(chooser, form, repetition), Derivation()
     for cell, (part, place) in zip(spans, choices.cell_places(form, spans), strict=True):
         if place < 0:
             continue
-        before, first = origin if place else Origin(), letters.index(letters[part])
+        before, first = origin if place else Derivation(), letters.index(letters[part])
         if first == part:
             origin = draft.in_new_part(cell, place, before)
         else:
             is_exact = draft.returns_exactly(cell, before, primes[part] if primes else None)
-            origin = Origin(Way.EXACT if is_exact else Way.VARIED, part - first)
+            origin = Derivation(Way.EXACT if is_exact else Way.VARIED, part - first)
         moved = origin.shift
         if found := draft.source(cell, place, origin):
             links[size * (cell.bar - 1) + bool(cell.start)] = _link(cell, found[0], origin, size)

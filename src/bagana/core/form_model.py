@@ -40,7 +40,7 @@ class Way(IntEnum):
     ONWARD = 5
 
 
-class Origin(NamedTuple):
+class Derivation(NamedTuple):
     """A cell's way and source: so many parts back, so many cells earlier there, and moved."""
 
     way: Way = Way.FRESH
@@ -157,7 +157,7 @@ def cell_places(form: BarForm, cells: Sequence[Cell]) -> list[tuple[int, int]]:
 
 
 def restatement_contexts(
-    form: BarForm, repetition: int, cell: Cell, place: int, before: Origin
+    form: BarForm, repetition: int, cell: Cell, place: int, before: Derivation
 ) -> list[Numbers]:
     """The contexts of what a cell restates. `before` is the origin of the cell before it."""
     metre, size, part = form.metre, cells_per_bar(form.metre), form.parts[cell.part]

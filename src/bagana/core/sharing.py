@@ -11,8 +11,15 @@ from bagana.core.style import RareWord, Style
 
 # A model of fewer distinct tunes is in effect those tunes.
 FEWEST_SHARED = 10
+# A feature or a choice of form is kept only if so many tunes have it, so none spells out one tune.
+SHARED_BY = 3
 # So many transitions in a row that no other tune has can be followed through the counts.
 _TELLING_RUN = 7
+
+
+def fewest_sharing(distinct: int) -> int:
+    """The tunes that a feature needs. A corpus too small to be shared at all keeps everything."""
+    return SHARED_BY if distinct >= FEWEST_SHARED else 1
 
 
 def without_trails(chain: Style, melodies: Sequence[bytes], groups: Ints) -> Style:

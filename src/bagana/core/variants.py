@@ -13,9 +13,9 @@ from attrs import frozen
 
 from bagana.core.arrays import Ints, ints
 from bagana.core.corpus import Corpus
-from bagana.core.music.pitch import Degree
 from bagana.core.music.symbols import Symbol
 from bagana.core.music.tune import Tune
+from bagana.core.ranges import steps_of
 
 _EDITS = 0.25
 # A short melody turns up by chance in a long one, so each doubling of the length costs edits.
@@ -30,7 +30,7 @@ _MOST_ALIGNED = 2_000
 
 
 @frozen
-class Line:
+class Heights:
     """A melody's heights in steps, one byte a note, as written and with its repeats played."""
 
     written: bytes
@@ -54,29 +54,29 @@ def variants_in(corpus: Corpus, tunes: Sequence[Tune]) -> list[str | None]:
     return titles
 
 
-def corpus_lines(corpus: Corpus) -> list[Line]:
+def corpus_lines(corpus: Corpus) -> list[Heights]:
     """A corpus's melodies, with their repeats written out."""
     table = bytes(_heights(corpus.alphabet)).ljust(256)
-    return [Line(line, line) for line in (melody.translate(table) for melody in corpus.melodies)]
+    return [Heights(line, line) for line in (melody.translate(table) for melody in corpus.melodies)]
 
 
 def _heights(alphabet: Sequence[Symbol]) -> list[int]:
-    """Symbols with no degree count along the alphabet."""
-    return [(128 + s.step if isinstance(s, Degree) else i) % 256 for i, s in enumerate(alphabet)]
+    """One byte for each symbol, with room on both sides to move it."""
+    return [(128 + step) % 256 for step in steps_of(tuple(alphabet)).tolist()]
 
 
-def _lines(tunes: Sequence[Tune], known: Sequence[Symbol]) -> list[Line]:
+def _lines(tunes: Sequence[Tune], known: Sequence[Symbol]) -> list[Heights]:
     others = set().union(*(tune.notes for tune in tunes)).difference(known)
     alphabet = [*known, *sorted(others, key=str)]
     height = dict(zip(alphabet, _heights(alphabet), strict=True))
     written = (bytes(map(height.__getitem__, tune.notes)) for tune in tunes)
     return [
-        Line(notes, bytes(map(notes.__getitem__, tune.form.played)))
+        Heights(notes, bytes(map(notes.__getitem__, tune.form.played)))
         for tune, notes in zip(tunes, written, strict=True)
     ]
 
 
-def group_lines(lines: Sequence[Line]) -> Ints:
+def group_lines(lines: Sequence[Heights]) -> Ints:
     """`variant_groups`, for melodies that are known only by their heights."""
     parents = list(range(len(lines)))
 
@@ -116,7 +116,7 @@ def edit_distance(short: bytes, long: bytes) -> int:
     return least
 
 
-def _are_one_tune(one: Line, other: Line) -> bool:
+def _are_one_tune(one: Heights, other: Heights) -> bool:
     # One take may write out the repeats that the other marks with signs.
     pairs = dict.fromkeys([(one.written, other.written), (one.played, other.played)])
     return any(_is_within(*sorted(pair, key=len)) for pair in pairs)

@@ -5,7 +5,7 @@ from attrs import evolve
 from bagana.briefing.sources import typed_alphabet
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.music.tempo import suited_tempo
+from bagana.core.music.tempo import tempo_of
 from bagana.core.music.tune import Reading
 from bagana.editor.asking import Ask, Change, suits
 from bagana.editor.changing import replaced
@@ -137,9 +137,7 @@ def opened(ask: Ask, reading: Reading) -> Change:
     if not reading.tunes:
         raise InputError(str(reading.skipped[0]) if reading.skipped else "There is no tune there.")
     limits.EDITOR_BOOK.check(len(reading.tunes))
-    tunes = ask.store.put_tunes(
-        *(evolve(t, tempo=t.tempo or suited_tempo(t)) for t in reading.tunes)
-    )
+    tunes = ask.store.put_tunes(*(evolve(t, tempo=tempo_of(t)) for t in reading.tunes))
     remarks = [f"Left out: {notice}" for notice in reading.skipped]
     remarks += (f"Guessed: {notice}" for notice in reading.guessed)
     if others := remarks[_REMARKS_SHOWN:]:

@@ -119,9 +119,7 @@ def _reworking(
             f"The style {ask.style.name} does not have this tune's kind of notes. "
             "Choose another style, or learn one from tunes like this."
         )
-    pins = {
-        note + 1: (old.pitches if old.key else old.notes)[note] for note in ask.desk.draft.locks
-    }
+    pins = {note + 1: old.named_notes[note] for note in ask.desk.draft.locks}
     result = _generated(ask, options | {"keep_from": old, "pins": pins, "tuning": old.tuning})
     # A variation can go into the set beside its tune, so it has a title of its own.
     title = old.title + " (variation)" * (kind == "vary")

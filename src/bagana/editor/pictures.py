@@ -15,8 +15,8 @@ from bagana.formats.writers.sounding import sounding
 from bagana.report.page import score_html
 from bagana.report.scores import Scores
 from bagana.report.surprise_curve import SurpriseCurve
+from bagana.report.tune_words import note_names
 
-_SIGNS = str.maketrans("#b", "♯♭")
 _PICTURE = Markup(
     '<div class="picture" data-picture="{}" data-first-head="{}">{}'
     '<script type="application/json" class="sounds">{}</script></div>'
@@ -29,13 +29,6 @@ class Picture:
 
     html: Markup
     glyphs: tuple[str, ...]
-
-
-def note_names(tune: Tune) -> list[str]:
-    """What to call each written note."""
-    if tune.key:
-        return [str(pitch).translate(_SIGNS) for pitch in tune.pitches]
-    return list(map(str, tune.notes))
 
 
 @lru_cache(maxsize=64)

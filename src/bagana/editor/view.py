@@ -22,12 +22,13 @@ from bagana.editor.changing import TEMPOS, beat_of
 from bagana.editor.composing import CHOICES, bars_text
 from bagana.editor.desk import Offer
 from bagana.editor.downloads import FORMATS
-from bagana.editor.pictures import Picture, excerpt_picture, note_names, whole_picture
+from bagana.editor.pictures import Picture, excerpt_picture, whole_picture
 from bagana.editor.store import Store
 from bagana.formats.builtin import TEMPLATES
 from bagana.formats.writers.sheet import FULL_LINE
 from bagana.formats.writers.sounding import sounding
 from bagana.report.page import environment_of
+from bagana.report.tune_words import note_names
 
 _TEMPLATES = environment_of("bagana.editor")
 _REGIONS = (

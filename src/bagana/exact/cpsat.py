@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from ortools.sat.python import cp_model
 
 from bagana.core.errors import ConsistencyError
-from bagana.exact.model import Model
+from bagana.exact.model import StageModel
 from bagana.exact.stage import FLOAT_SLACK, Incumbent
 
 METHOD = "CP-SAT"
@@ -15,7 +15,7 @@ MOST_CELLS = 150_000
 
 
 class _Collector(cp_model.CpSolverSolutionCallback):
-    def __init__(self, model: Model, incumbent: Incumbent) -> None:
+    def __init__(self, model: StageModel, incumbent: Incumbent) -> None:
         super().__init__()
         self._model, self._incumbent = model, incumbent
 
@@ -28,7 +28,7 @@ def run_cpsat(incumbent: Incumbent, most_cells: int = MOST_CELLS) -> None:
     if not all(map(len, incumbent.stage.domains)):
         incumbent.raise_bound(math.inf, METHOD)
         return
-    model = Model(incumbent, most_cells)
+    model = StageModel(incumbent, most_cells)
     while not incumbent.is_settled:
         incumbent.tick()
         if incumbent.values is not None:
@@ -45,13 +45,13 @@ def run_cpsat(incumbent: Incumbent, most_cells: int = MOST_CELLS) -> None:
                 model.cut(solver.response_proto.solution)
 
 
-def _report_bound(incumbent: Incumbent, model: Model, scaled: float) -> None:
+def _report_bound(incumbent: Incumbent, model: StageModel, scaled: float) -> None:
     # Cuts rule out pieces that were already scored, and the best of those is in the incumbent.
     ruled_out = incumbent.value if model.has_cuts else math.inf
     incumbent.raise_bound(min(scaled / model.scale - FLOAT_SLACK, ruled_out), METHOD)
 
 
-def _solver(incumbent: Incumbent, model: Model) -> cp_model.CpSolver:
+def _solver(incumbent: Incumbent, model: StageModel) -> cp_model.CpSolver:
     solver = cp_model.CpSolver()
     settings = solver.parameters
     settings.num_workers = 1  # More workers race, and would give a different piece each time.
@@ -68,7 +68,7 @@ def _solver(incumbent: Incumbent, model: Model) -> cp_model.CpSolver:
 
 
 def _solve(
-    solver: cp_model.CpSolver, model: Model, incumbent: Incumbent
+    solver: cp_model.CpSolver, model: StageModel, incumbent: Incumbent
 ) -> cp_model.CpSolverStatus:
     """Solve on another thread, so that this one can show progress and ask it to stop."""
     with ThreadPoolExecutor(1) as thread:

@@ -30,7 +30,7 @@ class _Deferred:
     costs: Sequence[IntVar | int]
 
 
-class Model:
+class StageModel:
     """`cp` minimises the stage's goal times `scale`; a term may have up to `most_cells` cells."""
 
     def __init__(self, incumbent: Incumbent, most_cells: int) -> None:

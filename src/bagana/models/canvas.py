@@ -10,7 +10,7 @@ from bagana.core.music.bar_form import BarForm, Cell, Likeness, cells
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.rhythm import Metre, Rhythm
 from bagana.core.viewpoints import DEGREES, INTERVALS, RHYTHM, TICKS
-from bagana.models.describing import Sheet
+from bagana.models.describing import Worksheet
 from bagana.models.loglinear import Choices, Weights, weights_of
 from bagana.models.plan import RESTATING
 from bagana.models.rhythm_plan import NO_ONSET, ONSET, OPEN, Canvas, Laid, lay
@@ -100,7 +100,7 @@ def _laid(canvas: Canvas, real: Ints, gaps: Weights, rests: Weights, dice: Float
     most = len(dice) // 2
     unknown = np.full((2, most + 1), [[DEGREES - 1], [INTERVALS - 1]])
     onsets = Onsets(np.zeros(most + 1, MOMENT), np.full(most + 1, NO_GAP), *unknown)
-    sheet = Sheet.blank(RHYTHM, 2 * most, OTHER_GAP + 1)
+    sheet = Worksheet.blank(RHYTHM, 2 * most, OTHER_GAP + 1)
     data = sheet.choices(np.full(2 * most, NONE))
     count = lay(canvas, real, gaps, rests, dice, Laid(onsets, sheet.given, sheet.options, *data))
     return data.only(slice(2 * count))

@@ -68,7 +68,7 @@ def heard(tune: Tune, symbols: Word) -> Melody:
 
 
 @frozen(eq=False)
-class Sheet:
+class Worksheet:
     """Room for the viewpoints of some choices, which kernels fill in by name."""
 
     given: Records
@@ -89,7 +89,7 @@ def _as_bytes(records: Records) -> Bytes:
 
 def planned_choices(melody: Melody, plan: Plan, notes: Ints) -> Choices:
     """Some of a melody's notes, each as chosen from the whole gamut under a plan."""
-    sheet = Sheet.blank(PITCH, len(notes), len(melody.gamut))
+    sheet = Worksheet.blank(PITCH, len(notes), len(melody.gamut))
     sheet.given[:] = plan.given[notes]
     describe_notes(melody, plan, notes, 0 * notes, sheet.given, sheet.options)
     return sheet.choices(melody.notes[notes])
@@ -99,7 +99,7 @@ def pitch_choices(melodies: Sequence[Melody], most: int = MIDI_PITCHES) -> Choic
     """Each note, among at most so many candidates. One that is out of reach is chosen as -1."""
     size = len(melodies[0].gamut)
     width = min(most, size) if melodies[0].floating else size
-    sheet, chosen, start = Sheet.blank(PITCH, sum(len(m.notes) for m in melodies), width), [], 0
+    sheet, chosen, start = Worksheet.blank(PITCH, sum(len(m.notes) for m in melodies), width), [], 0
     for melody in melodies:
         firsts = (np.append(_OPENING_PITCH, melody.notes[:-1]) - width // 2).clip(0, size - width)
         every = np.arange(len(firsts))
@@ -112,7 +112,7 @@ def pitch_choices(melodies: Sequence[Melody], most: int = MIDI_PITCHES) -> Choic
 
 def gap_choices(melodies: Sequence[Melody]) -> Choices:
     """The gap before each note but a tune's first."""
-    sheet = Sheet.blank(RHYTHM, sum(len(m.notes) - 1 for m in melodies), OTHER_GAP + 1)
+    sheet = Worksheet.blank(RHYTHM, sum(len(m.notes) - 1 for m in melodies), OTHER_GAP + 1)
     chosen, start = [], 0
     for onsets in map(onsets_of, melodies):
         describe_gaps(onsets, sheet.given[start:], sheet.options[start:])

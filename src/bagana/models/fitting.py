@@ -14,14 +14,13 @@ from bagana.core.model import MEMORIES, Memories, Memory, Model
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
 from bagana.core.ranges import ranges_of
+from bagana.core.sharing import SHARED_BY
 from bagana.core.viewpoints import PITCH, RHYTHM, Attribute
 from bagana.models.describing import NEAR, gap_choices, heard, pitch_choices
 from bagana.models.learning import Learner, Lesson, on_every_core
 from bagana.models.melody import Melody
 from bagana.models.plan_fitting import with_composer
 
-# A feature has a weight of its own only if so many tunes have it, so none spells out one tune.
-SHARED_BY = 3
 # Tunes are described in batches of about so many notes, which bounds the memory. The first batch
 # decides the features, which bounds the size of a style.
 _BATCH_NOTES = 60_000

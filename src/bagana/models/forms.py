@@ -8,20 +8,17 @@ from statistics import fmean, median_high
 from attrs import evolve
 
 from bagana.core import form_model as choices
-from bagana.core.form_model import Choice, FormModel, Numbers, Origin, Tally, Way
+from bagana.core.form_model import Choice, Derivation, FormModel, Numbers, Tally, Way
 from bagana.core.music.analysis import bar_form_of
 from bagana.core.music.bar_form import BarForm, Likeness, cells, cells_per_bar
 from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.tempo import suited_tempo
 from bagana.core.music.tune import Tune
-from bagana.core.sharing import FEWEST_SHARED
+from bagana.core.sharing import fewest_sharing
 
 _Made = tuple[Choice, Sequence[Numbers], Numbers]
 
-# An outcome is named if so many tunes have it in that context. A corpus too small to be shared at
-# all keeps everything.
-_SHARED_BY = 3
 # Finding a form is slow, and the counts have settled by about this many tunes.
 _MOST_ANALYSED, _FEWEST_IN_METRE = 500, 40
 # The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
@@ -77,10 +74,10 @@ def _restatements(form: BarForm) -> Iterator[_Made]:
     exact = sum(cell.likeness is Likeness.EXACT for cell in spans) / max(len(spans), 1)
     repetition = sum(exact >= share for share in _REPETITION)
     yield "repetition", choices.in_metre(form.metre), (repetition,)
-    before, was_exact = Origin(), True
+    before, was_exact = Derivation(), True
     for cell, (part, place) in zip(spans, places, strict=True):
         if place <= 0:
-            before, was_exact = Origin(), True
+            before, was_exact = Derivation(), True
         if place < 0:
             continue
         if letters.index(letters[part]) < part:
@@ -92,13 +89,13 @@ def _restatements(form: BarForm) -> Iterator[_Made]:
             )
             was_exact = is_exact
             continue
-        origin = Origin()
+        origin = Derivation()
         if cell.source is not None and cell.likeness:
             earlier, there = places[cell.source]
             way = Way.MOVED if cell.shift else _WAYS[cell.likeness]
-            origin = Origin(way, part - earlier, place - there, cell.shift)
+            origin = Derivation(way, part - earlier, place - there, cell.shift)
         contexts = choices.restatement_contexts(form, repetition, cell, place, before)
-        way = Way.ONWARD if origin == before != Origin() else origin.way
+        way = Way.ONWARD if origin == before != Derivation() else origin.way
         yield "restatement", contexts, (int(way),)
         if way in choices.LIKENESSES:
             yield (
@@ -154,7 +151,7 @@ def learn_forms(tunes: Sequence[Tune], groups: Iterable[int] | None = None) -> F
         users.update(made.keys())
         for (choice, context, outcome), count in made.items():
             counts[choice, context][outcome] += count
-    fewest = _SHARED_BY if len(distinct) >= FEWEST_SHARED else 1
+    fewest = fewest_sharing(len(distinct))
     tallies = []
     for (choice, context), seen in counts.items():
         # Every metre and mode is named, so that it can be asked for. That tells no tune's form.

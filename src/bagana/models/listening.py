@@ -9,16 +9,15 @@ from attrs import evolve
 from bagana.core.errors import InputError
 from bagana.core.model import Memory, Model
 from bagana.core.music.symbols import Tuning, Word
-from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
 from bagana.core.problem.spelling import Spelling
-from bagana.core.sharing import FEWEST_SHARED
+from bagana.core.sharing import fewest_sharing
 from bagana.core.style import Style, fingerprint
 from bagana.core.variants import variant_groups, variants_in
 from bagana.models.chain_prediction import chain_expectation, chain_places
-from bagana.models.fitting import SHARED_BY, fit_folds
+from bagana.models.fitting import fit_folds
 from bagana.models.folds import deal_folds
-from bagana.models.predicted import Expected, Listener, PredictedTune, Surprises
+from bagana.models.predicted import Expected, Expecting, PredictedTune, Surprises
 from bagana.models.prediction import predict
 
 
@@ -31,7 +30,7 @@ def as_heard(style: Style, tune: Tune) -> Tune:
 
 
 def _in_symbols(style: Style, tune: Tune) -> Tune:
-    spelling = Spelling.of(style, Template("", tune.form, tune.rhythm), None)
+    spelling = Spelling.of(style, None, None)
     notes = None if style.key else spelling.translated(tune.notes, tune.key)
     if notes is None:
         kind = "pitches" if style.key else "fingers" if style.tunings else "other symbols"
@@ -67,7 +66,7 @@ def under_folds(
     groups = variant_groups(tunes)
     fold_of = deal_folds(groups, folds, seed)
     # As `learn_style` has it, so that the figures are those of a style of the other folds.
-    shared_by = SHARED_BY if groups.max() + 1 >= FEWEST_SHARED else 1
+    shared_by = fewest_sharing(groups.max() + 1)
     models = fit_folds(
         tunes, fold_of, groups, memory=memory, alphabet=alphabet, shared_by=shared_by, seed=seed
     )
@@ -88,7 +87,7 @@ def _by_chain(style: Style, tune: Tune) -> Expected:
     return chain_expectation(style, tune), None
 
 
-def _predicted(number: int, tune: Tune, style: str, listener: Listener) -> PredictedTune:
+def _predicted(number: int, tune: Tune, style: str, listener: Expecting) -> PredictedTune:
     pitch, rhythm = listener(tune)
     onsets = None
     if rhythm:

@@ -15,6 +15,7 @@ from bagana.core.music.pitch import Degree
 from bagana.core.music.rhythm import Metre, Rhythm
 from bagana.core.music.symbols import Symbol, Word
 from bagana.core.music.tune import Tune
+from bagana.core.ranges import steps_of
 from bagana.core.style import Style
 
 T = TypeVar("T", bound=Hashable)
@@ -69,7 +70,7 @@ def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
     timed = _sample([tune for tune in tunes if not tune.rhythm_is_ours], MOST_TUNES)
     rows = [[style.places[note] for note in tune.notes] for tune in own]
     low, high = median_low(map(min, rows)), median_low(map(max, rows))
-    steps = [s.step if isinstance(s, Degree) else i for i, s in enumerate(style.alphabet)]
+    steps = steps_of(style.alphabet).tolist()
     moves = (abs(steps[b] - steps[a]) for row in rows for a, b in pairwise(row))
     endings = [tune.played[-_CADENCE_NOTES:] for tune in own]
     figures = chain.from_iterable(_figures(tune.notes) for tune in own)

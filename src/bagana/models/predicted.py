@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # A tune's pitches and, if the listener follows it, its rhythm.
 Expected: TypeAlias = "tuple[Expectation, Expectation | None]"
-Listener: TypeAlias = Callable[[Tune], Expected]
+Expecting: TypeAlias = Callable[[Tune], Expected]
 COLUMNS = (
     *("tune", "title", "style", "fold", "in_training"),
     *("note", "bar", "onset", "length", "pitch", "name"),
@@ -66,7 +66,7 @@ class PredictedTune:
     in_training: bool | None
     variant_of: str | None
     fold: int | None
-    _listener: Listener = field(eq=False, repr=False)
+    _listener: Expecting = field(eq=False, repr=False)
 
     @property
     def bits(self) -> float | None:
@@ -208,7 +208,7 @@ def _notes(tune: Tune) -> Iterator[tuple[object, ...]]:
         (t.rest_before + t.duration + t.rest_after for t in tune.rhythm),
         initial=(first.position - first.rest_before) % first.metre.bar,
     )
-    names = tune.pitches if tune.key else tune.notes
+    names = tune.named_notes
     bars = bar_numbers(bars_of(tune.rhythm))
     for i, (timing, end) in enumerate(zip(tune.rhythm, ends, strict=False)):
         onset, pitch = float(end + timing.rest_before), tune.pitches[i].midi

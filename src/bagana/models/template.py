@@ -7,8 +7,8 @@ from bagana.core.music.form import Form
 from bagana.core.music.parted_form import PartedForm, in_parts, retied
 from bagana.core.music.pitch import Degree
 from bagana.core.music.symbols import Symbol
-from bagana.core.music.template import USUAL_TEMPO, Template
-from bagana.core.music.tempo import suited_tempo
+from bagana.core.music.template import Template
+from bagana.core.music.tempo import tempo_of
 from bagana.core.music.tune import Tune
 
 # The fewest degrees that a shifted segment must be left to choose from.
@@ -35,7 +35,7 @@ def template_of(tune: Tune) -> Template:
         tune.title,
         form_of(tune),
         tune.rhythm,
-        tune.tempo or (suited_tempo(tune) if tune.key else USUAL_TEMPO),
+        tempo_of(tune),
         tune.key,
         melody=tune.notes,
         chords=tune.chords,

@@ -16,10 +16,10 @@ from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.symbols import Symbol, Word, spelled
 from bagana.core.music.template import Template
 from bagana.core.music.tune import Tune
-from bagana.core.sharing import FEWEST_SHARED, without_trails
+from bagana.core.sharing import FEWEST_SHARED, SHARED_BY, without_trails
 from bagana.core.style import Style, commonest_first, fingerprint, smoothed
 from bagana.core.variants import variant_groups
-from bagana.models.fitting import SHARED_BY, fit
+from bagana.models.fitting import fit
 from bagana.models.forms import learn_forms
 from bagana.models.harmony import learn_harmony
 from bagana.models.melodies import Melodies
@@ -29,7 +29,7 @@ from bagana.models.template import template_of
 
 
 @frozen
-class Learned:
+class LearnedStyle:
     """A style, each tune's XE under the chain of the others, and the number of distinct tunes."""
 
     style: Style
@@ -48,7 +48,7 @@ class LearnedChain:
 
 def learn_style(
     tunes: Sequence[Tune], alphabet: Word | None = None, test: WordTest = USUAL_TEST
-) -> Learned:
+) -> LearnedStyle:
     """The style of tunes that are all pitched or all not, such as `choosing.choose` gives.
 
     `alphabet` runs low to high. By default it is the symbols that the tunes use.
@@ -83,7 +83,7 @@ def learn_style(
         max_copy=copy_limit(melodies, smoothed(_counted(melodies)[0])),
         corpus=Corpus(melodies.alphabet, tuple(t.title for t in tunes), melodies.as_played),
     )
-    return Learned(style, tuple(held_out.tolist()), int(groups.max()) + 1)
+    return LearnedStyle(style, tuple(held_out.tolist()), int(groups.max()) + 1)
 
 
 def learn_chain(

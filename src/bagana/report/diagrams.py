@@ -24,7 +24,7 @@ class Box:
 
 
 @frozen
-class Row:
+class BoxRow:
     """One section or part as written."""
 
     boxes: tuple[Box, ...]
@@ -39,7 +39,7 @@ def _hues(kinds: Iterable[Hashable]) -> dict[Hashable, int]:
     return {kind: round(_FIRST_HUE + _GOLDEN_ANGLE * i) % 360 for i, kind in enumerate(kinds)}
 
 
-def _part_rows(form: PartedForm) -> Iterator[Row]:
+def _part_rows(form: PartedForm) -> Iterator[BoxRow]:
     """Bars that are tied together have one colour."""
     times, endings = dict[int, int](), dict[int, str]()
     for section, (body, *blocks) in zip(form.pattern.sections, form.blocks, strict=True):
@@ -55,10 +55,10 @@ def _part_rows(form: PartedForm) -> Iterator[Row]:
             number = str(form.bars[bar[0]]) if bar[-1] >= part.downbeat else ""
             label = f"{part.letter}: {number}" if part.downbeat in bar else number
             boxes.append(Box(label, len(bar), hues.get(kinds[bar]), endings.get(bar[0], "")))
-        yield Row(tuple(boxes), times.get(part.downbeat, 1))
+        yield BoxRow(tuple(boxes), times.get(part.downbeat, 1))
 
 
-def form_rows(form: Form) -> list[Row]:
+def form_rows(form: Form) -> list[BoxRow]:
     """A typed form's sections, with one colour for each segment; or a found form's parts."""
     if isinstance(form, PartedForm):
         return list(_part_rows(form))
@@ -72,4 +72,4 @@ def form_rows(form: Form) -> list[Row]:
                 label = str(use) if use.is_printed else ""
                 yield Box(label, lengths[use.name], hues.get(use.name), ending)
 
-    return [Row(tuple(boxes(section)), section.times) for section in form.pattern.sections]
+    return [BoxRow(tuple(boxes(section)), section.times) for section in form.pattern.sections]

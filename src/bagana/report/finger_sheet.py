@@ -13,7 +13,7 @@ from bagana.report.tune_words import passes_text, times_text
 
 
 @frozen
-class Cell:
+class Column:
     """What stands for one note head: a finger, or a dash if it is held, and its syllables."""
 
     texts: tuple[str, ...]
@@ -25,7 +25,7 @@ class Phrase:
     """One line of the sheet, under the name of its segment or part, if it has one."""
 
     label: str
-    cells: list[Cell]
+    cells: list[Column]
 
 
 @frozen
@@ -57,7 +57,7 @@ def _phrases(passage: Passage, marks: Markings, has_bars: bool) -> list[Phrase]:
             if marks.label(head) or not phrases:
                 phrases.append(Phrase(marks.label(head), []))
             cells = phrases[-1].cells
-            cells.append(Cell(_texts(head, marks), has_bars and not place and bool(cells)))
+            cells.append(Column(_texts(head, marks), has_bars and not place and bool(cells)))
     return phrases
 
 

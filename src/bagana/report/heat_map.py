@@ -12,7 +12,7 @@ _RARE = 0.003
 
 
 @frozen
-class Cell:
+class Transition:
     """One move: how often it was counted, its chance after its first note, and its shade."""
 
     count: int
@@ -21,15 +21,15 @@ class Cell:
 
 
 @frozen
-class Row:
+class MovesFrom:
     """The moves from one note, to each note from low to high."""
 
     symbol: str
     name: str
-    cells: tuple[Cell, ...]
+    cells: tuple[Transition, ...]
 
 
-def heat_map(chain: Style) -> list[Row]:
+def heat_map(chain: Style) -> list[MovesFrom]:
     """The rows from low to high."""
     counts = np.zeros_like(chain.transitions, int) if chain.counts is None else chain.counts
     heard = counts.sum(axis=0) + counts.sum(axis=1)
@@ -43,10 +43,12 @@ def heat_map(chain: Style) -> list[Row]:
     # The square root keeps a move that is ten times rarer than the commonest in sight.
     shades = np.sqrt(counts / max(counts.max(), 1)).round(2)
     return [
-        Row(
+        MovesFrom(
             str(notes[a]),
             note_name(chain, notes[a]),
-            tuple(Cell(int(counts[a, b]), chain.transitions[a, b], shades[a, b]) for b in shown),
+            tuple(
+                Transition(int(counts[a, b]), chain.transitions[a, b], shades[a, b]) for b in shown
+            ),
         )
         for a in shown
     ]

@@ -17,7 +17,7 @@ from bagana.report.diagrams import form_rows
 from bagana.report.finger_sheet import finger_sheet, is_in_fingers
 from bagana.report.page import render
 from bagana.report.surprise_curve import SurpriseCurve
-from bagana.report.tune_words import SIGNS, facts, form_words, lettered
+from bagana.report.tune_words import facts, form_words, lettered, note_names
 
 _IN_A_NOTEBOOK = 10
 _LOW_SCALE, _HIGH_SCALE = 6, 10
@@ -26,7 +26,7 @@ _LOW_SCALE, _HIGH_SCALE = 6, 10
 def _curve(piece: Piece) -> SurpriseCurve:
     """A contour miss is marked on the last note of its window."""
     bits = [math.nan if each is None else each for each in piece.surprises]
-    names = [str(p).translate(SIGNS) for p in piece.pitches] if piece.spec.key else piece.notes
+    names = note_names(piece.tune)
     return SurpriseCurve(
         rows=[bits],
         labels=[

@@ -35,7 +35,7 @@ class Peak:
 
 
 @frozen
-class Drawn:
+class DrawnTune:
     """A tune's score and curves: pitch and rhythm under one style, or pitch under each."""
 
     row: Sequence[PredictedTune]
@@ -86,13 +86,13 @@ def _chosen(result: Predictions) -> list[list[PredictedTune]]:
     return sorted(chosen, key=lambda row: row[0].number)
 
 
-def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> Drawn:
+def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> DrawnTune:
     tune = best.tune
     curves = {each.style: each.pitch for each in row} if row[1:] else {"pitch": best.pitch}
     if best.rhythm and not row[1:]:
         curves["rhythm"] = best.rhythm
     rows = [curve.information.tolist() for curve in curves.values()]
-    names = list(map(str, tune.pitches if tune.key else tune.notes))
+    names = list(map(str, tune.named_notes))
     bars = bar_numbers(bars_of(tune.rhythm))
 
     def label(note: int) -> str:
@@ -104,7 +104,7 @@ def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> Drawn:
     peaks = [Peak(names[n], bars[n], own[n]) for n in (1 + (-own[1:]).argsort()[:_PEAKS]).tolist()]
     curve = SurpriseCurve(rows, list(map(label, range(len(names)))))
     # Verses would push the curve far from its notes.
-    return Drawn(row, best, evolve(lettered(tune), words=()), curve, peaks)
+    return DrawnTune(row, best, evolve(lettered(tune), words=()), curve, peaks)
 
 
 def _scatter(figure: Figure, result: Predictions, compared: Sequence[Collection]) -> None:

@@ -16,8 +16,8 @@ from bagana.core.music.tune import Tune
 from bagana.core.style import Style
 from bagana.models.portrait import Common, Outline, Portrait
 from bagana.models.trained import Tally
+from bagana.report.tune_words import SIGNS
 
-_SIGNS = str.maketrans("#b", "♯♭")
 _INTERVALS = (
     *("unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave"),
     *("ninth", "tenth", "eleventh", "twelfth", "thirteenth", "fourteenth"),
@@ -73,7 +73,7 @@ def note_name(style: Style, note: Symbol, octave: bool = False) -> str:
     if not (style.key and isinstance(note, Degree)):
         return str(note)
     pitch = style.key.pitch(note)
-    return (str(pitch) if octave else pitch.name).translate(_SIGNS)
+    return (str(pitch) if octave else pitch.name).translate(SIGNS)
 
 
 def _names(style: Style, notes: Word) -> str:

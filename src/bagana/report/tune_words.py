@@ -17,6 +17,13 @@ _READERS_LETTER = re.compile(r"[A-Z](_[0-9]+)?")
 _MOST_LETTERS, _MOST_METRES, _MOST_NAMES = 12, 3, 8
 
 
+def note_names(tune: Tune) -> list[str]:
+    """What to call each written note."""
+    if tune.key:
+        return [str(pitch).translate(SIGNS) for pitch in tune.pitches]
+    return list(map(str, tune.notes))
+
+
 def times_text(times: int) -> str:
     return {1: "once", 2: "twice"}.get(times, f"{times} times")
 

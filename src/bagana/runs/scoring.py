@@ -118,7 +118,7 @@ def _piece(tune: Tune, style: Style, asked: Specification | None, options: Brief
     spec = evolve(spec, style=spelling.style, tuning=spelling.tuning)
     if not asked:
         spec = evolve(spec, arguments=arguments(options | {"tune": None}, keywords(BriefOptions)))
-    words = shlex.quote(spelled(tune.pitches if tune.key else tune.notes))
+    words = shlex.quote(spelled(tune.named_notes))
     if tune.file and not (asked and tune.number):
         words = f"{shlex.quote(portable(tune.file))} {flags(tune=tune.number)}".rstrip()
     return ShownPiece(spec, notes, origin_of("score", None, spec, words), name=tune.title)

@@ -32,7 +32,7 @@ _OURS: dict[str, Callable[[Piece], float]] = {
 
 
 @frozen
-class TableRow:
+class PaperRow:
     """One row of Table 3. Ours is the median over the seeds, with the paper's search settings."""
 
     measure: str
@@ -95,7 +95,7 @@ class Experiment:
     """What the paper reports, done again. The figures are on its first form."""
 
     claims: tuple[Claim, ...]
-    table_3: tuple[TableRow, ...] = field(repr=False)
+    table_3: tuple[PaperRow, ...] = field(repr=False)
     figure_6: tuple[Curve, ...] = field(repr=False)
     figure_7: tuple[Curve, ...] = field(repr=False)
 
@@ -113,7 +113,7 @@ def experiment(cases: Sequence[Case], races: Sequence[tuple[str, Piece]]) -> Exp
     return Experiment(
         claims=tuple(_claims(forms)),
         table_3=tuple(
-            TableRow(measure, title, published, tuple(_medians(_OURS[measure], form)))
+            PaperRow(measure, title, published, tuple(_medians(_OURS[measure], form)))
             for measure, rows in _PUBLISHED.items()
             for title, form, published in zip(titles, forms, rows, strict=True)
         ),

@@ -10,7 +10,7 @@ from bagana.core.music.form import Form
 from bagana.core.music.parted_form import PartedForm, Ties, downbeat, in_parts, parted
 from bagana.core.music.parts import find_parts
 from bagana.core.music.pattern import Ending, Pattern, Section, Use
-from bagana.core.music.restatements import Grid, Melody
+from bagana.core.music.restatements import Grid, GridNotes
 from bagana.core.music.rhythm import ZERO, Rhythm, written_onsets
 from bagana.core.music.symbols import Word
 
@@ -25,10 +25,10 @@ def _ties(grid: Grid, links: Sequence[Link | None]) -> Ties:
     return ties
 
 
-def _melody(form: Form, rhythm: Rhythm, notes: Word | None) -> tuple[Melody, tuple[int, ...]]:
+def _melody(form: Form, rhythm: Rhythm, notes: Word | None) -> tuple[GridNotes, tuple[int, ...]]:
     bars = bars_of(rhythm)
     grid = Grid.of(form, rhythm, bars)
-    return Melody.of(grid, notes) if notes else Melody.implied(grid, form), bar_numbers(bars)
+    return GridNotes.of(grid, notes) if notes else GridNotes.implied(grid, form), bar_numbers(bars)
 
 
 def found_form(form: Form, rhythm: Rhythm, notes: Word) -> PartedForm:

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from bagana.core.music.form import Form
 from bagana.core.music.parted_form import downbeat
-from bagana.core.music.restatements import Melody
+from bagana.core.music.restatements import GridNotes
 from bagana.core.music.rhythm import Rhythm
 
 # A section that is played once is divided if it has this many bars; a lone one, if it has 8.
@@ -47,7 +47,7 @@ def _sections(form: Form, rhythm: Rhythm) -> Iterator[tuple[range, bool]]:
 
 @frozen
 class _Tune:
-    melody: Melody
+    melody: GridNotes
     rhythm: Rhythm
     bars: Sequence[int]
 
@@ -95,7 +95,9 @@ class _Tune:
         return self.agreement(bars.start, earlier.start, shorter) >= _SAME_PART
 
 
-def find_parts(form: Form, rhythm: Rhythm, bars: Sequence[int], melody: Melody) -> dict[int, str]:
+def find_parts(
+    form: Form, rhythm: Rhythm, bars: Sequence[int], melody: GridNotes
+) -> dict[int, str]:
     """The first written note of each part, and its letter.
 
     A part that is written out again keeps its letter, unless it has repeat signs of its own.

@@ -73,7 +73,7 @@ class Grid:
 
 
 @frozen
-class Melody:
+class GridNotes:
     """Notes on a grid: each one's height, and a number for all that a moved copy has to keep."""
 
     grid: Grid

@@ -73,6 +73,11 @@ class Tune:
         return tuple(map(tuning.pitches.__getitem__, self.notes))
 
     @property
+    def named_notes(self) -> Word | tuple[Pitch, ...]:
+        """The written notes as a person names them: pitches, or else fingers or other symbols."""
+        return self.pitches if self.key else self.notes
+
+    @property
     def played(self) -> Word:
         """The notes with every repeat unrolled."""
         return tuple(map(self.notes.__getitem__, self.form.played))

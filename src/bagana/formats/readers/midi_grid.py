@@ -20,7 +20,7 @@ _PLAIN = (*_USUAL, 12, 5, 7, 9, 10, 14, 24, 32)
 _MANY = 16
 
 
-class Onsets(NamedTuple):
+class Alignment(NamedTuple):
     """`beat` is the played length of a written quarter note, in the file's own quarter notes."""
 
     starts: list[int]
@@ -112,17 +112,19 @@ def _tidied(starts: Sequence[int]) -> list[int]:
     return tidy
 
 
-def on_grid(starts: list[int], bar: int, tempo: float) -> Onsets:
+def on_grid(starts: list[int], bar: int, tempo: float) -> Alignment:
     """Rising onsets as they would be written, in bars of this length."""
     if _is_exact(starts):
-        return Onsets(starts, True, doubt=_tuplet_doubt(starts))
+        return Alignment(starts, True, doubt=_tuplet_doubt(starts))
     exact = sum(division(time) in _USUAL[:5] for time in starts) / len(starts)
     if exact >= 0.75:
-        return Onsets(_tidied(starts), exact >= 0.9)
+        return Alignment(_tidied(starts), exact >= 0.9)
     steps, beat = followed([time / QUARTER for time in starts], tempo)
     placed = [step * (QUARTER // STEPS) for step in steps]
     if beat is None:
-        return Onsets(placed, False, doubt="The timing is played; it is put on the file's beats.")
+        return Alignment(
+            placed, False, doubt="The timing is played; it is put on the file's beats."
+        )
     if abs(beat - 1) > 0.01 or abs(placed[-1] - starts[-1]) > QUARTER:
         # Long notes fall on the first beat more often than short ones do.
         def stress(shift: int) -> int:
@@ -135,4 +137,4 @@ def on_grid(starts: list[int], bar: int, tempo: float) -> Onsets:
         f"The notes do not lie on the file's own beats. They are aligned to {tempo / beat:.0f} "
         "quarter notes a minute; check the rhythm and the bar lines."
     )
-    return Onsets(placed, False, beat, doubt)
+    return Alignment(placed, False, beat, doubt)

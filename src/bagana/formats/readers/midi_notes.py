@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from bagana.formats.readers.midi_grid import Onsets, division, divisions, nearby
+from bagana.formats.readers.midi_grid import Alignment, division, divisions, nearby
 from bagana.formats.readers.midi_parts import Played
 from bagana.formats.readers.staff import QUARTER
 
@@ -31,7 +31,7 @@ def _rounded(start: int, length: float, room: float) -> int:
     return stop - start if stop else int(min(room, QUARTER // 4))
 
 
-def written_lengths(line: Sequence[Played], onsets: Onsets, is_ours: bool) -> list[int]:
+def written_lengths(line: Sequence[Played], onsets: Alignment, is_ours: bool) -> list[int]:
     """Each note's length, up to the next onset at most. In a file of ours, every gap is a rest."""
     rooms = [b - a for a, b in pairwise(onsets.starts)]
     held = [note.stop - note.start for note in line]

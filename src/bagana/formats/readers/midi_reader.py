@@ -14,10 +14,10 @@ from bagana.formats.readers.key_finding import heard_key
 from bagana.formats.readers.key_spelling import key_of_signature, spell
 from bagana.formats.readers.midi_bars import in_bars, metres_of, upbeat
 from bagana.formats.readers.midi_file import Meta, MidiFile, midi_file
-from bagana.formats.readers.midi_grid import Onsets, clock, is_plain, on_grid
+from bagana.formats.readers.midi_grid import Alignment, clock, is_plain, on_grid
 from bagana.formats.readers.midi_notes import written_lengths
 from bagana.formats.readers.midi_parts import MidiPart, parts_of
-from bagana.formats.readers.midi_words import Syllable, karaoke_title, lyrics_of, sung, texts
+from bagana.formats.readers.midi_words import Lyric, karaoke_title, lyrics_of, sung, texts
 from bagana.formats.readers.parts import Candidate, PartChoice, choose_part
 from bagana.formats.readers.staff import (
     QUARTER,
@@ -59,10 +59,10 @@ def _key(
 
 
 def _words(
-    parts: Sequence[MidiPart], lyrics: dict[int, list[Syllable]]
-) -> list[list[tuple[int, Syllable]]]:
+    parts: Sequence[MidiPart], lyrics: dict[int, list[Lyric]]
+) -> list[list[tuple[int, Lyric]]]:
     """Each part's syllables. A track's words go to the part whose onsets they match best."""
-    words: list[list[tuple[int, Syllable]]] = [[] for _ in parts]
+    words: list[list[tuple[int, Lyric]]] = [[] for _ in parts]
     limits.VOICES.check(len(lyrics))
     starts = [[note.start for note in part.line] for part in parts if lyrics]
     for track, syllables in lyrics.items():
@@ -81,7 +81,7 @@ def _candidate(part: MidiPart, syllables: int) -> Candidate:
     return Candidate(part.name, len(part.line), bars, height, syllables, part.chorded)
 
 
-def _verses(words: Sequence[tuple[int, Syllable]], starts: Sequence[int]) -> list[dict[int, str]]:
+def _verses(words: Sequence[tuple[int, Lyric]], starts: Sequence[int]) -> list[dict[int, str]]:
     verses: dict[int, dict[int, str]] = defaultdict(dict)
     for place, (note, syllable) in enumerate(words):
         # A tick apart, several syllables on one note keep their order.
@@ -96,7 +96,7 @@ def _title(file: MidiFile) -> str:
 
 def _melody(
     file: MidiFile, wanted: str | int | None, has_record: bool
-) -> tuple[MidiPart, list[tuple[int, Syllable]], PartChoice]:
+) -> tuple[MidiPart, list[tuple[int, Lyric]], PartChoice]:
     """The melody's part, its syllables, and how it was chosen."""
     parts = parts_of(file)
     if has_record and wanted is None:
@@ -123,7 +123,7 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
     # A file of ours may have been played over since.
     is_ours = bool(ours) and 2 * sum(is_plain(n.stop - n.start) for n in line) >= len(line)
     starts = [note.start for note in line]
-    onsets = Onsets(starts, True) if is_ours else on_grid(starts, bar, tempo)
+    onsets = Alignment(starts, True) if is_ours else on_grid(starts, bar, tempo)
     if onsets.beat != 1:
         metres = {0: metre} if metre else {}
     starts, midi = onsets.starts, [note.midi for note in line]

@@ -16,7 +16,7 @@ _BREAK = re.compile(r"[\s/\\]")
 _MOST_VERSES = 20
 
 
-class Syllable(NamedTuple):
+class Lyric(NamedTuple):
     """`text` ends in a hyphen if its word goes on. Verses count from 0."""
 
     time: int
@@ -47,7 +47,7 @@ def _hyphenated(typed: Sequence[str]) -> list[str]:
     ]
 
 
-def lyrics_of(file: MidiFile) -> dict[int, list[Syllable]]:
+def lyrics_of(file: MidiFile) -> dict[int, list[Lyric]]:
     """The syllables in each track that has any. Those at one time are of successive verses."""
     is_karaoke = not file.events(Meta.LYRIC) and any(
         text.startswith((b"@K", b"@T", b"@L")) for _, text in file.events(Meta.TEXT)
@@ -63,7 +63,7 @@ def lyrics_of(file: MidiFile) -> dict[int, list[Syllable]]:
                 verses[seen[tick] * bool(_BREAK.sub("", text))].append((time(tick), text))
                 seen[tick] += bool(_BREAK.sub("", text))
         syllables = [
-            Syllable(at, count, text)
+            Lyric(at, count, text)
             for count, verse in enumerate(filter(None, verses))
             for (at, _), text in zip(verse, _hyphenated([text for _, text in verse]), strict=True)
             if text.strip("-")
@@ -73,7 +73,7 @@ def lyrics_of(file: MidiFile) -> dict[int, list[Syllable]]:
     return lyrics
 
 
-def sung(syllables: Sequence[Syllable], starts: Sequence[int]) -> list[tuple[int, Syllable]]:
+def sung(syllables: Sequence[Lyric], starts: Sequence[int]) -> list[tuple[int, Lyric]]:
     """Each syllable that falls near one of these onsets, with that note's place."""
     found = []
     for syllable in syllables:

@@ -58,7 +58,8 @@ def _own_tunes(path: Path, data: bytes) -> tuple[Tune, ...]:
     made = load_template(path)
     if made.melody is None:
         raise InputError("This template has no melody.")
-    return (Tune(made.title, made.form, made.melody, made.rhythm, made.key, tempo=made.tempo),)
+    tune = Tune(made.title, made.form, made.melody, made.rhythm, made.key, tempo=made.tempo)
+    return (evolve(tune, chords=made.chords, words=made.words),)
 
 
 def _numbers(stated: Sequence[int | None]) -> Sequence[int | None]:

@@ -10,7 +10,7 @@ from attrs import frozen
 from bagana.core.errors import InputError
 from bagana.core.music.chord import Chord
 from bagana.core.music.sound import sound_named
-from bagana.core.music.template import USUAL_TEMPO
+from bagana.core.music.tempo import tempo_of
 from bagana.core.music.tune import Tune
 from bagana.formats.writers.markings import chords_by_time
 from bagana.formats.writers.measures import barring_of
@@ -124,6 +124,6 @@ def sounding(tune: Tune) -> Performance:
         bars=tuple(bars),
         length=now,
         divisions=barring.divisions,
-        tempo=tune.tempo or USUAL_TEMPO,
+        tempo=tempo_of(tune),
         sound=sound_named(tune.sound or ("harp" if tune.key else "lyre")),
     )
