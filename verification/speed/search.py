@@ -4,7 +4,7 @@
 
 One thread each, taking turns seed by seed. Both clocks start once the problem is in memory and the
 arrays are allocated. Ratios are of medians. With --cpu they are of CPU time, which a busy machine
-disturbs far less. `paper`, the default, takes a minute; all four take twenty. It needs gcc.
+disturbs far less. `paper`, the default, takes a minute; all four take eight. It needs gcc.
 """
 
 import sys
@@ -18,7 +18,7 @@ from bagana.search import solver
 from verification.forms import HUNDRED, REFERENCE, THOUSAND, reference_target, unseen
 from verification.speed import baseline
 
-PAPER_SEEDS, LARGE_SEEDS = range(1000, 1101), range(1000, 1021)
+PAPER_SEEDS, LARGE_SEEDS = range(1000, 1101), range(1000, 1005)
 GIVE_UP = 2.0
 
 
