@@ -1,11 +1,15 @@
 """Fixtures for every test folder."""
 
 import shutil
+import signal
 import sys
 
 import pytest
 
 from bagana.cli.main import main
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

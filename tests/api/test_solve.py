@@ -1,4 +1,5 @@
 import math
+from threading import Event
 
 import pytest
 
@@ -41,12 +42,14 @@ def test_unavoidable_unwords_are_fewest_not_infeasible():
     assert "proved" in solution.notices[0].why
 
 
-def test_ctrl_c_keeps_the_best_piece():
+def test_cancelling_keeps_the_best_piece():
+    cancel = Event()
+
     def interrupt(step: Progress):
         if step.task == "Proving":
-            raise KeyboardInterrupt
+            cancel.set()
 
-    solution = bagana.solve(seed=1, progress=interrupt)
+    solution = bagana.solve(seed=1, progress=interrupt, cancel=cancel)
     assert (solution.status, solution.interrupted) == ("feasible", True)
     assert solution.piece.value < 0.05
 
