@@ -3,12 +3,15 @@
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import bagana
 from bagana.core.music.bars import bars_of
 
 # The first use of each kernel compiles it.
 _PATIENCE_MS = 240_000
+_DIRECT = build_opener(ProxyHandler({}))
 # Notes each oscillator that is started, as its MIDI number and its time.
 _LISTENER = """{
   window.struck = [];
@@ -23,26 +26,37 @@ _LISTENER = """{
 
 
 class Tab:
-    def __init__(self, context, address):
-        self.faults, own = [], (address, f"blob:{address.rsplit('/', 2)[0]}")
+    def __init__(self, browser, **device):
+        self.faults, self.own = [], ()
+        context = browser.new_context(**{"viewport": {"width": 1000, "height": 700}} | device)
         context.set_default_timeout(_PATIENCE_MS)
         context.add_init_script(_LISTENER)
         context.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
         context.on("weberror", lambda error: self.faults.append(str(error.error)))
-        context.on("request", lambda r: r.url.startswith(own) or self.faults.append(r.url))
+        context.on("request", lambda r: r.url.startswith(self.own) or self.faults.append(r.url))
         self.page = context.new_page()
+
+    def open(self, address):
+        self.own = address, f"blob:{address.rsplit('/', 2)[0]}"
         self.page.goto(address)
-        self.page.wait_for_selector(".score")
-        self.settle()
+        self.until("document.querySelector('.score') && !document.body.hasAttribute('aria-busy')")
+        return self
+
+    def leave(self):
+        """Go away from the editor, and give the faults that were seen there."""
+        self.page.unroute_all()
+        self.page.goto("about:blank")
+        faults, self.faults = self.faults, []
+        return faults
 
     def settle(self):
-        self.page.wait_for_selector("body:not([aria-busy])")
+        self.until("!document.body.hasAttribute('aria-busy')")
 
     def until(self, expression):
         deadline = time.monotonic() + _PATIENCE_MS / 1000
-        while not self.page.evaluate(expression):
+        while not self.page.evaluate(f"Boolean({expression})"):
             assert time.monotonic() < deadline, expression
-            self.page.wait_for_timeout(50)
+            self.page.wait_for_timeout(40)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -120,8 +134,12 @@ class Tab:
 
     def tunes(self, what="set"):
         """What the user would take away, read back from its file."""
-        with TemporaryDirectory() as folder:
-            Path(folder, "set.abc").write_bytes(self.download(what)[1])
+        fields = urlencode({"what": what, "format": ".abc"}).encode()
+        with (
+            _DIRECT.open(f"{self.page.url}download", fields) as file,
+            TemporaryDirectory() as folder,
+        ):
+            Path(folder, "set.abc").write_bytes(file.read())
             return bagana.read(folder).tunes
 
     @property
@@ -129,12 +147,9 @@ class Tab:
         return self.tunes("tune")[0]
 
     def heard(self, notes):
-        """The first so many notes that sound from now on, as MIDI numbers and times."""
+        """The first so many notes that the page has sounded, as MIDI numbers and times."""
         self.until(f"struck.length >= {notes}")
         return tuple(zip(*self.page.evaluate(f"struck.slice(0, {notes})"), strict=True))
-
-    def listen(self):
-        self.page.evaluate("struck.length = 0")
 
 
 def by_bar(tune):

@@ -1,10 +1,13 @@
 """A real editor for each test, on a data folder of its own, and tabs on it."""
 
 from contextlib import ExitStack
+from functools import cache
+from itertools import count
 
 import pytest
 
 import bagana
+from bagana.editor import composing
 from tests.editor.browsing import Tab
 from tests.synthetic import reels
 
@@ -27,29 +30,34 @@ def data_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start():
-    """Starts editors, as `bagana.edit` does."""
+def start(monkeypatch):
+    """Starts editors that draw the same tunes in every run, and spend no time on warming up."""
+    seeds = count()
+    monkeypatch.setattr(composing, "generate", lambda **o: bagana.generate(seed=next(seeds), **o))
+    monkeypatch.setattr(composing, "rehearse", lambda ask: None)
     with ExitStack() as editors:
         yield lambda *given, **options: editors.enter_context(
             bagana.edit(*given, browser=False, **options)
         )
 
 
+@pytest.fixture(scope="session")
+def tabs(browser):
+    """A test's first tab, its second and so on. A new one takes longer than most tests."""
+    return cache(lambda number: Tab(browser))
+
+
 @pytest.fixture
-def visit(start, browser):
+def visit(start, tabs, browser):
     """Opens tabs. A console error, or a request to anywhere else, fails the test."""
-    tabs = []
+    used = []
 
     def opened(editor, **device):
-        context = browser.new_context(**{"viewport": {"width": 1200, "height": 900}} | device)
-        tabs.append(Tab(context, editor.address))
-        return tabs[-1]
+        used.append(Tab(browser, **device) if device else tabs(len(used)))
+        return used[-1].open(editor.address)
 
     yield opened
-    faults = [fault for tab in tabs for fault in tab.faults]
-    for tab in tabs:
-        tab.page.context.close()
-    assert not faults
+    assert not [fault for tab in used for fault in tab.leave()]
 
 
 @pytest.fixture

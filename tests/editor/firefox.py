@@ -11,7 +11,12 @@ from websockets.sync.client import connect
 
 _PATIENCE = 240
 # With no names to look up, Firefox's own services reach nothing.
-_PREFERENCES = 'user_pref("network.dns.disabled", true);'
+_PREFERENCES = """
+user_pref("network.dns.disabled", true);
+user_pref("dom.ipc.processPrelaunch.enabled", false);
+user_pref("browser.newtabpage.enabled", false);
+user_pref("layout.frame_rate", 10);
+"""
 
 
 class Firefox:

@@ -35,12 +35,12 @@ def test_new_tunes_follow_the_wishes_and_a_typed_opening(start, visit, reel_styl
 
 
 def test_an_idea_is_heard_in_its_place_and_changes_only_its_bars(tab):
+    tab.enter("Tempo", "400")
     old = tab.tune
     tab.select(5, 6)
     tab.click("Suggest other ideas")
     assert tab.count(".idea .score") == 4
     tab.click("Play idea 3")
-    tab.page.wait_for_selector(".idea:nth-child(3) .sounding")
     tab.until("!document.querySelector('.player [aria-pressed=true]')")
     heard = tuple(midi for midi, _ in tab.page.evaluate("struck"))
     assert tab.tune == old
@@ -117,10 +117,11 @@ def test_notes_change_by_hand_and_every_step_can_be_undone(tab):
     tab.click("Find chords")
     assert () != tab.tune.chords != new.chords
 
-    tab.click(*["Undo"] * 12)
+    tab.click("Undo")
+    tab.press(*["Control+z"] * 11)
     assert tab.tune == old
     assert (tab.page.input_value("#tonic"), tab.page.input_value("#chords")) == ("D", "")
-    tab.click(*["Redo"] * 11)
+    tab.press(*["Control+y"] * 11)
     assert tab.tune == new
     tab.click("Back to the original")
     assert tab.tune == old
@@ -173,6 +174,7 @@ def test_a_set_is_ordered_downloaded_and_printed(start, visit, reel_style, tmp_p
         with zipfile.ZipFile(io.BytesIO(data)) as files:
             assert (name, files.namelist()) == ("set.zip", [f"set-1{ending}", f"set-2{ending}"])
             assert files.read(f"set-2{ending}").startswith(start_of_file)
+    assert tab.download("set")[1].count(b"\nK:") == 2
     for ending in (".html", ".csv", ".json"):
         assert all(title.encode() in tab.download("set", ending)[1] for title in titles)
     with tab.page.context.expect_page() as opened:

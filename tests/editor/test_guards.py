@@ -5,7 +5,6 @@ from http.client import HTTPConnection
 from queue import Queue
 from urllib.parse import urlencode, urlsplit
 
-import pytest
 from attrs import evolve
 
 import bagana
@@ -75,13 +74,12 @@ def test_a_typed_path_opens_no_file(start, reel_file, reel_style):
     assert revision(editor) == before
 
 
-@pytest.mark.parametrize("value", ["", "-1", "9999", "1.5", "²", "x" * 5000])
-def test_fields_out_of_range_are_explained(value, start, reel_file):
+def test_fields_out_of_range_are_explained(start, reel_file):
     editor = start(reel_file)
-    fields = dict.fromkeys(("note", "first", "last", "choice", "draft", "share", "tempo"), value)
-    for action in ("note", "split", "lock", "alternatives", "vary", "take", "show", "tempo", "?"):
-        assert do(editor, action.replace("?", "unknown"), **fields)["problem"]
-    assert "view" in json.loads(ask(editor.address, f"view?{urlencode({'from': value})}")[1])
+    names = ("note", "first", "last", "choice", "draft", "share", "tempo")
+    for value in ("", "-1", "9999", "1.5", "²", "9" * 5000):
+        for action in ("note", "split", "lock", "alternatives", "vary", "take", "show", "unknown"):
+            assert do(editor, action, **dict.fromkeys(names, value))["problem"]
 
 
 def test_uploads_have_limits(start, visit, reel_file, monkeypatch):

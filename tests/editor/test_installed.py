@@ -34,7 +34,7 @@ def test_it_runs_from_the_wheel_with_no_network(visit, tmp_path):
             tab.heard(1)
             tab.click("Take idea 1")
             assert b'class="score"' in tab.download("tune", ".html")[1]
-            tab.page.close()
+            assert not tab.leave()
             server.send_signal(signal.SIGINT)
             printed, said = server.communicate(timeout=120)
         finally:

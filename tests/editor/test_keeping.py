@@ -46,7 +46,7 @@ def test_work_outlasts_a_reload_and_a_killed_server(start, visit, reel_file, ree
 
     style.unlink()
     for given in ((), (reel_file,)):
-        again = visit(start(*given))
+        again = tab.open(start(*given).address)
         assert again.tunes() == (edited,)
         assert (again.tune, again.texts("#style-name")) == (edited, ["Synthetic reels"])
     again.click(*["Undo"] * 4)

@@ -122,13 +122,8 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
 
     @app.post(f"/{secret}/download")
     def file() -> ResponseReturnValue:
-        with session.working("Writing") as job:
-            name, data = download(Ask(session.store, session.store.now().desk, request.form))
-            job.hear(job.latest)
-            return Response(
-                data, mimetype="application/octet-stream", headers={"File": quote(name)}
-            )
-        return {"remarks": ["Cancelled."]}
+        name, data = download(Ask(session.store, session.store.now().desk, request.form))
+        return Response(data, mimetype="application/octet-stream", headers={"File": quote(name)})
 
     @app.get(f"/{secret}/tunebook")
     def tunebook() -> ResponseReturnValue:

@@ -46,7 +46,6 @@ ACTIONS: dict[str, Action] = {
     "learn": learning.learn,
 }
 _TRAVELS = {"undo": -1, "redo": 1}
-_CANCELLED = "Cancelled."
 
 
 class _CancelledError(Exception):
@@ -85,7 +84,7 @@ class Session:
             job.cancel.set()
 
     @contextmanager
-    def working(self, task: str, is_idle: bool = False) -> Iterator[Job]:
+    def _working(self, task: str, is_idle: bool = False) -> Iterator[Job]:
         """Show a job until it ends, which it does quietly if it is cancelled."""
         job = Job(Progress(task), is_idle)
         self._jobs.append(job)
@@ -108,10 +107,10 @@ class Session:
             return ()
         if name not in ACTIONS:
             raise unknown("action", name, ACTIONS)
-        with self.working("Working") as job:
+        with self._working("Working") as job:
             ask = Ask(self.store, now.desk, fields, uploads, job.hear, job.cancel)
             return self._stored(ACTIONS[name](ask), ask, now.revision)
-        return (_CANCELLED,)
+        return ("Cancelled.",)
 
     def _stored(self, change: Change, ask: Ask, revision: int) -> tuple[str, ...]:
         if ask.cancel.is_set():
@@ -142,7 +141,7 @@ class Session:
 
     def warm_up(self, wants_tunes: bool, has_begun: Event) -> None:
         """Load and compile what composing needs, so that no click has to wait for that."""
-        with self.working("Getting ready", is_idle=not wants_tunes) as job:
+        with self._working("Getting ready", is_idle=not wants_tunes) as job:
             has_begun.set()
             now = self.store.now()
             ask = Ask(self.store, now.desk, progress=job.hear, cancel=job.cancel)
