@@ -12,6 +12,7 @@ import pytest
 from attrs import evolve
 
 import bagana
+from bagana.compose.checks import reachable
 from bagana.compose.notes import Composer
 from bagana.compose.rhythm import draw_bars
 from bagana.compose.whole import draw_template
@@ -101,6 +102,8 @@ def test_a_drawn_note_joins_the_pinned_notes_on_both_sides(style):
 def test_a_limit_on_leaps_sets_out_in_time_for_a_distant_pin(style):
     pins = (Pin(0, Degree(-1)), Pin(9, Degree(8)))
     template = Template("T", Form.through_composed(10), key=KEY, pins=pins)
+    spec = Specification(style, template, Objective.parse("TY"), Constraints(max_leap=2))
+    assert (reachable(build_problem(spec)).sum(axis=1) == 1).all()
     for notes in draws(style, template, 3, max_leap=2):
         assert [note.step for note in notes] == list(range(-1, 9))
 
