@@ -14,7 +14,7 @@ import bagana
 from tests.strategies import ROOT
 
 TIGHT = {"pattern": "A", "lengths": "A=60", "objective": "XEu", "max_leap": 5}
-BRIEF_CHANCE = bagana.Settings("random", descends=False, perturbed=1.0, max_moves=2000)
+BRIEF_CHANCE = bagana.Settings("random", "random", max_moves=2000)
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
 
 

@@ -82,7 +82,7 @@ def test_a_minor_third_is_not_a_major_one(style, tmp_path):
 
     result = bagana.generate(style=style, template=tmp_path / "Cm.abc", seed=1)
     assert str(result.piece.tune.key) == "C major"
-    assert "is in minor, and the style has no such tunes" in str(result.notices[0])
+    assert "has no tunes in minor, so the piece is in C major" in str(result.notices[0])
 
 
 def test_no_copy_passes_the_limit_an_octave_down(style, folder):
