@@ -130,7 +130,7 @@ def test_help_and_import_load_no_heavy_library():
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 @pytest.mark.parametrize("count", ["1", "6"])
 def test_ctrl_c_writes_the_best_so_far(tmp_path, count):
-    command = [sys.executable, "-m", "bagana", "generate", "--time-limit", "3", "--count", count]
+    command = [sys.executable, "-m", "bagana", "generate", "--time-limit", "5", "--count", count]
     with subprocess.Popen(
         [*command, "-o", tmp_path / "p.json"],
         stdout=subprocess.DEVNULL,

@@ -1,6 +1,6 @@
-"""Files that release 0.1.0 saved from synthetic tunes. Every later one must open them whole.
+"""Files that releases saved from synthetic tunes. Every later one must open them whole.
 
-`figures.json` has what that release's `score` gave with each.
+Version 1 is release 0.1.0, and `figures.json` has what its `score` gave. Version 2 is 0.2.0.
 """
 
 import json
@@ -58,3 +58,17 @@ def test_a_version_1_companion_of_another_style_is_refused(tmp_path):
     shutil.copy(RELEASED / "lone-1.melodies.json", tmp_path / "major-1.melodies.json")
     with pytest.raises(bagana.InputError, match="another training"):
         bagana.load_style(shutil.copy(RELEASED / "major-1.json", tmp_path))
+
+
+def test_version_2_files_open_whole():
+    style = bagana.load_style(RELEASED / "style-2.json")
+    saved = json.loads((RELEASED / "result-2.json").read_text())["pieces"][0]
+    piece = bagana.score(RELEASED / "result-2.json", style=style).piece
+    assert (len(style.corpus.melodies), style.digest) == (17, saved["style_hash"])
+    assert [pitch.midi for pitch in piece.pitches] == saved["pitches"]
+    assert piece.surprises == pytest.approx(saved["surprises"], abs=1e-4)
+
+    template = bagana.briefs(style=style, template=RELEASED / "template-2.toml").briefs[0].template
+    assert (template.melody, template.form) == (piece.notes, piece.tune.form)
+    assert template.chords == piece.tune.chords != ()
+    assert bagana.generate(style=style, seed=1).piece.metrics.unwords == 0

@@ -71,13 +71,14 @@ def showing_progress(task: str = "Working") -> Iterator[OnProgress]:
 
 
 def _log_lines(latest: Callable[[], Progress], done: Event) -> None:
-    seconds = 1.0
-    while not done.wait(seconds):
-        step = latest()
-        if step.task != COMPILING:
+    """A line for each new task, and one every five seconds while it lasts."""
+    said, waited = "", 0
+    while not done.wait(1.0):
+        step, waited = latest(), waited + 1
+        if step.task != COMPILING and (step.task != said or waited >= 5):
             share = "" if step.fraction is None else f" {step.fraction:.0%}"
             say(one_line(f"{step.task}{share} {step.detail}"))
-            seconds = 5.0
+            said, waited = step.task, 0
 
 
 def _draw_bar(latest: Callable[[], Progress], done: Event) -> None:

@@ -97,8 +97,6 @@ class _Tally:
         elif isinstance(counted, MatrixDistance):
             self._book = RowBook(counted)
             self.start = np.arange(len(counted.transitions))[:, None]
-        else:
-            self._words = np.unique(_as_rows(counted.words))
 
     def add(self, tally: Ints | Floats, places: Places, depth: int) -> None:
         """Count, in place, the windows that this depth's note completes."""
@@ -114,10 +112,8 @@ class _Tally:
                 cell = heard[0], np.arange(places.shape[1])
                 rows = np.asarray(tally[cell], np.int64)
                 tally[cell] = self._book.after(rows, heard[1], int(term.weights[w]))
-            elif len(self._words):
-                spelled = _as_rows(np.stack(heard, axis=1))
-                nearest = self._words[np.searchsorted(self._words, spelled) % len(self._words)]
-                tally[0] += term.weights[w] * (nearest == spelled)
+            else:
+                tally[0] += term.weights[w] * term.has(np.stack(heard, axis=1))
 
     def floor(self, tally: Ints | Floats, depth: int) -> Floats:
         """The least that the term can come to, for each state."""
@@ -142,10 +138,6 @@ class _Tally:
         note = problem.slot_notes[slot]
         symbols: Ints = problem.slot_symbols[slot, self._stage.domains[note]]
         return symbols[self._of(note, places)]
-
-
-def _as_rows(words: Ints | Places) -> NDArray[np.void]:
-    return np.ascontiguousarray(words, np.uint8).view(np.dtype((np.void, words.shape[1]))).ravel()
 
 
 class _Tree:

@@ -9,7 +9,6 @@ from typing import TypeVar
 from attrs import evolve, frozen
 
 from bagana.briefing.briefing import Briefing
-from bagana.briefing.command import flags
 from bagana.core import limits
 from bagana.core.arrays import Ints
 from bagana.core.errors import ConsistencyError, InfeasibleError, InputError
@@ -70,8 +69,8 @@ class Batch:
 
     def arguments(self, place: int, index: int) -> str:
         """The arguments that single out one piece."""
-        among = {"count": self.count, "piece": index + 1} if self.count > 1 else {}
-        return flags(seed=self.seed + place, **among)
+        among = f" --count {self.count} --piece {index + 1}" * (self.count > 1)
+        return f"--seed {self.seed + place}{among}"
 
 
 @frozen

@@ -1,10 +1,10 @@
 """Draws pieces from a style's own distribution, in the form."""
 
 import numpy as np
-from attrs import evolve
 
 from bagana.core.music.tune import Notice
 from bagana.core.problem.building import build_sampling_problem, check_restrictions
+from bagana.core.problem.piece import Origin
 from bagana.core.problem.specification import Specification
 from bagana.runs.drawing import sample_of
 from bagana.runs.results import ShownPiece
@@ -32,7 +32,7 @@ def sampled(batch: Batch, spec: Specification, place: int) -> Outcome:
     # The plain checker is far slower than a draw, so it sees one piece of each sample.
     checked_piece(spec, problem, drawn.values[-1].astype(np.int64))
     method = "exact" if drawn.exact else method
-    origin = origin_of("sample", seed, spec, "", count=batch.count, method=method)
+    settings = origin_of("sample", seed, spec, "", count=batch.count, method=method).settings
     symbols = np.array(spec.style.alphabet, object)[problem.slot_symbols[problem.written]]
     values = drawn.values[:, problem.slot_notes[problem.written]]
     rows = symbols[np.arange(len(symbols)), values].tolist()
@@ -40,7 +40,7 @@ def sampled(batch: Batch, spec: Specification, place: int) -> Outcome:
         ShownPiece(
             spec,
             tuple(row),
-            evolve(origin, arguments=batch.arguments(place, i)),
+            Origin("sample", seed, settings, batch.arguments(place, i)),
             batch.number(place, i),
             drawn.seconds / len(rows),
         )

@@ -100,11 +100,15 @@ class Forbidden:
     def key_factors(self) -> Ints:
         return _key_factors(self.words.shape[1])
 
-    def hits(self, symbols: Ints) -> Bools:
-        """Which windows spell a word, given each slot's symbol."""
-        heard, known = symbols[self.windows] @ self.key_factors, self.keys
+    def has(self, passages: Ints) -> Bools:
+        """Which rows of symbols are words."""
+        heard, known = passages @ self.key_factors, self.keys
         found: Bools = known.searchsorted(heard, "left") < known.searchsorted(heard, "right")
         return found
+
+    def hits(self, symbols: Ints) -> Bools:
+        """Which windows spell a word, given each slot's symbol."""
+        return self.has(symbols[self.windows])
 
     def value(self, symbols: Ints) -> float:
         """The term's value, given each slot's symbol."""

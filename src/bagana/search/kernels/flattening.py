@@ -1,11 +1,8 @@
 """Turns a problem into the flat arrays of a `SearchState`."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
-from attrs import field, frozen
-from numpy.typing import NDArray
 
 from bagana.core.arrays import Ints
 from bagana.core.errors import InputError
@@ -15,6 +12,8 @@ from bagana.search.kernels.records import Records, joined, records
 from bagana.search.kernels.state import BASE, PRIOR, SearchState
 
 Seed = int | tuple[int, ...]
+# All the terms' words are in one sorted array, and a multiple of this keeps each term's apart.
+_SALT = 0x5851F42D4C957F2D
 
 
 def new_state(problem: Problem, seed: Seed, start: Ints | None = None) -> SearchState:
@@ -88,9 +87,9 @@ class _Terms:
             self.costs.append(source.costs.ravel())
             self.cost_count += source.costs.size
         elif isinstance(source, Forbidden):
-            rows["kind"] = flat.WORDS
-            rows["start"], strides, hashes = _hashed(_Words(source.words))
-            self.hashes.append(hashes)
+            salt = len(self.hashes) * _SALT % 2**63
+            rows["kind"], rows["start"], strides = flat.WORDS, salt, source.key_factors
+            self.hashes.append(source.keys + salt)
         elif level == BASE and not self.transitions.size:
             rows["kind"], strides = flat.COUNTS, np.array([256, 1])
             self.transitions = source.transitions.copy()
@@ -116,22 +115,3 @@ def _spread(term: Term) -> float:
     if isinstance(term, Factor):
         return float(np.abs(term.weights).sum() * np.ptp(term.costs))
     return float(term.weights.sum()) if isinstance(term, Forbidden) else 2.0
-
-
-@frozen
-class _Words:
-    """A cache key for a read-only array: a corpus's words are hashed once, not once a piece."""
-
-    array: NDArray[np.uint8] = field(eq=id)
-
-
-@lru_cache(maxsize=8)
-def _hashed(words: _Words) -> tuple[int, Ints, Ints]:
-    """A salt that keeps sets of words apart, the strides, and the words' sorted hashes."""
-    columns = words.array.T
-    rng = np.random.default_rng([*columns.shape, *columns[:, :64].ravel(), int(columns.sum())])
-    salt, *strides = rng.integers(-(2**63), 2**63, len(columns) + 1)
-    keys = np.full(columns.shape[1], salt)
-    for stride, column in zip(strides, columns, strict=True):
-        keys += stride * column
-    return int(salt), np.array(strides), np.sort(keys)
