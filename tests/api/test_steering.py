@@ -275,3 +275,13 @@ def test_in_another_mode_the_chords_are_that_modes_own(tmp_path):
     tune = bagana.score(tmp_path / "t.abc", key="A dorian").piece.tune
     assert [str(change.chord) for change in tune.chords] == ["Am", "D", "Em7", "F#dim"]
     assert [pitch.name for pitch in tune.pitches] == ["A", "C", "D", "F#", "E", "G", "A", "G"]
+
+
+def test_a_typed_opening_is_in_the_metre_asked_for_or_else_the_styles(tmp_path):
+    tunes = {"6/8": "DFA dAF|GBd gdB|AFD GEC|D3 D3|]", "3/4": "D2F2A2|d4A2|G2E2C2|D6|]"}
+    book = [*tunes.items(), ("6/8", "FAd fdA|BGE D3|]")]
+    texts = (f"X:1\nM:{metre}\nL:1/8\nK:D\n{notes}\n" for metre, notes in book)
+    (tmp_path / "tunes.abc").write_text("\n".join(texts))
+    asked = {"style": bagana.train(tmp_path / "tunes.abc"), "start": "D4:1/2 F#4:1/2 A4:1/2"}
+    pieces = (bagana.generate(**asked, **more, seed=1).piece for more in ({}, {"metre": "3/4"}))
+    assert [str(piece.tune.rhythm[0].metre) for piece in pieces] == ["6/8", "3/4"]

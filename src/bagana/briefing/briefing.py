@@ -22,7 +22,7 @@ from bagana.briefing.sources import (
 )
 from bagana.briefing.specifying import specification
 from bagana.briefing.steering import Redoing, Steering, Varying, WholeTunes
-from bagana.briefing.typed import is_typed, read_notes, read_opening
+from bagana.briefing.typed import is_typed, lacks_metre, read_notes, read_opening
 from bagana.core.errors import InputError
 from bagana.core.music.form import Form
 from bagana.core.music.template import OUR_RHYTHM, Template
@@ -142,7 +142,8 @@ def _check_combination(options: GenerateOptions) -> None:
         raise InputError("Give a template or a pattern, not both.")
     if "lengths" in options and "pattern" not in options:
         raise InputError("Lengths go with a pattern, such as 'A B A' for A=6,B=4.", "pattern")
-    if "start" in options and (other := options.keys() & {"metre", "mode", "keep_from"}):
+    settled = {"mode", "keep_from", *["metre"] * (not lacks_metre(options.get("start")))}
+    if "start" in options and (other := options.keys() & settled):
         raise InputError("The opening gives the metre, the mode and the first notes.", other.pop())
     if options.keys() & _REWORKED and "keep_from" not in options:
         raise InputError("Give the tune to rework.", "keep_from")

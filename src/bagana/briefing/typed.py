@@ -8,7 +8,7 @@ from typing import TypeGuard
 from attrs import evolve
 
 from bagana.briefing.collections import is_collection
-from bagana.briefing.options import BriefOptions
+from bagana.briefing.options import BriefOptions, GenerateOptions
 from bagana.briefing.sources import paths_among, read_key
 from bagana.core.form_model import in_metre
 from bagana.core.music.pitch import MODES, Degree, Key, Pitch
@@ -20,6 +20,7 @@ from bagana.core.style import Style
 from bagana.models.listener import Listener
 
 _FILE_NAME = re.compile(r"[^|]*\.[A-Za-z]{2,8}")
+_METRE = re.compile(r"\s*\[[0-9]+/[0-9]+\]")
 # Several notes in one text: apart, or fingers run together.
 _SEVERAL = re.compile(r"\S[\s,;|]+\S|^[0-9]{3}")
 
@@ -29,6 +30,11 @@ def is_typed(given: object) -> TypeGuard[NotesLike]:
     if isinstance(given, str):
         return not (paths_among(given) or _FILE_NAME.fullmatch(given) or is_collection(given))
     return isinstance(given, tuple) and all(map(_is_one_note, given))
+
+
+def lacks_metre(given: object) -> bool:
+    """Whether these are typed notes that do not start with a metre, such as `[6/8]`."""
+    return is_typed(given) and not _METRE.match(str(given))
 
 
 def _is_one_note(given: object) -> bool:
@@ -53,9 +59,15 @@ def read_notes(
     return read_typed(text, note_of, spelling.key and key, spelling.key)
 
 
-def read_opening(notes: NotesLike, style: Style, options: BriefOptions) -> Reading:
-    """A typed opening, which has no cadence to go by, in the key that the style finds likeliest."""
-    reading = read_notes(notes, style, None, options)
+def read_opening(notes: NotesLike, style: Style, options: GenerateOptions) -> Reading:
+    """A typed opening, which has no cadence to go by, in the key that the style finds likeliest.
+
+    Lengths alone do not tell the metre: it is the one asked for, or else the style's commonest.
+    """
+    text = notes if isinstance(notes, str) else spelled(notes)
+    metre = options.get("metre") or (style.metres[0][0] if style.metres else "")
+    text = f"[{metre}] {text}" if metre and not _METRE.match(text) else text
+    reading = read_notes(text, style, None, options)
     if not (style.model and reading.guessed and (tune := reading.tunes[0]).key):
         return reading
     listener, midi = Listener(style.model, style.alphabet), [pitch.midi for pitch in tune.pitches]

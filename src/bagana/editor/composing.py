@@ -1,13 +1,12 @@
 """Actions that compose: each puts a few tunes on offer."""
 
-import re
 from typing import Any
 
 from attrs import evolve
 
 from bagana.api.composing import generate
 from bagana.api.predict import predict
-from bagana.briefing.typed import read_notes
+from bagana.briefing.typed import read_opening
 from bagana.core.errors import InputError, unknown
 from bagana.core.form_model import LONGEST_PART
 from bagana.core.music.bars import bars_of
@@ -21,7 +20,6 @@ from bagana.runs.results import Result
 
 CHOICES = 4
 _WISHES = ("opening", "template", "metre", "tonic", "mode", "form", "bars", "chords")
-_METRE = re.compile(r"\[[0-9]+/[0-9]+\]")
 
 
 def new_tunes(ask: Ask) -> Change:
@@ -97,11 +95,7 @@ def _opening(ask: Ask) -> Reading:
     style, key = ask.style, None
     if style.key and ask.text("tonic"):
         key = key_near(style.key, f"{ask.text('tonic')} {ask.text('mode')}")
-    metre = ask.text("metre") or (style.metres[0][0] if style.metres else "")
-    text = ask.text("opening")
-    # Lengths alone do not tell the metre.
-    text = f"[{metre}] {text}" if metre and not _METRE.match(text) else text
-    return read_notes(text, style, None, {"read_key": key})
+    return read_opening(ask.text("opening"), style, {"read_key": key, "metre": ask.text("metre")})
 
 
 def _generated(ask: Ask, options: dict[str, Any]) -> Result:
