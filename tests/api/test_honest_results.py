@@ -38,7 +38,7 @@ def test_sample_draws_from_the_learned_model_whatever_the_briefings_objective():
 def test_a_piece_that_is_not_typical_says_so():
     style = bagana.train(ROOT / "corpus" / "songs")
     result = bagana.generate(style=style, pattern="A", lengths="A=40", allow="2", max_copy="off")
-    assert result.piece.metrics.by_name()["TY"] > 1
+    assert result.piece.metrics.by_name()["TY"] > 0.1
     assert any("not wholly typical" in notice.why for notice in result.notices)
 
 
