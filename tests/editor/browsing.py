@@ -37,7 +37,8 @@ class Tab:
         self.page = context.new_page()
 
     def open(self, address):
-        self.own = address, f"blob:{address.rsplit('/', 2)[0]}"
+        # The page before may still poll its own server until this one has loaded.
+        self.own += address, f"blob:{address.rsplit('/', 2)[0]}"
         self.page.goto(address)
         self.until("document.querySelector('.score') && !document.body.hasAttribute('aria-busy')")
         return self
