@@ -10,6 +10,8 @@ from bagana.cli.options import Output
 from bagana.core.music.tune import Notice
 from bagana.core.progress import COMPILING, OnProgress, Progress
 from bagana.formats.safe_text import one_line
+from bagana.models.predicted import Predictions
+from bagana.models.trained import Training
 
 _NOTICES_SHOWN = 12
 
@@ -37,6 +39,15 @@ def show(result: Writable, lines: Iterable[str], output: Output) -> None:
     else:
         sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()
+
+
+def conclude(result: Training | Predictions, lines: Iterable[str], output: Output) -> None:
+    """Tell how the tunes were read, show the result with its notices, and write the outputs."""
+    tell(result.guessed, "Guessed")
+    tell(result.skipped, "Skipped")
+    show(result, lines, output)
+    tell(result.notices)
+    save(result, output)
 
 
 def save(value: Writable, output: Output) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bagana.api import predict as prediction
 from bagana.api.files import check_outputs
-from bagana.cli.common import save, say, show, showing_progress, tell
+from bagana.cli.common import conclude, say, showing_progress
 from bagana.cli.options import Output, Paths, calling
 from bagana.formats.safe_text import one_line
 from bagana.models.predicted import PredictedTune, Predictions
@@ -25,11 +25,7 @@ def predict(paths: Paths, options: dict[str, Any], output: Output) -> None:
     check_outputs(Predictions, output.paths, output.force, files)
     with showing_progress() as progress:
         result = prediction.predict(paths, progress=progress, **options)
-    tell(result.guessed, "Guessed")
-    tell(result.skipped, "Skipped")
-    show(result, _lines(result), output)
-    tell(result.notices)
-    save(result, output)
+    conclude(result, _lines(result), output)
     if not output.paths and not output.json and result.by_tune[1:]:
         say("For every note's figures, add -o notes.csv or -o notes.html.")
 

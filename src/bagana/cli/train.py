@@ -6,7 +6,7 @@ from typing import Any
 
 from bagana.api import train as training
 from bagana.api.files import check_outputs
-from bagana.cli.common import save, say, show, showing_progress, tell
+from bagana.cli.common import conclude, say, showing_progress
 from bagana.cli.options import Output, Paths, calling
 from bagana.core.music.symbols import spelled
 from bagana.core.style import RareWord, Style
@@ -33,11 +33,7 @@ def train(paths: Paths, options: dict[str, Any], output: Output) -> None:
     check_outputs(Training, [*output.paths, *companions], output.force, files)
     with showing_progress() as progress:
         result = training.train(paths, progress=progress, **options)
-    tell(result.guessed, "Guessed")
-    tell(result.skipped, "Skipped")
-    show(result, _summary(result), output)
-    tell(result.notices)
-    save(result, output)
+    conclude(result, _summary(result), output)
     if not output.paths and not output.json:
         say("Nothing was saved. Add -o style.json to keep the style.")
 
