@@ -1,7 +1,9 @@
 from fractions import Fraction
+from unicodedata import normalize
 
 import pytest
 
+import bagana
 from tests.formats.readers.read_helpers import (
     abc,
     chords,
@@ -291,3 +293,12 @@ def test_the_voice_with_the_words_is_the_melody_unless_another_is_asked_for():
     ]
     assert {names(tune_in("a.abc", text, part=part)) for part in ("flute", 1, "1")} == {"C6 D6"}
     assert "1 Flute (2 notes), 2 T (2 notes)" in refusal("a.abc", text, part="oboe")
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_accented_words_are_no_notes_however_they_are_coded(tmp_path, form):
+    text = normalize(form, "X:1\nM:4/4\nL:1/8\nK:D\nDFAd fdAF | D4 D4 | Noë Vâbö-Boçnâgé\n")
+    (tmp_path / "t.abc").write_text(text, "utf-8")
+    reading = bagana.read(tmp_path / "t.abc")
+    assert not reading.tunes
+    assert "is not ABC music" in reading.skipped[0].why

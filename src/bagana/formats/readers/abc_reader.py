@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from unicodedata import normalize
 
 from bagana.core import limits
 from bagana.core.errors import InputError
@@ -213,7 +214,7 @@ def _staff(tune: abc_book.TuneText, options: ReaderOptions) -> Staff:
 
 def entries(data: bytes, options: ReaderOptions) -> Iterator[UnreadTune]:
     """Each tune of a tunebook."""
-    for count, tune in enumerate(abc_book.tune_texts(decode(data)), 1):
+    for count, tune in enumerate(abc_book.tune_texts(normalize("NFC", decode(data))), 1):
         read = partial(_staff, tune, options)
         if tune.label is None:
             yield UnreadTune(f"tune {count}" if count > 1 else "", read)
