@@ -14,11 +14,12 @@ THOUSAND = {
     "lengths": "A=200,B=200,C=200,D=200,E=200",
     **PINS,
 }
-# It was never tuned on these.
-UNSEEN = {
+# It was never tuned on the last of each size.
+OTHERS = {
     25: [
         ("||: A B :|| ||: C D :|| B", "A=7,B=5,C=8,D=4"),
         ("A ||: B [1 C :|| [2 D || A", "A=8,B=9,C=3,D=4"),
+        ("||: A B :|| C ||: D A :||", "A=5,B=8,C=7,D=6"),
     ],
     100: [
         ("A B ||: C A :|| D B", "A=22,B=19,C=35,D=24"),
@@ -28,9 +29,9 @@ UNSEEN = {
 }
 
 
-def unseen(free_notes):
-    """Options for each unseen form of about this size, with a melody drawn from the style."""
-    for pattern, lengths in UNSEEN[free_notes]:
+def other_forms(free_notes):
+    """Options for each other form of about this size, with a melody drawn from the style."""
+    for pattern, lengths in OTHERS[free_notes]:
         options = {"pattern": pattern, "lengths": lengths, **PINS}
         yield options | {"template_melody": bagana.sample(seed=0, **options).piece.notes}
 

@@ -19,6 +19,7 @@ from bagana.search.kernels.descent import descend, new_descent
 from bagana.search.kernels.elimination import Mode
 from bagana.search.kernels.flattening import new_state
 from bagana.search.kernels.moves import Move, make_move, rescore, try_move
+from bagana.search.kernels.pair_ranking import rank_pairs
 from bagana.search.kernels.shaking import ShakeParams
 from bagana.search.kernels.state import BASE
 from bagana.search.solver import search
@@ -61,6 +62,18 @@ def test_a_shake_under_a_distance_draws_from_the_prior():
     problem = problem_of(2000, 2, prior=(each_note([[0, 2]] * 2000),))
     ones = after_a_shake(problem, ShakeParams(DRAW, 2000, 2000), [1] * 2000).sum()
     assert 350 < ones < 450  # A fifth of them.
+
+
+def test_flattening_makes_the_priors_rare_values_likelier():
+    problem = problem_of(500, 2, prior=(each_note([[0, 6]] * 500),))
+    plain, flattened = (
+        sum(
+            after_a_shake(problem, ShakeParams(DRAW, 500, 500, flattening=f), [0] * 500, seed).sum()
+            for seed in range(8)
+        )
+        for f in (0.0, 1.0)
+    )
+    assert 35 < plain < 90 < flattened / 2  # One in 65 is 62.
 
 
 def test_shakes_seek_out_faults():
@@ -122,6 +135,22 @@ def test_the_descent_finds_the_one_pair_of_changes_that_cancel():
         state.status[0].target = 1e-9
         descend(state, new_descent(state))
         assert spelled(state.notes["value"]) == "1" + "0" * 40 + "1"
+
+
+def test_under_di_the_ranking_follows_each_changes_best_pair():
+    problem = built_in(pattern="A", lengths="A=60", objective="DI")
+    state = scored(problem, search(problem, 0, target=0.03).values)
+    descent = new_descent(state)
+    count = list_candidates(state, descent.candidates)
+    rank_pairs(state, descent.candidates, descent.pair_ranking, count)
+    changes = descent.candidates.changes[:count].tolist()
+    best_pairs = {}
+    for c in range(count // 2, count):
+        apart = (other for other in changes[1:c] if abs(other[0] - changes[c][0]) > 1)
+        added = (try_move(state, Move(*changes[c], *other)) for other in apart)
+        best_pairs[c] = min(each for each in added if abs(each) > 1e-9)
+    ranks = descent.pair_ranking.ranks[list(best_pairs)]
+    assert np.corrcoef(ranks, list(best_pairs.values()))[0, 1] > 0.9
 
 
 def test_the_descent_climbs_out_of_a_valley_never_turns_back_and_keeps_its_best():

@@ -1,10 +1,10 @@
 """Time to the same cost, against the paper's search in plain C (a stand-in for the authors' own).
 
-    python -m verification.speed.search [--cpu] [paper | unseen | 100 | 1000 ...]
+    python -m verification.speed.search [--cpu] [paper | others | 100 | 1000 ...]
 
 One thread each, taking turns seed by seed. Both clocks start once the problem is in memory and the
 arrays are allocated. Ratios are of medians. With --cpu they are of CPU time, which a busy machine
-disturbs far less. `paper`, the default, takes a minute; all four take eight. It needs gcc.
+disturbs far less. `paper`, the default, takes a minute; all four take fifteen. It needs gcc.
 """
 
 import sys
@@ -15,7 +15,7 @@ from statistics import geometric_mean, median
 import bagana
 from bagana.core.problem.objective import PAPER_OBJECTIVES
 from bagana.search import solver
-from verification.forms import HUNDRED, REFERENCE, THOUSAND, reference_target, unseen
+from verification.forms import HUNDRED, REFERENCE, THOUSAND, other_forms, reference_target
 from verification.speed import baseline
 
 PAPER_SEEDS, LARGE_SEEDS = range(1000, 1101), range(1000, 1005)
@@ -98,11 +98,11 @@ def main(*words):
         tuned = [(name, {"template": name}) for name in REFERENCE]
         checks = {
             "paper": lambda: paper_sized(program, clock, tuned, 2),
-            "unseen": lambda: paper_sized(
-                program, clock, [(o["pattern"], o) for o in unseen(25)], 1
+            "others": lambda: paper_sized(
+                program, clock, [(o["pattern"], o) for o in other_forms(25)], 1
             ),
-            "100": lambda: large(program, [HUNDRED, *unseen(100)], 2, 50),
-            "1000": lambda: large(program, [THOUSAND, *unseen(1000)], 10, 300),
+            "100": lambda: large(program, [HUNDRED, *other_forms(100)], 2, 50),
+            "1000": lambda: large(program, [THOUSAND, *other_forms(1000)], 10, 300),
         }
         met = [checks[part]() for part in parts]
     return not all(met)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagana.core.problem.terms import Factor, Problem, Term
+from bagana.core.problem.terms import Factor, MatrixDistance, Problem, Term
 from bagana.core.progress import OnProgress
 from bagana.jit import inlined, kernel
 from bagana.search.kernels.descent import DescentState, descend, new_descent
@@ -170,15 +170,20 @@ def width_for(problem: Problem, cells: int) -> int:
 
 def shake_params(problem: Problem, sweeps: int) -> ShakeParams:
     """Where the base is a sum of tables a shake minimises it; elsewhere it draws from the prior."""
+    rivals = 1 + problem.free_count // 2
     if are_tables(problem.base):
         # With many symbols a scope cannot span a fault's window, so the descent mends those.
         width = width_for(problem, 700)
         mode = Mode(True, width, ignores_faults=width == 1 and bool(problem.faults or problem.hard))
         descends = mode.ignores_faults or not are_tables(costed_terms(problem))
-        params = ShakeParams(mode, 4, 40, sweeps, rivals=1 + problem.free_count // 2, kick=0.7)
+        params = ShakeParams(mode, 4, 40, sweeps, rivals=rivals, kick=0.7)
         return params._replace(descends=descends, accept_worse=0.2, accept_faults=0.05)
     # A draw only proposes, so it need be no wider than the tables' own windows.
     tables = (term for term in (*problem.prior, *costed_terms(problem)) if isinstance(term, Factor))
     longest = max((table.windows.shape[1] for table in tables), default=0)
     mode = Mode(False, min(width_for(problem, 150), max(longest - 1, 1)))
-    return ShakeParams(mode, 8, 40, sweeps, descends=True, accept_worse=0.5, accept_faults=0.2)
+    params = ShakeParams(mode, 8, 40, sweeps, descends=True, accept_worse=0.3, accept_faults=0.2)
+    if not any(isinstance(term, MatrixDistance) for term in problem.base):
+        return params
+    # DI's best pieces may need a step that the prior makes rare, most often at a join.
+    return params._replace(smallest=4, largest=20, rivals=rivals, kick=0.3, flattening=0.7)

@@ -20,7 +20,7 @@ from bagana.search.kernels.state import BASE, COUNTS, INTERVAL, TABLE, WORDS, Se
 _MOST_NOTES = 128
 # Loops run over a multiple of this many candidates, so that they vectorise with no remainder.
 _LANES = 16
-_TOTAL, _SQUARES, _OVERLAP = range(3)
+TOTAL, SQUARES, OVERLAP = range(3)
 
 
 class Change:
@@ -31,11 +31,12 @@ class Change:
 
 
 class Cell:
-    """An entry of `CandidateList.counts` that is in use."""
+    """What a candidate adds to one entry of `CandidateList.counts`."""
 
     row: Index
     column: Index
     candidate: Index
+    weight: float
 
 
 class CandidateList(NamedTuple):
@@ -71,6 +72,12 @@ def new_candidate_list(state: SearchState) -> CandidateList:
         signatures=np.zeros(512),
         scratch=np.zeros((2, room)),
     )
+
+
+@inlined
+def padded(count: int) -> int:
+    """The next multiple of the number of lanes."""
+    return (count + _LANES - 1) & -_LANES
 
 
 @inlined
@@ -120,11 +127,11 @@ def _enter(state: SearchState, candidates: CandidateList, c: int, cells: int) ->
                 a, b = (at >> 8) & 255, at & 255
                 before = state.counts[a, b] + candidates.counts[a, b, c]
                 candidates.counts[a, b, c] += weight
-                candidates.rows[a, _TOTAL, c] += weight
-                candidates.rows[a, _SQUARES, c] += weight * (2 * before + weight)
-                candidates.rows[a, _OVERLAP, c] += weight * state.transitions[a, b]
+                candidates.rows[a, TOTAL, c] += weight
+                candidates.rows[a, SQUARES, c] += weight * (2 * before + weight)
+                candidates.rows[a, OVERLAP, c] += weight * state.transitions[a, b]
                 cell, cells = candidates.cells[cells], cells + 1
-                cell.row, cell.column, cell.candidate = a, b, c
+                cell.row, cell.column, cell.candidate, cell.weight = a, b, c, weight
         elif window.kind == INTERVAL or (window.kind == TABLE and window.level == BASE):
             change = state.table_costs[np.uint64(index)] - window.cost
             candidates.totals[window.term, c] += window.weight * change
@@ -174,16 +181,16 @@ def list_candidates(state: SearchState, candidates: CandidateList) -> int:
 @inlined
 def estimate(state: SearchState, candidates: CandidateList, first: int, count: int) -> None:
     """Set `added` to what each candidate adds to the cost, together with candidate `first`."""
-    size, count = len(state.count_rows), (count + _LANES - 1) & -_LANES
+    size, count = len(state.count_rows), padded(count)
     for c in range(count):
         candidates.added[c] = 0.0
     for a in range(size):
         row = state.count_rows[a]
-        norm, squares = row.norm, row.squares + candidates.rows[a, _SQUARES, first]
-        total = row.total + candidates.rows[a, _TOTAL, first]
-        overlap = row.overlap + candidates.rows[a, _OVERLAP, first]
+        norm, squares = row.norm, row.squares + candidates.rows[a, SQUARES, first]
+        total = row.total + candidates.rows[a, TOTAL, first]
+        overlap = row.overlap + candidates.rows[a, OVERLAP, first]
         for c in range(count):
-            candidates.scratch[0, c] = squares + candidates.rows[a, _SQUARES, c]
+            candidates.scratch[0, c] = squares + candidates.rows[a, SQUARES, c]
         for b in range(size):
             twice = 2 * candidates.counts[a, b, first]
             for c in range(count if twice else 0):
@@ -191,9 +198,9 @@ def estimate(state: SearchState, candidates: CandidateList, first: int, count: i
         for c in range(count):
             candidates.added[c] += row_distance(
                 norm,
-                total + candidates.rows[a, _TOTAL, c],
+                total + candidates.rows[a, TOTAL, c],
                 candidates.scratch[0, c],
-                overlap + candidates.rows[a, _OVERLAP, c],
+                overlap + candidates.rows[a, OVERLAP, c],
             )
     base = state.levels[BASE].cost
     for c in range(count if size else 0):
@@ -218,7 +225,7 @@ def update_after(candidates: CandidateList, made: int, count: int) -> None:
         for b in range(len(candidates.counts)):
             twice = 2 * candidates.counts[a, b, made]
             for c in range(count if twice else 0):
-                candidates.rows[a, _SQUARES, c] += twice * candidates.counts[a, b, c]
+                candidates.rows[a, SQUARES, c] += twice * candidates.counts[a, b, c]
     for c in range(1, count):
         if abs(candidates.changes[c].note - candidates.changes[made].note) <= 1:
             candidates.faults[c] = np.inf

@@ -6,7 +6,7 @@ from bagana.jit import inlined, jitable
 from bagana.search.kernels.elimination import NONE, Buckets, Mode, assign, eliminate
 from bagana.search.kernels.moves import rescore
 from bagana.search.kernels.rng import random_below, random_fraction
-from bagana.search.kernels.state import BASE, WORDS, SearchState
+from bagana.search.kernels.state import BASE, PRIOR, WORDS, SearchState
 
 
 class ShakeParams(NamedTuple):
@@ -15,8 +15,9 @@ class ShakeParams(NamedTuple):
     The first `sweeps` rounds take in the whole piece and are always accepted; with `is_ordered`,
     in the order that the buckets already have. Later regions have `smallest` to `largest` notes.
     Up to `rivals` notes compete to be the centre, which favours the joins between segments, and
-    with chance `kick` the centre is forced to another value. A piece with a worse base is accepted
-    with chance `accept_worse`, and one with more faults with `accept_faults`.
+    with chance `kick` the centre is forced to another value. A draw takes up to a share
+    `flattening` off the prior's weight. A piece with a worse base is accepted with chance
+    `accept_worse`, and one with more faults with `accept_faults`.
     """
 
     mode: Mode
@@ -26,6 +27,7 @@ class ShakeParams(NamedTuple):
     is_ordered: bool = False
     rivals: int = 1
     kick: float = 0.0
+    flattening: float = 0.0
     descends: bool = False
     accept_worse: float = 1.0
     accept_faults: float = 1.0
@@ -92,6 +94,7 @@ def shake(state: SearchState, buckets: Buckets, params: ShakeParams) -> None:
             note, buckets.places[centre], count = state.notes[centre], NONE, count - 1
             other = state.choices[centre, 1 + random_below(status, note.choice_count - 1)]
             note.value = state.choices[centre, 0] if other == note.value else other
+    state.levels[PRIOR].weight = 1 - params.flattening * random_fraction(status)
     eliminate(state, buckets, params.mode, count)
     assign(state, buckets, params.mode, count)
     rescore(state)
