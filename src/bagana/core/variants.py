@@ -27,6 +27,7 @@ _REACH = 8
 _FEWEST_SHARED = 0.08
 # Long melodies are aligned by their openings, since alignment takes quadratic time.
 _MOST_ALIGNED = 2_000
+_RISING = bytes(range(256)) * 2
 
 
 @frozen
@@ -127,8 +128,16 @@ def _is_within(short: bytes, long: bytes) -> bool:
     allowed = _EDITS * len(short) - _EDITS_PER_DOUBLING * math.log2(len(long) / len(short))
     gap = sum(long) / len(long) - sum(short) / len(short)
     shifts = {math.floor(gap + 0.25), math.ceil(gap - 0.25), 7 * round(gap / 7)}
-    moved = (bytes([(note + shift) % 256 for note in short]) for shift in shifts)
-    return allowed >= 0 and any(edit_distance(notes, long) <= allowed for notes in moved)
+    moved = (short.translate(_RISING[shift % 256 :][:256]) for shift in shifts)
+    return any(
+        _unmatched(notes, long) <= allowed and edit_distance(notes, long) <= allowed
+        for notes in moved
+    )
+
+
+def _unmatched(short: bytes, long: bytes) -> int:
+    """How many notes of `short` are beyond what `long` has of them. Each takes an edit."""
+    return sum(max(short.count(note) - long.count(note), 0) for note in set(short))
 
 
 def _likely_pairs(melodies: Sequence[bytes], known: int = 0) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, product
 from operator import call
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -76,36 +77,31 @@ def fit(
     """
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
     pitched, parts = bool(tunes[0].key), _batches(tunes, seed)
-    learners: dict[tuple[Attribute, Memory], Learner] = {}
 
-    def study(attribute: Attribute, melodies: Sequence[Melody], part: Ints) -> None:
-        lesson = _lesson(attribute, melodies, numbers[part])
-        for memory in MEMORIES:
-            if (attribute, memory) not in learners:
-                priors = _features(attribute, memory, pitched)
-                learners[attribute, memory] = Learner(attribute, priors, lesson, shared_by, seed)
-            elif memory == "short":
-                continue  # It has so few weights that one batch settles them.
-            learners[attribute, memory].study(lesson, _passes(lesson, parts))
+    def listener(attribute: Attribute) -> Memories:
+        learners: dict[Memory, Learner] = {}
+        for part in parts:
+            lesson = _lesson(attribute, [heard(tunes[i], symbols) for i in part], numbers[part])
+            for memory in MEMORIES:
+                if memory not in learners:
+                    priors = _features(attribute, memory, pitched)
+                    learners[memory] = Learner(attribute, priors, lesson, shared_by, seed)
+                elif memory == "short":
+                    continue  # It has so few weights that one batch settles them.
+                learners[memory].study(lesson, _passes(lesson, parts))
+        return Memories(**{memory: learner.tables for memory, learner in learners.items()})
 
     analysed = [tunes[i] for i in parts[0][:_ANALYSED]]
     blank = Model(pitched, symbols, Memories(), Memories(), ranges_of(analysed, symbols))
-    jobs: list[Callable[[], Model | None]] = [
-        partial(with_composer, blank, analysed, numbers[parts[0][:_ANALYSED]], shared_by, seed)
-    ]
-    results = []
-    for part in parts:
-        melodies = [heard(tunes[i], symbols) for i in part]
-        jobs += (partial(study, attribute, melodies, part) for attribute in (PITCH, RHYTHM))
-        results += on_every_core(call, jobs)
-        jobs = []
-    model = results[0]
-    assert model
-    pitch, rhythm = (
-        evolve(own, **{memory: learners[attribute, memory].tables for memory in MEMORIES})
-        for attribute, own in ((PITCH, model.pitch), (RHYTHM, model.rhythm))
+    composer = partial(with_composer, blank, analysed, numbers[parts[0][:_ANALYSED]], shared_by, seed)
+    # The longest job comes first.
+    jobs: list[Callable[[], Any]] = [partial(listener, PITCH), composer, partial(listener, RHYTHM)]
+    pitch, model, rhythm = on_every_core(call, jobs)
+    return evolve(
+        model,
+        pitch=evolve(pitch, planned=model.pitch.planned),
+        rhythm=evolve(rhythm, planned=model.rhythm.planned),
     )
-    return evolve(model, pitch=pitch, rhythm=rhythm)
 
 
 def fit_folds(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import accumulate, product
+from itertools import accumulate
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -140,15 +140,15 @@ def _blocks(form: BarForm, place: int, first: int) -> Iterator[list[Cell]]:
     """A part's body and endings. The last bar of a section leaves room for the pickup."""
     part, bar, size = form.parts[place], form.metre.bar, cells_per_bar(form.metre)
     is_last = not any(following.runs_on for following in form.parts[place + 1 : place + 2])
+    halves = [(bar * half / size, bar * (half + 1) / size) for half in range(size)]
     for block, bars in enumerate((part.bars, *part.endings)):
         found = []
         if part.pickup and not block and not part.runs_on:
             found.append(Cell(first - 1, bar - part.pickup, bar, place, -1))
         room = part.pickup * (is_last and bool(block or not part.endings))
-        for i, half in product(range(bars), range(size)):
-            start = bar * half / size
-            stop = min(start + bar / size, bar - room * (i == bars - 1))
-            if start < stop:
+        last = [(start, min(stop, bar - room)) for start, stop in halves if start < bar - room]
+        for i in range(bars):
+            for start, stop in last if i == bars - 1 else halves:
                 found.append(Cell(first + i, start, stop, place, i + part.bars * bool(block)))
         if found:
             found[0] = evolve(found[0], opens_block=bool(block) or not part.runs_on)

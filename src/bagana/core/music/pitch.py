@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import Self
 
 from attrs import field, frozen
@@ -113,6 +114,10 @@ class Degree:
         return cls(int(match[1]) - 1 + 7 * _amount(match[3]), _amount(match[2]))
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         octave, degree = divmod(self.step, 7)
         return f"{degree + 1}{_signs(self.alter, '#', 'b')}{_signs(octave, '+', '-')}"
 
@@ -143,10 +148,7 @@ class Key:
 
     def pitch(self, degree: Degree) -> Pitch:
         """The properly spelled pitch of a degree in this key."""
-        first = MODES[self.mode]
-        midi = self.tonic.midi + _semitones(first + degree.step) - _semitones(first) + degree.alter
-        step = self.tonic.step + degree.step
-        return Pitch(step, midi - _semitones(step))
+        return _pitch(self, degree)
 
     def degree(self, pitch: Pitch) -> Degree:
         """The degree of a pitch in this key."""
@@ -177,3 +179,10 @@ class Key:
 
     def __str__(self) -> str:
         return f"{self.tonic.name} {self.mode}"
+
+
+@lru_cache(maxsize=4096)
+def _pitch(key: Key, degree: Degree) -> Pitch:
+    first, step = MODES[key.mode], key.tonic.step + degree.step
+    midi = key.tonic.midi + _semitones(first + degree.step) - _semitones(first) + degree.alter
+    return Pitch(step, midi - _semitones(step))
