@@ -1,6 +1,6 @@
 """The listener's viewpoints, straight from their definitions, on lists and fractions."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from fractions import Fraction
 from itertools import takewhile
 from math import ceil, floor
@@ -118,6 +118,20 @@ def pitch_viewpoints(past, now, candidate):
     def height(note):
         return 121 if note is none else max(0, min(note.step - tonic + 10, 31))
 
+    def direction(note):
+        return 5 if note.move is None else clipped(note.move, 2) + 2
+
+    def mean(some):
+        return floor(Fraction(sum(some), len(some)) + HALF) if some else None
+
+    duration = now.timing.duration
+    phrase = [*past, now][max(longs, default=-1) + 1 :]
+    strides = [min(abs(note.move), 4) for note in past[1:]]
+    same_step = [j for j in range(i) if (steps[j] - candidate.step) % 7 == 0]
+    inflection = 0
+    for j in same_step[-1:]:
+        inflection = (1 if past[j].degree == candidate.degree else 2) + (2 if i - j > 8 else 0)
+
     def degrees(notes, above=0):
         return sum({1 << (note.step - above) % 7 for note in notes})
 
@@ -134,14 +148,22 @@ def pitch_viewpoints(past, now, candidate):
         "strong interval": interval(earlier.step, strong.step),
         "last interval": interval(second.step, last.step),
         "interval before last": interval(third.step, second.step),
-        "third direction back": 5 if third.move is None else clipped(third.move, 2) + 2,
+        "last direction": direction(last),
+        "direction before": direction(second),
+        "third direction back": direction(third),
+        "held": 0 if duration < metre.pulse else 1 if duration == metre.pulse else 2,
+        "bar count": min(max(now.bar, 0), 19),
+        "beats since long note": min((now.onset - phrase[0].onset) // metre.pulse, 12),
+        "stride so far": bisect_right([10, 13, 16, 20], Fraction(10 * sum(strides), len(strides)))
+        if i > 4
+        else 5,
+        "recent accidental": next((n.degree for n in past[::-1][:10] if n.degree >= 7), 0),
         "this bar": degrees(bar),
         "this half bar": degrees(this),
         "last half bar": degrees(note for note in recent if note.onset < start),
         "compass": min(max(steps) - min(steps), 11) if past else 0,
         "since long note": min(i - 1 - max(longs, default=-1), 12),
     }
-    mean = floor(Fraction(sum(steps[-8:]), len(steps[-8:])) + HALF) if past else None
     predicted = {
         "note": height(candidate),
         "degree": candidate.degree,
@@ -150,7 +172,11 @@ def pitch_viewpoints(past, now, candidate):
         "from strong beat": interval(strong.step, candidate.step),
         "from highest": interval(max(steps, default=None), candidate.step),
         "from lowest": interval(min(steps, default=None), candidate.step),
-        "from mean": interval(mean, candidate.step),
+        "from mean": interval(mean(steps[-8:]), candidate.step),
+        "from whole mean": interval(mean(steps), candidate.step),
+        "from recent top": interval(max(steps[-8:], default=None), candidate.step),
+        "from first": interval(steps[0] if past else None, candidate.step),
+        "inflection": inflection + (5 if candidate.degree >= 7 else 0),
         "half bar chord": degrees(this, candidate.step),
         "bar chord": degrees(bar, candidate.step),
     }

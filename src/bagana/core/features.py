@@ -9,9 +9,10 @@ import numpy as np
 
 from bagana.core.arrays import Floats
 from bagana.core.model import Memory, Names
-from bagana.core.viewpoints import GAPS, LAGS, NOTES, WIDEST_SEMITONES
+from bagana.core.viewpoints import GAPS, LAGS, NOTES, WIDEST_SEMITONES, WIDEST_STEPS
 
 Priors = Mapping[Names, Floats | None]
+STEPS = np.arange(-WIDEST_STEPS, WIDEST_STEPS + 1)
 
 
 def tables(text: str) -> Priors:
@@ -28,7 +29,6 @@ def tables(text: str) -> Priors:
 _PITCH_LONG = tables("""
     degree
     degree | mode
-    degree | mode, last degree
     degree | mode, last degree, degree before last
     degree | last degree, degree before last, third degree back
     degree | beat, bar of tune
@@ -37,7 +37,6 @@ _PITCH_LONG = tables("""
     degree | last half bar, beat
     note | opening
     note | last note
-    note | last note, note before last
     note | last note, place in bar, bar of tune
     semitones
     semitones | last interval
@@ -54,34 +53,42 @@ _PITCH_LONG = tables("""
     interval | last degree, duration, gap before
     from strong beat | beat, duration
     from strong beat | strong degree, beat
-    half bar chord | beat
     half bar chord | last interval
     bar chord | beat
     from strong beat | last interval, beat
     from strong beat | strong interval, beat
-    from strong beat | strong interval, strong degree, beat
-    interval | since long note, duration
+    degree | held, last degree
+    interval | beats since long note, last direction
+    semitones | last direction, beat
+    semitones | last direction, direction before, gap before
+    semitones | since long note
 """)
 _PITCH_SHORT = tables("""
-    from highest | notes heard
-    heard | notes heard
     degree heard | notes heard
     follower
-    best vote
-    best vote | votes
     match: beat | last interval, beat
     from lowest | notes heard
     from mean
+    from highest
+    from lowest
+    from first
+    from recent top
+    interval | stride so far
+    degree | recent accidental
+    best vote | bar count
+    moved passage | gap before
+    passage in place | since long note
     vote | notes heard
-    passage | votes
-    match: 4 bars | likeness: 4 bars
-    match: 8 bars | likeness: 8 bars
     passage in place | longest passage
     vote
     vote | votes
     moved vote
     moved vote | moved votes
-    match* | echo*, rhythm*
+    match: half bar | echo: half bar, rhythm: half bar
+    match: bar | echo: bar, rhythm: bar
+    match: 2 bars | echo: 2 bars, rhythm: 2 bars
+    match: 4 bars | echo: 4 bars, rhythm: 4 bars
+    match: 8 bars | echo: 8 bars, rhythm: 8 bars
 """)
 _PITCH_BOTH = tables("""
     vote | bar of tune, beat
@@ -92,7 +99,7 @@ _PITCH_BOTH = tables("""
 
 # Tables that learn so many times as fast: they hold a lot, or a tune has few notes to teach them.
 QUICKENED = {
-    ("note", "mode", "last note"): 8,
+    ("note", "mode", "last note"): 14,
     ("reach", "beats to end", "beat"): 4,
     ("degree", "cadence", "notes to cadence"): 2,
     ("interval", "cadence", "notes to cadence", "last degree"): 2,
@@ -104,6 +111,15 @@ _SYMBOLS_LONG = tables("""
     note | last note, note before last
     note | last note, beat
     interval | last interval
+""")
+_SYMBOLS_SHORT = tables("""
+    vote | notes heard
+    vote | votes
+    best vote
+    best vote | votes
+    moved vote | moved votes
+    passage | votes
+    passage in place | longest passage
 """)
 
 _RHYTHM_LONG = tables("""
@@ -142,14 +158,25 @@ _RHYTHM_BOTH = tables("""
 """)
 
 
+def by_steps(weights: Floats) -> Floats:
+    """Weights for each interval in steps, with 0 for there being none."""
+    return np.concatenate((weights, np.zeros((*weights.shape[:-1], 1))), axis=-1)
+
+
 def _pitch_priors() -> dict[Names, Floats]:
     """What holds of nearly any melody: small intervals, notes of the scale, a middle register."""
     leaps = abs(np.arange(-WIDEST_SEMITONES, WIDEST_SEMITONES + 1))
     by_leap = np.append(-0.3 * np.maximum(leaps - 2, 0) - 3.0 * (leaps == WIDEST_SEMITONES), 0)
     opening = np.zeros((2, NOTES))
     opening[1, :32] = -0.3 * abs(np.arange(32) - 14)
+    # A step tends to go on the same way, and a leap to turn back.
+    onward = np.zeros((6, len(STEPS)))
+    onward[4] = 0.4 * ((STEPS == -1) | (STEPS == -2)) - 0.5 * (STEPS > 2)
+    onward[3] = 0.5 * (STEPS == 1)
+    onward[0], onward[1] = onward[4, ::-1], onward[3, ::-1]
     return {
         ("semitones",): by_leap,
+        ("interval", "last direction"): by_steps(onward),
         ("degree",): np.repeat([0, -2.5, 0], [7, 14, 1]),
         ("note", "opening"): opening,
     }
@@ -169,17 +196,22 @@ def _rhythm_priors() -> dict[Names, Floats]:
 
 # What followed before is likely to follow again.
 _RECALL: Priors = {("vote",): np.array([0, 0, 0, 0.2, 0.4, 0.7, 1, 1.4, 1.9])}
-_MOVED: Priors = {("moved vote",): np.array([0, 0, 0, 0.1, 0.2, 0.35, 0.5, 0.7, 1])}
+_MOVED: Priors = {("moved vote",): np.array([0, -0.3, -0.1, 0.1, 0.3, 0.55, 0.8, 1.1, 1.3])}
+# A tune keeps to its register, and to the sharps and flats that it has used.
+_KEEPING: Priors = {
+    ("from whole mean",): by_steps(-0.015 * STEPS**2),
+    ("inflection",): np.array([0, 0, -1, 0, -0.5, -0.5, 1, -1, 0.5, -0.5]),
+    ("passage in place",): np.array([0, 0, 0.15, 0.3, 0.45, 0.55, 0.6, 0.7, 0.8]),
+}
 
 
 def pitch_features(memory: Memory, pitched: bool) -> Priors:
-    short = {**_PITCH_SHORT, **_RECALL, **_MOVED}
     if pitched:
         long, both = {**_PITCH_LONG, **_pitch_priors()}, _PITCH_BOTH
-        short |= _pitch_priors()
+        short = {**_PITCH_SHORT, **_RECALL, **_MOVED, **_KEEPING, **_pitch_priors()}
     else:
         long, both = dict(_SYMBOLS_LONG), {}
-        short = {n: prior for n, prior in short.items() if "vote" in n[0] or "passage" in n[0]}
+        short = {**_SYMBOLS_SHORT, **_RECALL, **_MOVED}
     return {"long": long, "short": short, "both": {**long, **short, **both}}[memory]
 
 

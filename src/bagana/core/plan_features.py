@@ -1,14 +1,10 @@
 """The composer's tables of weights: a listener's, and those that know the form as well."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from bagana.core.arrays import Floats
-from bagana.core.features import Priors, pitch_features, rhythm_features, tables
+from bagana.core.features import STEPS, Priors, by_steps, pitch_features, rhythm_features, tables
 from bagana.core.model import Tables, table_of
-from bagana.core.viewpoints import DEGREES, GAPS, WIDEST_STEPS
+from bagana.core.viewpoints import DEGREES, GAPS
 
 _PITCH = tables("""
     degree | cadence, notes to cadence
@@ -30,6 +26,8 @@ _PITCH = tables("""
     interval | stride, last interval
     interval | standing
     half bar chord | stride
+    half bar chord | beat
+    from strong beat | strong interval, strong degree, beat
     match* | likeness*, beat
     moved passage
     recency
@@ -101,15 +99,9 @@ REST_FEATURES: Priors = {
 }
 
 
-def _by_steps(weights: NDArray[Any]) -> Floats:
-    """Weights for each interval in steps, with 0 for there being none."""
-    return np.concatenate((weights, np.zeros((*weights.shape[:-1], 1))), axis=-1)
-
-
 def plan_priors(pitched: bool) -> Priors:
     """How a plan is followed before any tune has shown how. With a blank plan each is 0."""
-    steps = np.arange(-WIDEST_STEPS, WIDEST_STEPS + 1)
-    leap = -np.maximum(abs(steps) - 1, 0)
+    leap = -np.maximum(abs(STEPS) - 1, 0)
     varied = np.zeros((3, 6, 3, 15))
     varied[1, :, 1:, 6:8] = 1.0
     # A part may close on the tonic, and the tune likely does. A plain tune has no accidentals.
@@ -118,13 +110,13 @@ def plan_priors(pitched: bool) -> Priors:
     in_key = {("degree", "cadence", "notes to cadence"): closing, ("degree", "chromatic"): plain}
     return {
         **(in_key if pitched else {}),
-        ("to next fixed", "notes to fixed"): _by_steps(np.outer((0.45, 0.2, 0.1, 0.05, 0), leap)),
-        ("join", "join side"): _by_steps(np.outer((0, 0.3, 0.3), leap)),
-        ("from outline",): _by_steps(0.25 * leap),
-        ("from centre",): _by_steps(-0.02 * steps**2),
-        ("from top",): _by_steps(-4.0 * (steps > 0)),
-        ("from bottom",): _by_steps(-4.0 * (steps < 0)),
-        ("from final", "notes to cadence"): _by_steps(np.outer((5, 0, 0, 0, 0, 0), steps == 0)),
+        ("to next fixed", "notes to fixed"): by_steps(np.outer((0.45, 0.2, 0.1, 0.05, 0), leap)),
+        ("join", "join side"): by_steps(np.outer((0, 0.3, 0.3), leap)),
+        ("from outline",): by_steps(0.25 * leap),
+        ("from centre",): by_steps(-0.02 * STEPS**2),
+        ("from top",): by_steps(-4.0 * (STEPS > 0)),
+        ("from bottom",): by_steps(-4.0 * (STEPS < 0)),
+        ("from final", "notes to cadence"): by_steps(np.outer((5, 0, 0, 0, 0, 0), STEPS == 0)),
         ("in template",): np.array([0, -4.0, 0, 0, 0, 0]),
         ("match: source", "restating", "echo: source", "rhythm: source"): varied,
     }

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 
 from bagana.core.arrays import Ints
-from bagana.core.features import Priors, pitch_features, rhythm_features
+from bagana.core.features import pitch_features, rhythm_features
 from bagana.core.model import MEMORIES, Memories, Memory, Model
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
@@ -18,7 +18,7 @@ from bagana.core.ranges import ranges_of
 from bagana.core.sharing import SHARED_BY
 from bagana.core.viewpoints import PITCH, RHYTHM, Attribute
 from bagana.models.describing import NEAR, gap_choices, heard, pitch_choices
-from bagana.models.learning import Learner, Lesson, on_every_core
+from bagana.models.learning import RATE, Learner, Lesson, on_every_core
 from bagana.models.melody import Melody
 from bagana.models.plan_fitting import with_composer
 
@@ -27,7 +27,7 @@ from bagana.models.plan_fitting import with_composer
 _BATCH_NOTES = 60_000
 # Finding a tune's form is slow, so the composer learns from at most so many.
 _ANALYSED = 600
-_STEPS = 18_000
+_STEPS = 36_000
 
 
 def _symbols(tunes: Sequence[Tune], alphabet: Word | None) -> Word:
@@ -58,8 +58,12 @@ def _passes(lesson: Lesson, parts: Sequence[Ints]) -> int:
     return 1 if len(parts) > 2 else lesson.passes_for(_STEPS)
 
 
-def _features(attribute: Attribute, memory: Memory, pitched: bool) -> Priors:
-    return pitch_features(memory, pitched) if attribute is PITCH else rhythm_features(memory)
+def _learner(
+    attribute: Attribute, memory: Memory, pitched: bool, first: Lesson, shared_by: int, seed: int
+) -> Learner:
+    if attribute is PITCH:
+        return Learner(PITCH, pitch_features(memory, pitched), first, shared_by, seed)
+    return Learner(RHYTHM, rhythm_features(memory), first, shared_by, seed, 1.4 * RATE)
 
 
 def fit(
@@ -84,16 +88,16 @@ def fit(
             lesson = _lesson(attribute, [heard(tunes[i], symbols) for i in part], numbers[part])
             for memory in MEMORIES:
                 if memory not in learners:
-                    priors = _features(attribute, memory, pitched)
-                    learners[memory] = Learner(attribute, priors, lesson, shared_by, seed)
+                    learners[memory] = _learner(attribute, memory, pitched, lesson, shared_by, seed)
                 elif memory == "short":
                     continue  # It has so few weights that one batch settles them.
                 learners[memory].study(lesson, _passes(lesson, parts))
         return Memories(**{memory: learner.tables for memory, learner in learners.items()})
 
-    analysed = [tunes[i] for i in parts[0][:_ANALYSED]]
+    some = parts[0][:_ANALYSED]
+    analysed = [tunes[i] for i in some]
     blank = Model(pitched, symbols, Memories(), Memories(), ranges_of(analysed, symbols))
-    composer = partial(with_composer, blank, analysed, numbers[parts[0][:_ANALYSED]], shared_by, seed)
+    composer = partial(with_composer, blank, analysed, numbers[some], shared_by, seed)
     # The longest job comes first.
     jobs: list[Callable[[], Any]] = [partial(listener, PITCH), composer, partial(listener, RHYTHM)]
     pitch, model, rhythm = on_every_core(call, jobs)
@@ -126,8 +130,7 @@ def fit_folds(
         others = fold_of[whole.groups] != fold
         lesson = Lesson(whole.data, whole.among[others], numbers[whole.groups[others]])
         if which not in learners:
-            priors = _features(attribute, memory, pitched)
-            learners[which] = Learner(attribute, priors, lesson, shared_by, seed)
+            learners[which] = _learner(attribute, memory, pitched, lesson, shared_by, seed)
         learners[which].study(lesson, _passes(lesson, parts))
 
     for part in parts:

@@ -17,8 +17,9 @@ from bagana.models.loglinear import Choices, descend, laid_out, shared_features,
 T = TypeVar("T")
 R = TypeVar("R")
 
-# AdaGrad's rate for a table of one cell. A larger table is slower, since it fits noise sooner.
-RATE, _SLOWING = 0.12, 0.2
+# AdaGrad's rate for one pass over a table of one cell. A larger table is slower, since it fits
+# noise sooner, and so are more passes.
+RATE, _SLOWING = 0.14, 0.2
 _FEWEST_PASSES, _MOST_PASSES = 2, 4
 _PARTS, _AVERAGED = 8, 3
 
@@ -70,8 +71,9 @@ class Learner:
         """The weights end as their mean over the last steps, which is steadier than any one."""
         order = np.concatenate([self._random.permutation(lesson.among) for _ in range(passes)])
         values, mean = self._weights.values, np.zeros(len(self._squares))
+        rates = self._rates / passes**0.5
         for left, part in zip(range(_PARTS, 0, -1), np.array_split(order, _PARTS), strict=True):
-            descend(self._weights, self._squares, self._rates, lesson.data, part)
+            descend(self._weights, self._squares, rates, lesson.data, part)
             mean += values * (left <= _AVERAGED) / _AVERAGED
         values[:] = mean
         return self

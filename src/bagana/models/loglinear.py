@@ -19,7 +19,7 @@ from bagana.jit import inlined, jitable, kernel, vectorised
 
 Bytes = NDArray[np.uint8]
 # A candidate that is less likely than this adds nothing worth computing to a gradient.
-_NEGLIGIBLE = 2e-3
+_NEGLIGIBLE = 5e-4
 
 
 class Choices(NamedTuple):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from bagana.core.viewpoints import (
     LAGS,
     NOTES,
@@ -21,6 +23,7 @@ from bagana.models.recall import (
 from bagana.models.timeline import NONE, Records
 
 _LAG_COUNT = len(LAGS)
+_ACCIDENTAL_LINGERS = 10
 
 
 @inlined
@@ -38,17 +41,31 @@ def _length(ticks: int, pulse: int) -> int:
 
 
 @inlined
+def _mean(total: int, count: int) -> int:
+    return (2 * total + count) // (2 * count) if count else NO_STEP
+
+
+@inlined
+def _direction(melody: Melody, i: int) -> int:
+    """How a note was reached: from 0 for a leap down to 4 for a leap up, or 5 for not at all."""
+    move: int = NO_STEP if i < 0 else melody.moves[i]
+    return 5 if move == NO_STEP else min(max(move, -2), 2) + 2
+
+
+@inlined
 def describe_pitch(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """Fill in the context of note i, and `options` for the gamut's candidates from `first` on."""
     now = melody.moments[i]
     given["mode"], given["metre"] = melody.mode, now["metre"]
     given["beat"] = beat_of(now["place"], now["pulse"])
     given["place in bar"] = place_of(now["place"], now["bar"])
-    given["bar of tune"] = bar_of(now["number"])
+    given["bar of tune"], given["bar count"] = bar_of(now["number"]), min(max(now["number"], 0), 19)
+    given["held"] = (now["duration"] > now["pulse"]) + (now["duration"] >= now["pulse"]) * 1
     given["duration"] = _length(now["duration"], now["pulse"])
     given["gap before"] = _length(now["gap"], now["pulse"]) if i else 8
     given["opening"], given["notes heard"] = now["before"][0] < 0, doublings(i // 2, 6)
     _last_notes(melody, i, first, given, options)
+    _manner(melody, i, first, given, options)
     _harmony(melody, i, first, given, options)
     recall_passages(melody, i, first, given, options)
     for lag in range(_LAG_COUNT):
@@ -59,14 +76,16 @@ def describe_pitch(melody: Melody, i: int, first: int, given: Any, options: Reco
 def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
     """The last few notes, and the register."""
     gamut, notes, count = melody.gamut, melody.notes, min(i, SPAN)
-    low, high, total, recent = NO_STEP, -NO_STEP, 0, 0
+    low, high, top, total, recent = NO_STEP, -NO_STEP, -NO_STEP, 0, 0
     for j in range(i - count, i):
         step = step_of(gamut, notes, j)
         low, high, total = min(low, step), max(high, step), total + step
-        recent += step * (j >= i - RECENT)
+        if j >= i - RECENT:
+            top, recent = max(top, step), recent + step
     tonic = 7 * ((2 * total + count) // (14 * count)) if melody.floating and i else 0
-    mean = (2 * recent + min(i, RECENT)) // (2 * min(i, RECENT)) if i else NO_STEP
-    high = high if i else NO_STEP
+    mean, whole_mean = _mean(recent, min(i, RECENT)), _mean(total, count)
+    high, top = (high, top) if i else (NO_STEP, NO_STEP)
+    opening = step_of(gamut, notes, 0 if i else NONE)
     given["compass"] = min(high - low, 11)
     before = melody.moments[i]["before"]
     a, b, c = before[0], before[1], before[2]
@@ -80,9 +99,11 @@ def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records
     given["third degree back"] = degree_of(gamut, notes, c)
     given["last interval"] = interval(step_of(gamut, notes, b), last)
     given["interval before last"] = interval(step_of(gamut, notes, c), step_of(gamut, notes, b))
-    given["third direction back"] = (
-        5 if c < 0 or melody.moves[c] == NO_STEP else min(max(melody.moves[c], -2), 2) + 2
+    given["last direction"], given["direction before"] = (
+        _direction(melody, a),
+        _direction(melody, b),
     )
+    given["third direction back"] = _direction(melody, c)
     semitone = 0 if a < 0 else gamut[notes[a]]["semitone"]
     for k in range(len(options)):
         option, candidate = options[k], gamut[first + k]
@@ -92,6 +113,33 @@ def _last_notes(melody: Melody, i: int, first: int, given: Any, options: Records
         option["semitones"] = WIDEST_SEMITONES + (WIDEST_SEMITONES + 1 if a < 0 else leap)
         option["interval"], option["from mean"] = interval(last, step), interval(mean, step)
         option["from highest"], option["from lowest"] = interval(high, step), interval(low, step)
+        option["from whole mean"] = interval(whole_mean, step)
+        option["from recent top"] = interval(top, step)
+        option["from first"] = interval(opening, step)
+
+
+@jitable
+def _manner(melody: Melody, i: int, first: int, given: Any, options: Records) -> None:
+    """How widely the tune has moved so far, and how it last inflected each step of the scale."""
+    gamut, notes, latest = melody.gamut, melody.notes, np.full(7, NONE)
+    steps = moves = accidental = 0
+    for j in range(max(i - SPAN, 0), i):
+        note = gamut[notes[j]]
+        latest[note["step"] % 7] = j
+        if melody.moves[j] != NO_STEP:
+            steps, moves = steps + min(abs(melody.moves[j]), 4), moves + 1
+        if note["degree"] >= 7 and i - j <= _ACCIDENTAL_LINGERS:
+            accidental = note["degree"]
+    level = 0
+    for tenths in (10, 13, 16, 20):
+        level += 10 * steps >= tenths * moves
+    given["stride so far"], given["recent accidental"] = level if moves > 3 else 5, accidental
+    for k in range(len(options)):
+        candidate = gamut[first + k]
+        j = latest[candidate["step"] % 7]
+        differs = degree_of(gamut, notes, j) != candidate["degree"]
+        heard = 0 if j < 0 else 1 + differs + 2 * (i - j > RECENT)
+        options[k]["inflection"] = heard + 5 * (candidate["degree"] >= 7)
 
 
 @inlined
@@ -121,6 +169,8 @@ def _harmony(melody: Melody, i: int, first: int, given: Any, options: Records) -
     given["strong degree"], height = degree_of(gamut, notes, strong), step_of(gamut, notes, strong)
     given["strong interval"] = interval(step_of(gamut, notes, earlier), height)
     given["since long note"] = min(i - 1 - now["long"], 12)
+    waited = now["onset"] - melody.moments[now["long"] + 1]["onset"]
+    given["beats since long note"] = min(waited // now["pulse"], 12)
     for k in range(len(options)):
         option, step = options[k], gamut[first + k]["step"]
         option["from strong beat"] = interval(height, step)

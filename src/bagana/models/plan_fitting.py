@@ -85,8 +85,8 @@ def with_composer(
                 _lesson(pitches, groups.repeat(2)),
                 RATE,
             ),
-            (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 2 * RATE),
-            (RHYTHM, REST_FEATURES, _lesson(rests, groups), 3 * RATE),
+            (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 3 * RATE),
+            (RHYTHM, REST_FEATURES, _lesson(rests, groups), 4.5 * RATE),
         )
     )
     found, modes = zip(*characters.values(), strict=True)
