@@ -1,6 +1,6 @@
 """`train`: from files of tunes to a style."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Unpack
 
 from attrs import evolve
@@ -9,8 +9,9 @@ from bagana.briefing.declaring import Option, checked
 from bagana.briefing.options import Alphabet, OnlyMetre, OnlyMode, OnlyTune, ReadOptions, TunesLike
 from bagana.briefing.sources import files_read, paths_among, selected, tunes_of
 from bagana.core.errors import InputError
+from bagana.core.model import FITTED_NOTES
 from bagana.core.music.symbols import Word, split_symbols
-from bagana.core.music.tune import Notice
+from bagana.core.music.tune import Notice, Tune
 from bagana.core.progress import OnProgress, Progress, quiet
 from bagana.core.sharing import FEWEST_SHARED
 from bagana.core.style import Style
@@ -71,7 +72,7 @@ def train(
         other_metre=len(in_mode.tunes) - len(wanted.tunes),
         unreadable=len(reading.skipped),
     )
-    cautions = (*_cautions(style, tally.learned, stated), *_withheld(style, learned.distinct))
+    cautions = (*_cautions(style, choice.tunes, stated), *_withheld(style, learned.distinct))
     return Training(
         style,
         tally,
@@ -94,15 +95,17 @@ def _lengths(given: str | Iterable[int]) -> tuple[int, ...]:
     return tuple(map(int, lengths))
 
 
-def _cautions(style: Style, tunes: int, stated: Word | None) -> Iterator[str]:
+def _cautions(style: Style, tunes: Sequence[Tune], stated: Word | None) -> Iterator[str]:
     if style.key and stated:
         yield "The tunes have pitches, so the stated alphabet is not used."
     if not (style.key or style.tunings or stated):
         yield "Its symbols are in alphabetical order. State the alphabet from low to high."
-    if tunes == 1:
+    if len(tunes) == 1:
         yield "One tune cannot be left out, so E is its XE under its own model."
-    elif tunes < FEWEST_SHARED:
-        yield f"With only {tunes} tunes, E and the chances of rare steps are rough."
+    elif len(tunes) < FEWEST_SHARED:
+        yield f"With only {len(tunes)} tunes, E and the chances of rare steps are rough."
+    if (notes := sum(len(tune.notes) for tune in tunes)) > FITTED_NOTES:
+        yield f"Its model of melody is fitted to a random {FITTED_NOTES:,} of the {notes:,} notes."
 
 
 def _withheld(style: Style, distinct: int) -> Iterator[str]:

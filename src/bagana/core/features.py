@@ -4,8 +4,10 @@ Each line is a table: the viewpoint that it predicts, then those that it is give
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats
 from bagana.core.model import Memory, Names
@@ -158,7 +160,7 @@ _RHYTHM_BOTH = tables("""
 """)
 
 
-def by_steps(weights: Floats) -> Floats:
+def by_steps(weights: NDArray[Any]) -> Floats:
     """Weights for each interval in steps, with 0 for there being none."""
     return np.concatenate((weights, np.zeros((*weights.shape[:-1], 1))), axis=-1)
 

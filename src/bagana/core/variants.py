@@ -130,14 +130,17 @@ def _is_within(short: bytes, long: bytes) -> bool:
     shifts = {math.floor(gap + 0.25), math.ceil(gap - 0.25), 7 * round(gap / 7)}
     moved = (short.translate(_RISING[shift % 256 :][:256]) for shift in shifts)
     return any(
-        _unmatched(notes, long) <= allowed and edit_distance(notes, long) <= allowed
-        for notes in moved
+        _breaks(notes, long) <= allowed and edit_distance(notes, long) <= allowed for notes in moved
     )
 
 
-def _unmatched(short: bytes, long: bytes) -> int:
-    """How many notes of `short` are beyond what `long` has of them. Each takes an edit."""
-    return sum(max(short.count(note) - long.count(note), 0) for note in set(short))
+def _breaks(short: bytes, long: bytes) -> int:
+    """How often a passage of `short` ceases to be one of `long`. Each break takes an edit."""
+    breaks = start = 0
+    for stop in range(1, len(short) + 1):
+        if short[start:stop] not in long:
+            breaks, start = breaks + 1, stop
+    return breaks
 
 
 def _likely_pairs(melodies: Sequence[bytes], known: int = 0) -> Iterator[tuple[int, int]]:

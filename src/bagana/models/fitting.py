@@ -11,22 +11,21 @@ from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.features import pitch_features, rhythm_features
-from bagana.core.model import MEMORIES, Memories, Memory, Model
+from bagana.core.model import FITTED_NOTES, MEMORIES, Memories, Memory, Model, Tables
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
 from bagana.core.ranges import ranges_of
 from bagana.core.sharing import SHARED_BY
 from bagana.core.viewpoints import PITCH, RHYTHM, Attribute
+from bagana.models.analysing import Analysed, analysed
 from bagana.models.describing import NEAR, gap_choices, heard, pitch_choices
 from bagana.models.learning import RATE, Learner, Lesson, on_every_core
 from bagana.models.melody import Melody
 from bagana.models.plan_fitting import with_composer
 
-# Tunes are described in batches of about so many notes, which bounds the memory. The first batch
-# decides the features, which bounds the size of a style.
+# Tunes are fitted in batches of about so many notes. The first batch decides the features, which
+# bounds the size of a style.
 _BATCH_NOTES = 60_000
-# Finding a tune's form is slow, so the composer learns from at most so many.
-_ANALYSED = 600
 _STEPS = 36_000
 
 
@@ -42,16 +41,27 @@ def _groups(tunes: Sequence[Tune], groups: Sequence[int] | Ints | None) -> Ints:
 
 
 def _batches(tunes: Sequence[Tune], seed: int) -> list[Ints]:
-    """The tunes' numbers, shuffled, in batches."""
+    """The numbers of the tunes to fit, shuffled, in batches."""
     order = np.random.default_rng(seed).permutation(len(tunes))
     ends = np.cumsum([len(tunes[i].notes) for i in order])
-    return np.split(order, np.flatnonzero(np.diff((ends - ends[0]) // _BATCH_NOTES)) + 1)
+    edges = np.flatnonzero(np.diff((ends - ends[0]) // _BATCH_NOTES)) + 1
+    return np.split(order, edges)[: FITTED_NOTES // _BATCH_NOTES]
 
 
 def _lesson(attribute: Attribute, melodies: Sequence[Melody], groups: Ints) -> Lesson:
     data = pitch_choices(melodies, NEAR) if attribute is PITCH else gap_choices(melodies)
     counts = [len(melody.notes) - (attribute is RHYTHM) for melody in melodies]
     return Lesson.of(data, np.repeat(groups, counts))
+
+
+def _lessons(
+    tunes: Sequence[Tune], symbols: Word, parts: Sequence[Ints], groups: Ints
+) -> dict[Attribute, list[Lesson]]:
+    """A lesson of pitch and one of rhythm for each batch."""
+    batches = [([heard(tunes[i], symbols) for i in part], groups[part]) for part in parts]
+    jobs = [(attribute, *batch) for attribute in (PITCH, RHYTHM) for batch in batches]
+    found = on_every_core(lambda job: _lesson(*job), jobs)
+    return {PITCH: found[: len(parts)], RHYTHM: found[len(parts) :]}
 
 
 def _passes(lesson: Lesson, parts: Sequence[Ints]) -> int:
@@ -73,39 +83,41 @@ def fit(
     alphabet: Word | None = None,
     shared_by: int = SHARED_BY,
     seed: int = 0,
+    sample: Sequence[Analysed] | None = None,
 ) -> Model:
     """The model of tunes that are all pitched, in any modes and metres, or all unpitched.
 
     Tunes with the same number in `groups` count as one toward `shared_by`. `alphabet` orders
-    fingers or other symbols from low to high.
+    fingers or other symbols from low to high. The composer learns from the `sample`.
     """
     symbols, numbers = _symbols(tunes, alphabet), _groups(tunes, groups)
     pitched, parts = bool(tunes[0].key), _batches(tunes, seed)
 
-    def listener(attribute: Attribute) -> Memories:
-        learners: dict[Memory, Learner] = {}
-        for part in parts:
-            lesson = _lesson(attribute, [heard(tunes[i], symbols) for i in part], numbers[part])
-            for memory in MEMORIES:
-                if memory not in learners:
-                    learners[memory] = _learner(attribute, memory, pitched, lesson, shared_by, seed)
-                elif memory == "short":
-                    continue  # It has so few weights that one batch settles them.
-                learners[memory].study(lesson, _passes(lesson, parts))
-        return Memories(**{memory: learner.tables for memory, learner in learners.items()})
+    sample = sample or analysed(tunes, numbers.tolist())
+    ranges = ranges_of([each.tune for each in sample], symbols)
+    blank = Model(pitched, symbols, Memories(), Memories(), ranges)
+    lessons = _lessons(tunes, symbols, parts, numbers)
 
-    some = parts[0][:_ANALYSED]
-    analysed = [tunes[i] for i in some]
-    blank = Model(pitched, symbols, Memories(), Memories(), ranges_of(analysed, symbols))
-    composer = partial(with_composer, blank, analysed, numbers[some], shared_by, seed)
-    # The longest job comes first.
-    jobs: list[Callable[[], Any]] = [partial(listener, PITCH), composer, partial(listener, RHYTHM)]
-    pitch, model, rhythm = on_every_core(call, jobs)
-    return evolve(
-        model,
-        pitch=evolve(pitch, planned=model.pitch.planned),
-        rhythm=evolve(rhythm, planned=model.rhythm.planned),
+    def listener(attribute: Attribute, memory: Memory) -> Tables:
+        own = lessons[attribute]
+        learner = _learner(attribute, memory, pitched, own[0], shared_by, seed)
+        # The short-term memory has so few weights that one batch settles them.
+        for lesson in own[:1] if memory == "short" else own:
+            learner.study(lesson, _passes(lesson, parts))
+        return learner.tables
+
+    # The composer's job is mostly Python and the others are kernels, so they do not wait for it.
+    wanted = list(product((PITCH, RHYTHM), reversed(MEMORIES)))
+    jobs: list[Callable[[], Any]] = [partial(with_composer, blank, sample, shared_by, seed)]
+    jobs += (partial(listener, *which) for which in wanted)
+    results: list[Any] = on_every_core(call, jobs)
+    model: Model = results[0]
+    tables = dict(zip(wanted, results[1:], strict=True))
+    pitch, rhythm = (
+        evolve(own, **{memory: tables[attribute, memory] for memory in MEMORIES})
+        for attribute, own in ((PITCH, model.pitch), (RHYTHM, model.rhythm))
     )
+    return evolve(model, pitch=pitch, rhythm=rhythm)
 
 
 def fit_folds(

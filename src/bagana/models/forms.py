@@ -1,45 +1,56 @@
 """Learns what a corpus says about whole tunes, keeping only what several of them share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from statistics import fmean, median_high
+from statistics import median_high
+from typing import NamedTuple, Self
 
 from attrs import evolve
 
 from bagana.core import form_model as choices
 from bagana.core.form_model import Choice, Derivation, FormModel, Numbers, Tally, Way
-from bagana.core.music.analysis import bar_form_of
 from bagana.core.music.bar_form import BarForm, Likeness, cells, cells_per_bar
-from bagana.core.music.pitch import MODES
+from bagana.core.music.pitch import MODES, Key
 from bagana.core.music.rhythm import Metre
+from bagana.core.music.symbols import degree_in
 from bagana.core.music.tempo import suited_tempo
 from bagana.core.music.tune import Tune
 from bagana.core.sharing import fewest_sharing
+from bagana.models.analysing import Analysed, analysed
 
 _Made = tuple[Choice, Sequence[Numbers], Numbers]
 
-# Finding a form is slow, and the counts have settled by about this many tunes.
-_MOST_ANALYSED, _FEWEST_IN_METRE = 500, 40
 # The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
 _REPETITION = (0.1, 0.3, 0.45)
 _WAYS = {Likeness.EXACT: Way.EXACT, Likeness.VARIED: Way.VARIED, Likeness.RHYTHM: Way.RHYTHM}
 
 
-def _setting(tune: Tune, tempo: float) -> Iterator[_Made]:
-    metre, key = tune.rhythm[0].metre, tune.key
-    mode = list(MODES).index(key.mode) if key else choices.NO_MODE
-    yield "metre", [()], (metre.beats, metre.unit)
-    yield "mode", choices.in_metre(metre), (mode,)
-    if key:
-        tonic = key.tonic.step % 7, key.tonic.alter
-        yield "tonic", choices.in_metre(metre, mode), tonic
-        yield (
-            "register",
-            choices.in_metre(metre, *tonic),
-            (round(fmean(p.midi for p in tune.pitches)),),
-        )
-    yield "tempo", choices.in_metre(metre)[:1], (2 * round(tempo / 2),)
+class _Setting(NamedTuple):
+    """What many tunes have in common. `register` is the mean pitch."""
+
+    metre: Metre
+    key: Key | None
+    register: int
+    tempo: int
+
+    @classmethod
+    def of(cls, tune: Tune, usual_tempos: Mapping[Metre, float]) -> Self:
+        metre, key, counts = tune.rhythm[0].metre, tune.key, Counter(tune.notes).items()
+        heights = sum(key.pitch(degree_in(key, n)).midi * times for n, times in counts if key)
+        tempo = tune.tempo or usual_tempos.get(metre) or suited_tempo(tune)
+        return cls(metre, key, round(heights / len(tune.notes)), 2 * round(tempo / 2))
+
+    def made(self) -> Iterator[_Made]:
+        metre, key = self.metre, self.key
+        mode = list(MODES).index(key.mode) if key else choices.NO_MODE
+        yield "metre", [()], (metre.beats, metre.unit)
+        yield "mode", choices.in_metre(metre), (mode,)
+        if key:
+            tonic = key.tonic.step % 7, key.tonic.alter
+            yield "tonic", choices.in_metre(metre, mode), tonic
+            yield "register", choices.in_metre(metre, *tonic), (self.register,)
+        yield "tempo", choices.in_metre(metre)[:1], (self.tempo,)
 
 
 def _parts(form: BarForm) -> Iterator[_Made]:
@@ -106,9 +117,8 @@ def _restatements(form: BarForm) -> Iterator[_Made]:
         before = origin
 
 
-def _form(tune: Tune) -> Iterator[_Made]:
-    """The choices that would draw this tune's form."""
-    form = bar_form_of(tune.form, tune.rhythm, tune.notes)
+def _form(form: BarForm) -> Iterator[_Made]:
+    """The choices that would draw this form."""
     pickup = round(form.parts[0].pickup * choices.PICKUP_TICKS)
     yield "pickup", choices.in_metre(form.metre)[:1], (pickup,)
     form = evolve(form, parts=form.parts[: choices.MOST_PARTS])
@@ -124,33 +134,35 @@ def _usual_tempos(tunes: Iterable[Tune]) -> dict[Metre, float]:
     return {metre: median_high(tempos) for metre, tempos in guesses.items()}
 
 
-def _analysed(tunes: Collection[Tune]) -> Iterator[Tune]:
-    """An even sample of a large corpus, in which a rare metre keeps enough tunes of its own."""
-    by_metre = defaultdict[Metre, list[Tune]](list)
-    for tune in tunes:
-        by_metre[tune.rhythm[0].metre].append(tune)
-    for own in by_metre.values():
-        yield from own[:: min(len(tunes) // _MOST_ANALYSED, len(own) // _FEWEST_IN_METRE) + 1]
+def learn_forms(
+    tunes: Sequence[Tune],
+    groups: Sequence[int] | None = None,
+    sample: Sequence[Analysed] | None = None,
+) -> FormModel:
+    """`groups` has a number for each tune, which its near-duplicates share. They count once.
 
-
-def learn_forms(tunes: Sequence[Tune], groups: Iterable[int] | None = None) -> FormModel:
-    """`groups` has a number for each tune, which its near-duplicates share. They count once."""
+    Metres, keys and tempos come from every tune, and forms from the `sample`.
+    """
     numbered = zip(range(len(tunes)) if groups is None else groups, tunes, strict=True)
     distinct = dict(reversed(list(numbered))).values()
-    usual = _usual_tempos(distinct)
+    firsts = {each.group: each for each in reversed(sample or analysed(tunes, groups))}.values()
+    usual = _usual_tempos(each.tune for each in firsts)
     counts = defaultdict[tuple[Choice, Numbers], Counter[Numbers]](Counter)
     users = Counter[tuple[Choice, Numbers, Numbers]]()
-    settings = (_setting(tune, tune.tempo or usual[tune.rhythm[0].metre]) for tune in distinct)
-    for of_one_tune in chain(settings, map(_form, _analysed(distinct))):
+    settings = Counter(_Setting.of(tune, usual) for tune in distinct)
+    for of_one_tune, alike in chain(
+        ((setting.made(), count) for setting, count in settings.items()),
+        ((_form(each.bar_form), 1) for each in firsts),
+    ):
         made = Counter(
             (choice, (i, *map(int, context)), outcome)
             for choice, contexts, outcome in of_one_tune
             if choices.is_possible(choice, outcome)
             for i, context in enumerate(contexts)
         )
-        users.update(made.keys())
         for (choice, context, outcome), count in made.items():
-            counts[choice, context][outcome] += count
+            counts[choice, context][outcome] += count * alike
+            users[choice, context, outcome] += alike
     fewest = fewest_sharing(len(distinct))
     tallies = []
     for (choice, context), seen in counts.items():

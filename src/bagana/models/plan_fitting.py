@@ -9,7 +9,6 @@ from attrs import evolve
 from bagana.core.arrays import Ints
 from bagana.core.character import counted
 from bagana.core.model import Model, Tables
-from bagana.core.music.analysis import bar_form_of
 from bagana.core.music.bar_form import BarForm
 from bagana.core.music.form import Form
 from bagana.core.music.tune import Tune
@@ -20,13 +19,13 @@ from bagana.core.plan_features import (
     planned_rhythm_features,
 )
 from bagana.core.viewpoints import PITCH, RHYTHM
+from bagana.models.analysing import Analysed
 from bagana.models.canvas import followed
 from bagana.models.describing import melody_of, planned_choices
 from bagana.models.gamut import alphabet_gamut, mode_number
 from bagana.models.learning import RATE, Learner, Lesson
 from bagana.models.loglinear import Choices
 from bagana.models.plan import character_of, guided, in_character, planned
-from bagana.models.template import form_of
 from bagana.models.timeline import Records
 
 # The chances of rests are raised to this power: one stray rest invites more.
@@ -58,19 +57,18 @@ def _decided(tables: Tables, sharpness: float) -> Tables:
     )
 
 
-def with_composer(
-    model: Model, tunes: Sequence[Tune], groups: Ints, shared_by: int, seed: int
-) -> Model:
+def with_composer(model: Model, sample: Sequence[Analysed], shared_by: int, seed: int) -> Model:
     """The model with the composer's weights and the corpus's characters."""
-    alphabet = tuple(dict.fromkeys(chain(model.symbols, *(tune.notes for tune in tunes))))
+    alphabet = tuple(dict.fromkeys(chain(model.symbols, *(each.tune.notes for each in sample))))
+    groups = np.array([each.group for each in sample])
     places = {symbol: place for place, symbol in enumerate(alphabet)}
     pitches, gaps, rests, characters = [], [], [], {}
-    for tune, group in zip(tunes, groups.tolist(), strict=True):
-        form, gamut = form_of(tune), alphabet_gamut(alphabet, tune.key, model.symbols)
-        bars = bar_form_of(form, tune.rhythm, tune.notes)
+    for each in sample:
+        tune, form, bars = each.tune, each.form, each.bar_form
+        gamut = alphabet_gamut(alphabet, tune.key, model.symbols)
         notes = np.array([places[note] for note in tune.notes])
         pitches += _pitches(tune, form, bars, gamut, notes)
-        characters[group] = character_of(gamut[notes])[1], mode_number(tune.key)
+        characters[each.group] = character_of(gamut[notes])[1], mode_number(tune.key)
         laid = followed(bars, tune.rhythm)
         gaps.append(laid.only(slice(0, None, 2)))
         rests.append(laid.only(slice(1, None, 2)))

@@ -19,6 +19,7 @@ from bagana.core.music.tune import Tune
 from bagana.core.sharing import FEWEST_SHARED, SHARED_BY, without_trails
 from bagana.core.style import Style, commonest_first, fingerprint, smoothed
 from bagana.core.variants import variant_groups
+from bagana.models.analysing import analysed
 from bagana.models.fitting import fit
 from bagana.models.forms import learn_forms
 from bagana.models.harmony import learn_harmony
@@ -67,6 +68,7 @@ def learn_style(
         pooled = learn_chain(tunes, groups, alphabet, test).shared
         shared = (pooled,) if pooled else ()
     within = f" in {modes[0][0] if len(modes) == 1 else f'{len(modes)} modes'}" if modes else ""
+    sample, shared_by = analysed(tunes, groups.tolist()), SHARED_BY if shared else 1
     style = evolve(
         chains[0],
         name=f"learned from {len(tunes)} tune{'s' * (len(tunes) > 1)}{within}",
@@ -75,8 +77,8 @@ def learn_style(
         modes=modes,
         metres=commonest_first(Counter(tune.rhythm[0].metre for tune in tunes)),
         objective="TYu",
-        model=fit(tunes, groups, alphabet=melodies.alphabet, shared_by=SHARED_BY if shared else 1),
-        forms=learn_forms(tunes, groups.tolist()),
+        model=fit(tunes, groups, alphabet=melodies.alphabet, shared_by=shared_by, sample=sample),
+        forms=learn_forms(tunes, groups.tolist(), sample),
         harmony=learn_harmony(tunes[i] for i in np.unique(groups, return_index=True)[1].tolist()),
         template=_typical_form([tunes[i] for i in members[0]]),
         fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),

@@ -1,8 +1,9 @@
 """Finds where a melody restates itself, cell by cell: exactly, moved, varied, or in its rhythm."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise
+from operator import and_
 from typing import Self
 
 from attrs import frozen
@@ -111,8 +112,9 @@ class GridNotes:
 
     def agreement(self, start: int, back: int, length: int) -> float:
         """The share of the notes of some cells that sound alike so many cells back."""
-        now, then = (self._sounds[at : at + length] for at in (start, start - back))
-        shared = sum(len(a & b) for a, b in zip(now, then, strict=False))
+        sounds, source = self._sounds, start - back
+        now, then = sounds[start : start + length], sounds[source : source + length]
+        shared = sum(map(len, map(and_, now, then)))
         return shared / max(sum(map(len, now)), sum(map(len, then)), 1)
 
     def _restates(self, cell: int, link: Link) -> bool:
@@ -160,17 +162,15 @@ class GridNotes:
     def restatements(self) -> list[Link | None]:
         """The repeats, and for the other cells a bar that they vary or whose rhythm they have."""
         links, size, rhythms = self.repeats(), self.grid.size, self.grid.rhythms
+        agreement = cache(self.agreement)
         for cell in (cell for cell, link in enumerate(links) if not link):
             bar = cell - cell % size
             beside = [link.back for link in links[max(cell - 1, 0) : cell + 2] if link]
             usual = (bars * size for bars in _USUAL_BARS_BACK)
             backs = [back for back in (*beside, *usual) if back <= bar and not back % size]
-            likest = max(backs, key=lambda back: self.agreement(bar, back, size), default=0)
+            likest = max(backs, key=lambda back: agreement(bar, back, size), default=0)
             own = rhythms[bar : bar + size]
-            if (
-                likest
-                and min(self.agreement(bar, likest, size), self.agreement(cell, likest, 1)) >= 0.5
-            ):
+            if likest and min(agreement(bar, likest, size), agreement(cell, likest, 1)) >= 0.5:
                 links[cell] = Link(likest, Likeness.VARIED)
             elif back := next((b for b in backs if rhythms[bar - b : bar - b + size] == own), 0):
                 links[cell] = Link(back, Likeness.RHYTHM)
