@@ -46,6 +46,18 @@ def filled(bar_form):
     return form_for(bar_form, rhythm), rhythm
 
 
+def test_a_second_part_seldom_copies_the_first_whole():
+    def copying(tune):
+        return evolve(tune, notes=tune.notes[:48] * 2)
+
+    model = learn_forms([copying(jig(n)) if n % 2 else jig(n) for n in range(24)])
+    copied = [
+        all(link and link.likeness is Likeness.EXACT for link in plan.bar_form.links[16:30])
+        for plan in plans(model, 60)
+    ]
+    assert sum(copied) < 12
+
+
 def test_plans_have_the_corpus_metre_keys_parts_and_repeats_at_the_tempo_of_a_jig():
     drawn = plans(JIGS)
     keys = Counter(str(plan.key) for plan in drawn)

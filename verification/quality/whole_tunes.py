@@ -11,14 +11,20 @@ from collections.abc import Sequence
 from statistics import mean
 
 import bagana
+from bagana.core.music.chord import chords_at_notes
 from bagana.core.music.tune import Tune
 from verification.quality.close_judge import close_auc
 from verification.quality.judge import auc as forest_auc
-from verification.quality.judge import distinct_share
+from verification.quality.judge import distinct_share, on_beat
 from verification.quality.other_features import other_features
 from verification.real_tunes import COLLECTIONS, collection, split
 
 _FEW_TUNES = 40
+_PROGRESSIONS = (
+    "G | C | D7 | G",
+    "D Bm | G A | F#m Em | A7 D",
+    "C | E7 | Am | D7 | G | F | G7 | C",
+)
 # The most that each figure may be: a number, or the figure of that name.
 TARGETS: dict[str, float | str] = {
     "whole: close judge": 0.75,
@@ -32,6 +38,7 @@ TARGETS: dict[str, float | str] = {
     "templates: forest": 0.70,
     "templates: notes of the template": 0.35,
     "templates: copied run": "templates: copied run, real",
+    "chords: strong beats outside the chord": 0.25,
     "whole, from 40: close judge": 0.88,
     "templates, from 40: close judge": 0.88,
 }
@@ -103,6 +110,23 @@ def template_figures(
     }
 
 
+def outside_chords(tunes: Sequence[Tune]) -> float:
+    """The share of notes on strong beats that are not in the chord over them."""
+    return mean(
+        pitch.midi % 12 not in chord.pitch_classes
+        for tune in tunes
+        for pitch, chord, is_strong in zip(
+            tune.pitches, chords_at_notes(tune.chords, tune.form), on_beat(tune), strict=True
+        )
+        if chord and is_strong
+    )
+
+
+def _over_chords(style: bagana.Style, seed: int) -> list[Tune]:
+    batches = (bagana.generate(style=style, chords=c, count=10, seed=seed) for c in _PROGRESSIONS)
+    return [piece.tune for batch in batches for piece in batch.pieces]
+
+
 def _whole(style: bagana.Style, count: int, seed: int) -> list[Tune]:
     return [piece.tune for piece in bagana.generate(style=style, count=count, seed=seed).pieces]
 
@@ -129,6 +153,7 @@ def figures(tunes: list[Tune], seed: int, count: int) -> dict[str, float]:
         "tunes": {"learned": len(corpus), "judged": len(real)},
         "whole": whole_figures(corpus, real, _whole(style, len(real), seed)),
         "templates": template_figures(corpus, real, _on_templates(style, real, seed)),
+        "chords": {"strong beats outside the chord": outside_chords(_over_chords(style, seed))},
         "whole, from 40": judged(alike, _whole(small, len(alike), seed)),
         "templates, from 40": judged(alike, _on_templates(small, alike, seed)),
     }

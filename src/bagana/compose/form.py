@@ -35,12 +35,14 @@ class Plan:
     """All that is settled before the rhythm. `tempo` is in quarter notes a minute.
 
     `register` is the mean pitch to aim at, as a MIDI number. Fingers have neither it nor a key.
+    `pace` is the `pace_of` to aim at, if the corpus has a usual one in this metre.
     """
 
     bar_form: BarForm
     tempo: float
     key: Key | None = None
     register: int | None = None
+    pace: int | None = None
 
 
 @frozen
@@ -146,6 +148,7 @@ def draw_plan(
     plain = BarForm(metre, tuple(evolve(p, pickup=Fraction(ticks, PICKUP_TICKS)) for p in parts))
     whole = with_restatements(drawing, plain, [prime for *_, prime in asked or ()])
     (tempo,) = drawing.draw("tempo", own, (USUAL_TEMPO,))
+    pace = next(iter(drawing.draw("pace", own, ())), None)
     if mode_number == NO_MODE:
-        return Plan(whole, tempo)
-    return Plan(whole, tempo, *drawing.key(metre, mode_number))
+        return Plan(whole, tempo, pace=pace)
+    return Plan(whole, tempo, *drawing.key(metre, mode_number), pace)

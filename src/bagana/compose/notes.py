@@ -35,7 +35,7 @@ _PARTICLES = (8, 32, 128)
 # A try of so many notes in all takes a second, and has no successor.
 _LAST_TRY = 100_000
 # Chances are raised to this power, and those under this share of the best are a last resort.
-_SHARPNESS, _TAIL = 1.1, 0.02
+_SHARPNESS, _TAIL = 1.2, 0.02
 # So many pinned notes after a drawn one say how well it leads into them.
 _JOINING = 3
 # A finished draw loses so many bits for each step by which its compass is not the plan's.

@@ -1,6 +1,8 @@
 """Draws which cells of a form restate which, and how closely."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import Factory, define
 
@@ -19,6 +21,7 @@ from bagana.core.music.bar_form import (
 
 # A part with a prime, as in ABA', varies so many of its last bars.
 _VARIED_BARS = 2
+_TRIES, _MOST_RETURNS = 6, 5
 
 
 @define
@@ -68,10 +71,38 @@ def _link(cell: Cell, source: Cell, origin: Derivation, size: int) -> Link | Non
 
 def with_restatements(chooser: Chooser, form: BarForm, primes: Sequence[bool] = ()) -> BarForm:
     """The parts with restatements. If a user chose the parts, `primes` says which have a prime."""
+    found, is_tedious = [], True
+    # A small corpus has few sources to draw from, so many draws repeat less than was meant.
+    for _ in range(_TRIES):
+        if is_tedious:
+            (repetition,) = chooser.draw("repetition", choices.in_metre(form.metre), (1,))
+        links = _links(_Draft(chooser, form, repetition), primes)
+        is_tedious = _is_tedious(form, links)
+        found.append(((is_tedious, abs(choices.repetition_of(links) - repetition)), links))
+        if not any(found[-1][0]) or primes:
+            break
+    return form.with_links(min(found, key=lambda each: each[0])[1])
+
+
+def _is_tedious(form: BarForm, links: Sequence[Link | None]) -> bool:
+    """Whether one cell comes too often, or a part with a new letter has next to nothing new."""
+    roots: list[int] = []
+    for cell, link in enumerate(links):
+        roots.append(roots[cell - link.back] if link and link.likeness is Likeness.EXACT else cell)
+    size, seen = cells_per_bar(form.metre), set[str]()
+    for part, (first, following) in zip(form.parts, pairwise(form.first_bars), strict=True):
+        start, stop = size * (first - 1), size * (following - 1)
+        own = sum(root >= start for root in roots[start:stop])
+        if part.letter not in seen and own < (stop - start) / 4:
+            return True
+        seen.add(part.letter)
+    return max(Counter(roots).values()) > max(_MOST_RETURNS, len(form.parts) + 2)
+
+
+def _links(draft: _Draft, primes: Sequence[bool]) -> list[Link | None]:
+    form, origin = draft.form, Derivation()
     spans, size, links = cells(form), cells_per_bar(form.metre), form.links
     letters = [part.letter for part in form.parts]
-    (repetition,) = chooser.draw("repetition", choices.in_metre(form.metre), (1,))
-    draft, origin = _Draft(chooser, form, repetition), Derivation()
     for cell, (part, place) in zip(spans, choices.cell_places(form, spans), strict=True):
         if place < 0:
             continue
@@ -86,4 +117,4 @@ def with_restatements(chooser: Chooser, form: BarForm, primes: Sequence[bool] = 
             links[size * (cell.bar - 1) + bool(cell.start)] = _link(cell, found[0], origin, size)
             moved += found[1]
         draft.known.setdefault((part, place), (cell, moved))
-    return form.with_links(links)
+    return links

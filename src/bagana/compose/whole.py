@@ -11,12 +11,13 @@ from bagana.compose.opening import Opening
 from bagana.compose.rhythm import timings
 from bagana.core.character import draw_character
 from bagana.core.errors import InputError
+from bagana.core.form_model import pace_of
 from bagana.core.model import Model
 from bagana.core.music.analysis import form_for
 from bagana.core.music.bar_form import Likeness, Link, cells_per_bar
 from bagana.core.music.form import Form
 from bagana.core.music.parted_form import untied
-from bagana.core.music.rhythm import Metre
+from bagana.core.music.rhythm import Metre, Rhythm
 from bagana.core.music.template import Sketch, Template
 from bagana.core.music.tune import Tune
 from bagana.core.style import Style
@@ -28,6 +29,7 @@ from bagana.models.template import with_room
 TITLE = "a new tune"
 # So many plans are drawn in search of one that suits an opening.
 _PLANS = 12
+_RHYTHMS = 6
 _CADENCE_NOTES = 3
 
 
@@ -60,8 +62,7 @@ def draw_template(
         plan = _closing(
             draw_plan(style.forms, random, metre=metre, mode=mode, form=form, bars=bars)
         )
-        canvas = with_last_note(canvas_of(plan.bar_form))
-        rhythm = timings(canvas, drawn(canvas, style.model, random), plan.bar_form.metre)
+        rhythm = _rhythm_for(plan, style.model, random)
     alphabet = (style.in_mode(plan.key.mode) if plan.key else style).alphabet
     tied = with_room(form_for(plan.bar_form, rhythm), alphabet)
     template = Template(
@@ -73,6 +74,18 @@ def draw_template(
         sketch=_sketch(plan, style.model, random),
     )
     return start.pinned_in(template, alphabet) if opening else template
+
+
+def _rhythm_for(plan: Plan, model: Model, random: np.random.Generator) -> Rhythm:
+    """Of a few draws, one at the plan's pace. A draw that sets out too slowly stays slow."""
+    canvas, found = with_last_note(canvas_of(plan.bar_form)), []
+    for _ in range(_RHYTHMS):
+        states = drawn(canvas, model, random)
+        pace = pace_of(int(np.count_nonzero(states >= 0)), plan.bar_form)
+        found.append((0 if plan.pace is None else abs(pace - plan.pace), states))
+        if found[-1][0] <= 0.5:
+            break
+    return timings(canvas, min(found, key=lambda each: each[0])[1], plan.bar_form.metre)
 
 
 def _closing(plan: Plan) -> Plan:
@@ -89,7 +102,9 @@ def _sketch(plan: Plan, model: Model, random: np.random.Generator) -> Sketch:
     character = draw_character(model.characters, mode_number(plan.key), random)
     if not plan.key or plan.register is None:
         return Sketch(plan.bar_form, None, character)
-    return Sketch(plan.bar_form, round((plan.register - plan.key.tonic.midi) * 7 / 12), character)
+    # A small corpus names only a few registers.
+    centre = (plan.register - plan.key.tonic.midi) * 7 / 12 + random.normal(0, 0.5)
+    return Sketch(plan.bar_form, round(centre), character)
 
 
 def _moved_cadences(form: Form) -> list[int]:

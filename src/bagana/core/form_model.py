@@ -7,17 +7,18 @@ counted in several contexts, from the fullest to the barest. Contexts and outcom
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
+from math import log2
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
-from bagana.core.music.bar_form import BarForm, Cell, Likeness, Part, cells_per_bar
+from bagana.core.music.bar_form import BarForm, Cell, Likeness, Link, Part, cells_per_bar
 from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre
 
 Numbers: TypeAlias = tuple[int, ...]
 Choice: TypeAlias = Literal[
-    "metre", "mode", "tonic", "register", "tempo", "pickup", "repetition",
+    "metre", "mode", "tonic", "register", "tempo", "pickup", "pace", "repetition",
     "part", "length", "times", "endings", "return", "restatement", "source",
 ]  # fmt: skip
 
@@ -27,6 +28,8 @@ MOST_PARTS, LONGEST_PART = 26, 64
 PICKUP_TICKS = 48
 # The outcomes of "part" that name no earlier part.
 END, NEW = -2, -1
+# The shares of exactly repeated cells that divide the levels of "repetition".
+_REPETITION = (0.1, 0.25, 0.4, 0.5)
 
 
 class Way(IntEnum):
@@ -64,7 +67,8 @@ OUTCOMES: dict[Choice, tuple[range, ...]] = {
     "register": (range(128),),
     "tempo": (range(4, 2001),),
     "pickup": (range(1024 * PICKUP_TICKS),),
-    "repetition": (range(4),),
+    "pace": (range(-40, 41),),
+    "repetition": (range(len(_REPETITION) + 1),),
     "part": (range(END, MOST_PARTS),),
     "length": (range(1, LONGEST_PART + 1),),
     "times": (range(1, 9), range(2)),
@@ -133,6 +137,17 @@ def in_metre(metre: Metre, *others: int) -> list[Numbers]:
     return [(metre.beats, metre.unit, *others), *[others] * bool(others), ()]
 
 
+def repetition_of(links: Sequence[Link | None]) -> int:
+    """From 0 for the least repetitive of tunes to 4 for the most."""
+    exact = sum(bool(link and link.likeness is Likeness.EXACT) for link in links)
+    return sum(exact >= share * len(links) > 0 for share in _REPETITION)
+
+
+def pace_of(notes: int, form: BarForm) -> float:
+    """How many notes a bar has, on a scale with four steps to each doubling."""
+    return 4 * log2(notes / max(form.first_bars[-1] - 1, 1))
+
+
 def part_contexts(
     choice: Choice, metre: Metre, before: Sequence[Part], own: int = 0
 ) -> list[Numbers]:
@@ -168,6 +183,8 @@ def restatement_contexts(
         (metre.beats, metre.unit, repetition, kind, part.length, place, *before),
         (size, repetition, kind, place % (8 * size), *roughly),
         (size, repetition, place % (4 * size), *roughly),
+        (size, kind, place % (8 * size), *roughly[:2]),
+        (size, place % (4 * size), before.way),
         (size, place % size, place == 0, *roughly),
         (size, place == 0, before.way),
     ]

@@ -74,6 +74,10 @@ _FOR_SYMBOLS = ("note", "to next fixed", "join", "from outline", "from final", "
 _RHYTHM = tables("""
     reach
     reach | beats to end, beat
+    gap | beat
+    gap | copied, metre, beat
+    landing beat | copied, beat
+    ratio | copied
     gap | metre, place in bar, bars to end
     gap | beats to end, beat, part
     landing beat | beats to end, beat, last gap
@@ -82,8 +86,9 @@ _RHYTHM = tables("""
 """)
 # What the composer adds to the weight of each gap that several tunes have in these contexts.
 KNOWN_FIGURES = {
-    ("gap", "metre", "place in bar"): 2.5,
-    ("gap", "metre", "place in bar", "last gap"): 0.6,
+    ("gap", "beat"): 1.1,
+    ("gap", "metre", "place in bar"): 0.8,
+    ("gap", "metre", "place in bar", "last gap"): 0.3,
     ("gap", "beat", "last gap", "gap before last"): 0.4,
 }
 REST_FEATURES: Priors = {
@@ -137,14 +142,15 @@ def planned_rhythm_features() -> Priors:
 
 
 def _leanings() -> Tables:
-    """Habits that a draw has less of than real tunes, since sharpening favours the plain step."""
+    """Habits that a draw has less of than real tunes; and thirds, which it has more of."""
     sets = np.arange(128)
     # The degrees so far, counted from the candidate, make with it two or three notes of a triad.
     triads = (0b0010101, 0b0101001, 0b0100101)
     is_triad = np.any([sets & ~triad == 0 for triad in triads], axis=0) & (sets > 1)
     leaping = np.arange(9)[:, None] >= 5
     return (
-        table_of(("bar chord", "stride"), 0.4 * (leaping & is_triad)),
+        table_of(("bar chord", "stride"), 0.25 * (leaping & is_triad)),
+        table_of(("interval",), by_steps(-0.15 * (abs(STEPS) == 2))),
         table_of(("moved vote",), np.repeat([0, 0.2], [6, 3])),
         table_of(("heard",), np.repeat([0.2, 0], [1, 7])),
     )

@@ -212,6 +212,7 @@ RHYTHM = Attribute(
             "bars to end": 5,
             "beats to end": 9,
             "restating": 3,
+            "copied": 5,
             "strayed": 2,
             "next gap": _GAP,
             "rested": 3,

@@ -1,5 +1,6 @@
 """A canvas: the time that a rhythm is to fill, with what the form says about each stretch."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -19,11 +20,13 @@ from bagana.models.sections import part_number
 from bagana.models.timeline import MOMENT, NONE, Records, lags_of, metre_number, ticks_of, timeline
 
 # Times are in ticks, with the stretches end to end. `place` is where one starts in its bar, `end`
-# is where its part does, and `source` is how far back the stretch is that it restates.
+# is where its part does, and `source` is how far back the stretch is that it restates. `copied`
+# is a level of how many later stretches have its rhythm, or 0 if that is not known.
 STRETCH = np.dtype(
     [
         *((name, np.int64) for name in ("start", "place", "bar", "pulse", "metre", "number")),
         *((name, np.int64) for name in ("part", "end", "source", "restating", "copies")),
+        ("copied", np.int64),
         ("lag", MOMENT["lag"]),
     ]
 )
@@ -65,9 +68,18 @@ def canvas_of(form: BarForm) -> Canvas:
     )
     stretches["restating"] = [RESTATING[cell.likeness] if cell.likeness else 0 for cell in spans]
     stretches["copies"] = [cell.likeness in (Likeness.EXACT, Likeness.RHYTHM) for cell in spans]
+    stretches["copied"] = 1 + np.digitize(_copies(spans, stretches["copies"]), (1, 3, 6))
     canvas = canvas_on(stretches, int(starts[-1]))
     canvas.states[starts[:-1][[cell.opens_block for cell in spans]]] = ONSET
     return canvas
+
+
+def _copies(spans: Sequence[Cell], is_copy: Ints) -> list[int]:
+    """How many cells take their rhythm from each. The plainest rhythms are the most copied."""
+    counts = [0] * len(spans)
+    for i in np.flatnonzero(is_copy)[::-1].tolist():
+        counts[spans[i].source or 0] += 1 + counts[i]
+    return counts
 
 
 def with_last_note(canvas: Canvas) -> Canvas:

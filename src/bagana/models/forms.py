@@ -21,8 +21,6 @@ from bagana.models.analysing import Analysed, analysed
 
 _Made = tuple[Choice, Sequence[Numbers], Numbers]
 
-# The shares of exactly repeated cells that divide tunes from the least repetitive to the most.
-_REPETITION = (0.1, 0.3, 0.45)
 _WAYS = {Likeness.EXACT: Way.EXACT, Likeness.VARIED: Way.VARIED, Likeness.RHYTHM: Way.RHYTHM}
 
 
@@ -82,8 +80,7 @@ def _parts(form: BarForm) -> Iterator[_Made]:
 def _restatements(form: BarForm) -> Iterator[_Made]:
     spans = cells(form)
     places, letters = choices.cell_places(form, spans), [part.letter for part in form.parts]
-    exact = sum(cell.likeness is Likeness.EXACT for cell in spans) / max(len(spans), 1)
-    repetition = sum(exact >= share for share in _REPETITION)
+    repetition = choices.repetition_of(form.links)
     yield "repetition", choices.in_metre(form.metre), (repetition,)
     before, was_exact = Derivation(), True
     for cell, (part, place) in zip(spans, places, strict=True):
@@ -117,8 +114,9 @@ def _restatements(form: BarForm) -> Iterator[_Made]:
         before = origin
 
 
-def _form(form: BarForm) -> Iterator[_Made]:
-    """The choices that would draw this form."""
+def _form(form: BarForm, notes: int) -> Iterator[_Made]:
+    """The choices that would draw this form, with so many notes."""
+    yield "pace", choices.in_metre(form.metre)[:1], (round(choices.pace_of(notes, form)),)
     pickup = round(form.parts[0].pickup * choices.PICKUP_TICKS)
     yield "pickup", choices.in_metre(form.metre)[:1], (pickup,)
     form = evolve(form, parts=form.parts[: choices.MOST_PARTS])
@@ -152,7 +150,7 @@ def learn_forms(
     settings = Counter(_Setting.of(tune, usual) for tune in distinct)
     for of_one_tune, alike in chain(
         ((setting.made(), count) for setting, count in settings.items()),
-        ((_form(each.bar_form), 1) for each in firsts),
+        ((_form(each.bar_form, len(each.tune.notes)), 1) for each in firsts),
     ):
         made = Counter(
             (choice, (i, *map(int, context)), outcome)

@@ -30,7 +30,7 @@ from bagana.models.timeline import Records
 
 # The chances of rests are raised to this power: one stray rest invites more.
 _REST_SHARPNESS = 1.25
-_STEPS = 25_000
+_STEPS, _PITCH_RATE = 25_000, 1.3 * RATE
 
 
 def _pitches(tune: Tune, form: Form, bars: BarForm, gamut: Records, notes: Ints) -> list[Choices]:
@@ -81,9 +81,9 @@ def with_composer(model: Model, sample: Sequence[Analysed], shared_by: int, seed
                 PITCH,
                 planned_pitch_features(model.pitched),
                 _lesson(pitches, groups.repeat(2)),
-                RATE,
+                _PITCH_RATE,
             ),
-            (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 3 * RATE),
+            (RHYTHM, planned_rhythm_features(), _lesson(gaps, groups), 4 * RATE),
             (RHYTHM, REST_FEATURES, _lesson(rests, groups), 4.5 * RATE),
         )
     )

@@ -72,6 +72,7 @@ def _arrive(canvas: Canvas, onsets: Onsets, i: int, tick: int, given: Any) -> No
         now["lag"][lag], now["back"][lag] = distance, back
     left = max(stretch["end"] - tick - 1, 0)
     given["part"], given["restating"] = stretch["part"], stretch["restating"]
+    given["copied"] = stretch["copied"]
     given["bars to end"] = min(left // stretch["bar"], 4)
     given["beats to end"] = min(left // stretch["pulse"], 8)
 

@@ -8,6 +8,8 @@ from attrs import evolve, field, frozen
 from bagana.briefing.command import flags
 from bagana.briefing.steering import Steering
 from bagana.core.errors import InputError, LimitError
+from bagana.core.music.pitch import Pitch
+from bagana.core.music.rhythm import Rhythm
 from bagana.core.music.tune import Notice
 from bagana.core.parallel import each
 from bagana.core.problem.building import build_problem, check_restrictions
@@ -101,15 +103,22 @@ class Generating:
                 self._advance()
             return None if found.cost[0] else self._piece(spec, problem, found, place, index)
 
-        heard = set()
+        heard: dict[Rhythm, set[tuple[Pitch, ...]]] = {}
+
+        def is_stale(piece: Piece, repeat: int) -> bool:
+            """A whole tune gets a second chance at a rhythm of its own."""
+            alike = heard.get(piece.spec.template.rhythm, set())
+            is_drawn = piece.spec.template.sketch is not None
+            return piece.pitches in alike or bool(alike and is_drawn and not repeat)
+
         for index, first in enumerate(each(made, range(batch.only or batch.count), batch.cancel)):
             piece, repeat = first, 0
-            while piece and (music := (piece.spec.template.rhythm, piece.pitches)) in heard:
+            while piece and is_stale(piece, repeat):
                 if (repeat := repeat + 1) > _REPEATS_TRIED or batch.cancel.is_set():
                     return
                 piece = made(index, repeat)
             if piece:
-                heard.add(music)
+                heard.setdefault(piece.spec.template.rhythm, set()).add(piece.pitches)
                 yield piece
 
     def _piece(
