@@ -1,7 +1,8 @@
 """`read` and `write`: files to values, and values to files, by their endings."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
@@ -16,7 +17,7 @@ from bagana.core.problem.piece import Piece
 from bagana.core.progress import OnProgress, quiet
 from bagana.core.style import Style
 from bagana.formats.endings import MUSIC_ENDINGS, Files, file_names, music_files
-from bagana.formats.result_json import json_text, piece_rows
+from bagana.formats.result_json import json_chunks, piece_rows
 from bagana.formats.safe_text import csv_text
 from bagana.formats.saving import check_target, save
 from bagana.formats.style_file import style_files
@@ -56,17 +57,22 @@ def _template_files(templates: Collection[Template], path: Path) -> Files:
         yield name, template_text(template).encode()
 
 
-def json_of(value: Any) -> str:
+def json_of(value: Any) -> Iterator[str]:
     """What a command prints, or writes, as JSON."""
-    return json_text(value.document() if isinstance(value, Result) else value.to_json())
+    return json_chunks(value.document() if isinstance(value, Result) else value.to_json())
 
 
-_JSON = _text(json_of)
+def _json_file(value: Any, path: Path) -> Files:
+    content = BytesIO()
+    content.writelines(chunk.encode() for chunk in json_of(value))
+    yield path, content.getvalue()
+
+
 _WRITERS: dict[type, dict[str, Writer]] = {
     Result: {
         **_music(lambda result: [piece.tune for piece in result.pieces]),
         **_page("report.piece_page", "pieces_page", "pieces", "verdict"),
-        ".json": _JSON,
+        ".json": _json_file,
         ".csv": _text(lambda result: csv_text(piece_rows(result.pieces))),
     },
     Reading: {
@@ -82,12 +88,12 @@ _WRITERS: dict[type, dict[str, Writer]] = {
     },
     Predictions: {
         ".csv": _text(lambda predictions: csv_text(predictions.rows())),
-        ".json": _JSON,
+        ".json": _json_file,
         **_page("report.prediction_page", "predictions_page"),
     },
     Comparison: {
         **_page("study.page", "comparison_page"),
-        ".json": _JSON,
+        ".json": _json_file,
         ".csv": _text(lambda study: csv_text(study.rows())),
     },
 }
@@ -130,7 +136,7 @@ def write(
     writers = {path: _writer(type(whole), path) for path in map(Path, each_of(paths))}
     if isinstance(whole, Reading | Inspection) and writers and not whole.tunes:
         raise InputError("There is no tune to write.")
-    if isinstance(whole, Result) and any(writer is not _JSON for writer in writers.values()):
+    if isinstance(whole, Result) and any(writer is not _json_file for writer in writers.values()):
         _ = whole.piece  # Without a piece, only the JSON has anything to say.
     files = (file for path, writer in writers.items() for file in writer(whole, path))
     return save(files, force, getattr(whole, "inputs", ()))

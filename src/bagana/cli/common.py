@@ -35,7 +35,7 @@ def tell(notices: Iterable[Notice], label: str = "Note") -> None:
 def show(result: Writable, lines: Iterable[str], output: Output) -> None:
     """The result on standard output, as JSON or as lines. It comes first: a write may fail."""
     if output.json:
-        sys.stdout.write(json_of(result))
+        sys.stdout.writelines(json_of(result))
     else:
         sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()

@@ -26,12 +26,22 @@ def finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-def json_text(document: Mapping[str, Any]) -> str:
+def json_chunks(document: Mapping[str, Any]) -> Iterator[str]:
     """One JSON object, in ASCII so that any terminal and any reader takes it.
 
-    It may hold pieces. Each is spelled out in turn, so that many take little memory.
+    It may hold pieces. Each item of a list is spelled out in turn, so that many take little memory.
     """
-    return json.dumps(document, allow_nan=False, default=piece_json) + "\n"
+    encode = json.JSONEncoder(allow_nan=False, default=piece_json).encode
+    yield "{"
+    for place, (name, value) in enumerate(document.items()):
+        yield f"{', ' * bool(place)}{encode(name)}: "
+        if isinstance(value, list | tuple):
+            yield "["
+            yield from (", " * bool(i) + encode(item) for i, item in enumerate(value))
+            yield "]"
+        else:
+            yield encode(value)
+    yield "}\n"
 
 
 def notices_json(notices: Iterable[Notice]) -> list[dict[str, str]]:
