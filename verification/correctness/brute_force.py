@@ -82,6 +82,14 @@ class Case:
                 return True
         return False
 
+    def with_pins(self, notes):
+        """The notes with each pinned one, and every repeat of it, set as its pin says."""
+        pinned = {self.written[i][:2]: note - self.written[i][2] for i, note in self.pins.items()}
+        return [
+            pinned[name, i] + shift if (name, i) in pinned else note
+            for (name, i, shift), note in zip(self.written, notes, strict=True)
+        ]
+
     def broken(self, notes):
         """The hard constraints that the notes break."""
         leap = max(abs(MIDI[a] - MIDI[b]) for a, b in self.heard(notes, 2))

@@ -80,9 +80,14 @@ def conflict_fault(case, conflict):
             constraint[0]
         ] in name
 
+    def broken(notes):
+        """The limit on copying says that it takes the pinned notes as given."""
+        copies = case.max_copy is not None and case.copies(case.with_pins(notes))
+        return case.broken(notes) - {("copy",)} | ({("copy",)} if copies else set())
+
     names = [name for name in conflict if "shifted" not in name]
     escapes = [
-        {name for name in names if any(is_named(c, name) for c in case.broken(notes))}
+        {name for name in names if any(is_named(c, name) for c in broken(notes))}
         for notes in case.pieces()
     ]
     if set() in escapes:

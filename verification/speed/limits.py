@@ -66,6 +66,11 @@ def rows(notes, each=100):
     return written("rows.txt", "\n".join(lines))
 
 
+def song(notes):
+    bagana.write(bagana.sample(pattern="A", lengths=f"A={notes}", seed=0), "song.json", force=True)
+    return "song.json"
+
+
 def abc(body):
     return ["inspect", written("t.abc", f"X:1\nL:1/4\nK:C\n{body}\n")]
 
@@ -106,7 +111,7 @@ CASES = {
             "generate",
             *learned(),
             "--from",
-            rows(1000, 1000),
+            song(1000),
             "--vary",
             0.3,
             "--count",

@@ -32,6 +32,8 @@ from bagana.models.timeline import NONE, Records, timeline
 
 # Each try has more particles than the last, and is made only if that one left a fault.
 _PARTICLES = (8, 32, 128)
+# So many of the finished particles are scored in full. The rest weigh less for good reason.
+_SCORED = 8
 # A try of so many notes in all takes a second, and has no successor.
 _LAST_TRY = 100_000
 # Chances are raised to this power, and those under this share of the best are a last resort.
@@ -108,7 +110,7 @@ class Composer:
             log_weights -= _COMPASS_BITS * self._off_compass(rows)
             # Adding Gumbel noise and sorting draws the particles in turn by their weights.
             order = np.argsort(-log_weights * np.log(2) - random.gumbel(size=count))
-            best.append(_best(self.problem, rows[order], misses[order]))
+            best.append(_best(self.problem, rows[order][:_SCORED], misses[order][:_SCORED]))
             if not any(best[-1][0][:-1]) or count * len(task.slots) > _LAST_TRY:
                 break
         return ints(min(best, key=lambda found: found[0])[1])

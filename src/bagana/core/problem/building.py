@@ -148,6 +148,8 @@ def _copying(spec: Specification, slots: Slots, most: int) -> Iterator[Forbidden
         for window in spec.too_long_to_copy
         if len(window) > most + 1
     )
+    # These terms take the pins for granted, so a conflict that names them has to say so.
+    name += ", given the pinned notes" * bool(around_pins)
     windows, counts, _ = slots.merged(plain, most + 1)
     for source in spec.sources:
         yield Forbidden(name, windows, counts, source.words(most + 1, alphabet))

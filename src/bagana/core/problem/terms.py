@@ -70,8 +70,9 @@ class _Same:
     words: NDArray[np.uint8] = field(eq=id)
 
 
+@lru_cache(maxsize=128)
 def _key_factors(length: int) -> Ints:
-    return np.cumprod(np.full(length, 0x1E3779B97F4A7C15))
+    return ints(np.cumprod(np.full(length, 0x1E3779B97F4A7C15)))
 
 
 @lru_cache(maxsize=16)
@@ -91,7 +92,7 @@ class Forbidden:
     weights: Ints = field(converter=ints, eq=content, repr=False)
     words: NDArray[np.uint8] = field(converter=small_ints, eq=content, repr=False)
 
-    @property
+    @cached_property
     def keys(self) -> Ints:
         """Each word's symbols times `key_factors`, summed with overflow; sorted."""
         return _sorted_keys(_Same(self.words))
