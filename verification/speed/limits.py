@@ -66,9 +66,13 @@ def rows(notes, each=100):
     return written("rows.txt", "\n".join(lines))
 
 
-def song(notes):
-    bagana.write(bagana.sample(pattern="A", lengths=f"A={notes}", seed=0), "song.json", force=True)
-    return "song.json"
+def long_reel(notes):
+    """A style of real reels, and one long tune in it."""
+    style = bagana.train("music21:ryansMammoth", metre="2/4").style
+    tune = bagana.generate(style=style, pattern="A", lengths=f"A={notes}", seed=0)
+    bagana.write(style, "reels.json", force=True)
+    bagana.write(tune, "long.abc", force=True)
+    return ["--style", "reels.json", "--from", "long.abc"]
 
 
 def abc(body):
@@ -107,16 +111,7 @@ CASES = {
     ],
     limits.DRAWN_BARS: lambda n: [["generate", *learned(), "--form", "A", "--bars", n]],
     limits.STEERED_NOTES: lambda n: [
-        [
-            "generate",
-            *learned(),
-            "--from",
-            song(1000),
-            "--vary",
-            0.3,
-            "--count",
-            -(-n // 1000),
-        ]
+        ["generate", *long_reel(1000), "--vary", 0.3, "--count", -(-n // 1000)]
     ],
     limits.FOLDS: lambda n: [["predict", rows(40_000), "--folds", n]],
     limits.PREDICTED_NOTES: lambda n: [["predict", rows(n, 1000), *learned()]],

@@ -19,7 +19,7 @@ MEMORIES: tuple[Memory, ...] = ("long", "short", "both")
 # The viewpoint that a table predicts, then those that it is given.
 Names: TypeAlias = tuple[str, ...]
 # A listener is fitted to a random sample of tunes with about so many notes. More gain little.
-FITTED_NOTES = 180_000
+FITTED_NOTES = 150_000
 
 
 def _as_stored(weights: ArrayLike) -> Floats:

@@ -14,7 +14,7 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.music.tune import Tune
 from bagana.models.template import form_of
 
-_MOST_TUNES, _MOST_NOTES, _FEWEST_IN_METRE = 450, 60_000, 12
+_MOST_TUNES, _MOST_NOTES, _FEWEST_IN_METRE = 400, 50_000, 12
 
 
 @frozen(eq=False)

@@ -25,7 +25,7 @@ from bagana.models.plan_fitting import with_composer
 
 # Tunes are fitted in batches of about so many notes. The first batch decides the features, which
 # bounds the size of a style.
-_BATCH_NOTES = 60_000
+_BATCH_NOTES = 50_000
 _STEPS = 36_000
 
 

@@ -30,7 +30,9 @@ class Choices(NamedTuple):
     chosen: Ints
 
     def only(self, some: slice) -> "Choices":
-        return Choices(self.given[some], self.predicted[some], self.chosen[some])
+        """Copies, so that the rest can be freed."""
+        given, predicted = self.given[some].copy(), self.predicted[some].copy()
+        return Choices(given, predicted, self.chosen[some].copy())
 
 
 class Weights(NamedTuple):

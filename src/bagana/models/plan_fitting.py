@@ -44,9 +44,17 @@ def _pitches(tune: Tune, form: Form, bars: BarForm, gamut: Records, notes: Ints)
     return [planned_choices(melody, each, firsts) for each in plans]
 
 
-def _lesson(parts: Sequence[Choices], groups: Ints) -> Lesson:
-    data = Choices(*map(np.concatenate, zip(*parts, strict=True)))
-    return Lesson.of(data, np.repeat(groups, [len(part.chosen) for part in parts]))
+def _lesson(parts: list[Choices], groups: Ints) -> Lesson:
+    """The parts end to end. They are large, so the list gives each up as it is copied."""
+    counts = [len(part.chosen) for part in parts]
+    given = np.empty((sum(counts), *parts[0].given.shape[1:]), np.uint8)
+    predicted = np.empty((sum(counts), *parts[0].predicted.shape[1:]), np.uint8)
+    chosen = np.empty(sum(counts), np.int64)
+    for stop, count in zip(np.cumsum(counts)[::-1], counts[::-1], strict=True):
+        own = slice(stop - count, stop)
+        given[own], predicted[own], chosen[own] = parts.pop()
+    data = Choices(given, predicted, chosen)
+    return Lesson.of(data, np.repeat(groups, counts))
 
 
 def _decided(tables: Tables, sharpness: float) -> Tables:
