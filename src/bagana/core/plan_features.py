@@ -85,12 +85,7 @@ _RHYTHM = tables("""
     match: source | restating, beat, bars to end
 """)
 # What the composer adds to the weight of each gap that several tunes have in these contexts.
-KNOWN_FIGURES = {
-    ("gap", "beat"): 1.1,
-    ("gap", "metre", "place in bar"): 0.8,
-    ("gap", "metre", "place in bar", "last gap"): 0.3,
-    ("gap", "beat", "last gap", "gap before last"): 0.4,
-}
+KNOWN_FIGURES = {("gap", "beat"): 0.4, ("gap", "metre", "place in bar"): 0.3}
 REST_FEATURES: Priors = {
     **tables("""
         rest | next gap

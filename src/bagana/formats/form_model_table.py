@@ -1,5 +1,7 @@
 """A style's model of form as plain data: counts by choice, context and outcome."""
 
+from functools import lru_cache
+
 from bagana.core.errors import InputError
 from bagana.core.form_model import OUTCOMES, Choice, FormModel, Numbers, Tally, is_possible
 
@@ -20,13 +22,18 @@ def to_table(model: FormModel) -> dict[str, dict[str, dict[str, int]]]:
     return table
 
 
+@lru_cache(maxsize=1024)
+def _outcome(choice: Choice, text: str) -> Numbers:
+    outcome = tuple(map(int, text.split()))
+    if not is_possible(choice, outcome):
+        raise ValueError(f"an outcome of {choice} is out of range")
+    return outcome
+
+
 def _tally(choice: Choice, context: str, row: dict[str, int]) -> Tally:
-    named = (item for item in row.items() if item[0] != _OTHERS)
-    counts = tuple((tuple(map(int, outcome.split())), count) for outcome, count in named)
     if not all(type(count) is int and 0 < count < _MOST for count in row.values()):
         raise ValueError("a count is not a whole number above 0")
-    if not all(is_possible(choice, outcome) for outcome, _ in counts):
-        raise ValueError(f"an outcome of {choice} is out of range")
+    counts = tuple([(_outcome(choice, text), n) for text, n in row.items() if text != _OTHERS])
     return Tally(choice, tuple(map(int, context.split())), counts, row.get(_OTHERS, 0))
 
 

@@ -58,7 +58,7 @@ def _lesson(parts: list[Choices], groups: Ints) -> Lesson:
 
 
 def _decided(tables: Tables, sharpness: float) -> Tables:
-    """A drawn rhythm keeps to figures that several tunes have: one odd gap spoils a whole bar."""
+    """A drawn rhythm leans to figures that several tunes have: one odd gap spoils a whole bar."""
     return tuple(
         evolve(table, weights=sharpness * table.weights + KNOWN_FIGURES.get(table.names, 0))
         for table in tables
