@@ -179,3 +179,10 @@ def test_a_cancelled_proof_keeps_its_piece_and_a_valid_bound():
     assert (proof.status, proof.interrupted) == ("feasible", True)
     assert proof.values.tolist() == start.tolist()
     assert 0 < proof.bound < 0.039458692688
+
+
+def test_a_conflict_on_copying_says_that_it_takes_the_pins_as_given():
+    case = random_case(1421)
+    assert disagreements(case, case.optimum(), 1421) == []
+    with pytest.raises(bagana.InputError, match="copied, given the pinned notes"):
+        bagana.generate(specification_of(case), seed=0)

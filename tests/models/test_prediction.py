@@ -151,3 +151,13 @@ def test_an_unmet_symbol_has_a_chance_and_the_wrong_kind_is_refused(models):
         predict(models[True], tune)
     with pytest.raises(InputError, match="style is of fingers"):
         predict(models[False], evolve(tune, key=Key.parse("C"), notes=(Degree(0),) * 3))
+
+
+def test_a_large_corpus_is_fitted_on_a_sample_and_training_says_so(monkeypatch):
+    monkeypatch.setattr("bagana.models.fitting._BATCH_NOTES", 100)
+    for module in ("models.fitting", "api.train"):
+        monkeypatch.setattr(f"bagana.{module}.FITTED_NOTES", 300)
+    sampled = bagana.train(PITCHED[:30])
+    assert any("a random 300 of" in str(notice) for notice in sampled.notices)
+    monkeypatch.setattr("bagana.models.fitting.FITTED_NOTES", 30_000)
+    assert bagana.train(PITCHED[:30]).style.model.pitch.both != sampled.style.model.pitch.both

@@ -79,7 +79,7 @@ def with_restatements(chooser: Chooser, form: BarForm, primes: Sequence[bool] = 
         links = _links(_Draft(chooser, form, repetition), primes)
         is_tedious = _is_tedious(form, links)
         found.append(((is_tedious, abs(choices.repetition_of(links) - repetition)), links))
-        if not any(found[-1][0]) or primes:
+        if not any(found[-1][0]) or (primes and not is_tedious):
             break
     return form.with_links(min(found, key=lambda each: each[0])[1])
 
