@@ -5,6 +5,7 @@ from typing import NamedTuple
 from bagana.core.arrays import Floats, Ints
 from bagana.jit import inlined
 from bagana.models.timeline import Records
+from bagana.search.kernels.lookup import is_among
 
 # What breaking a hard term costs. It is finite, so that a draw with no way out still ends.
 HARD_BITS = 120.0
@@ -37,12 +38,8 @@ def bits_of(checks: Checks, free: int, values: Ints) -> float:
         for k in range(check["start"], check["stop"]):
             slot = checks.slots[k]
             key += checks.factors[k] * checks.slot_symbols[slot, values[checks.slot_notes[slot]]]
-        if not check["words"]:
+        if check["words"]:
+            total += check["bits"] * is_among(checks.keys, first, first + check["words"], key)
+        else:
             total += check["bits"] * checks.costs[first + key]
-            continue
-        count = check["words"]
-        while count > 1:
-            first += count // 2 * (checks.keys[first + count // 2] <= key)
-            count -= count // 2
-        total += check["bits"] * (checks.keys[first] == key)
     return total

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagana.jit import inlined, jitable
+from bagana.search.kernels.lookup import is_among
 from bagana.search.kernels.state import BASE, COUNTS, TIE, WORDS, SearchState, Snapshot
 
 
@@ -56,14 +57,9 @@ def _count(state: SearchState, cell: int, weight: float) -> None:
 
 @inlined
 def _window_cost(state: SearchState, kind: int, index: int) -> float:
-    """The cost in a table; or 1 for the hash of a forbidden word, found by binary search."""
+    """The cost in a table; or 1 for the hash of a forbidden word."""
     cost = 0.0 if kind == WORDS else state.table_costs[np.uint64(index)]
-    low, high = 0, len(state.word_hashes) * (kind == WORDS)
-    while low < high:
-        middle = (low + high) >> 1
-        cost += state.word_hashes[middle] == index
-        low, high = (middle + 1, high) if state.word_hashes[middle] < index else (low, middle)
-    return min(cost, 1.0) if kind == WORDS else cost
+    return cost + is_among(state.word_hashes, 0, len(state.word_hashes) * (kind == WORDS), index)
 
 
 @inlined
