@@ -63,6 +63,8 @@ def least(stage):
 @pytest.mark.parametrize("family", EVERY)
 def test_the_cpsat_model_has_the_optimum_without_any_cut(family):
     model, solver = StageModel(incumbent_of(EVERY[family]), 1000), cp_model.CpSolver()
+    # Its own handler would leave Ctrl-C killing this process, and a later test sends one.
+    solver.parameters.catch_sigint_signal = False
     solver.parameters.num_workers = 1
     assert solver.solve(model.cp) == cp_model.OPTIMAL
     assert solver.objective_value / model.scale == pytest.approx(least(EVERY[family]), abs=ROUNDING)
