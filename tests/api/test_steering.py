@@ -12,6 +12,8 @@ import bagana
 from bagana import Key, Note, PieceMetric
 from tests.synthetic import reels
 
+# Bars 3 to 12 restate no others. All the rest rock between two fingers.
+LOPSIDED = " ".join("42" * 4 + "1315544223151132445131542245513123234515" + "42" * 176)
 OPENING = "X:1\nT:Mine\nM:4/4\nL:1/8\nK:G\nD2|G2BG dGBG|A3B c2BA|\n"
 
 
@@ -117,6 +119,28 @@ def test_a_variation_changes_about_that_share_and_keeps_the_repeats(style, tune,
     assert differing / len(tune.notes) == pytest.approx(share, abs=0.03)
     new = bars(piece, folder)
     assert (piece.tune.rhythm, new[1], piece.pitches[-1]) == (tune.rhythm, new[5], tune.pitches[-1])
+
+
+def test_redone_bars_of_a_long_song_are_drawn_as_the_chain_has_them():
+    """Minimising DI would fill them with the one step that the rest of the song is short of."""
+    pieces = bagana.generate(keep_from=LOPSIDED, redo="3-12", count=40, seed=1).pieces
+    assert len({piece.notes for piece in pieces}) == 40
+    assert {piece.notes[:8] + piece.notes[48:] for piece in pieces} == {(4, 2) * 180}
+    steps = [step for piece in pieces for step in pairwise(piece.notes[8:48])]
+    after_3 = [after for before, after in steps if before == 3]
+    # In the paper's Table 2, finger 3 goes to 1 with probability 0.694.
+    assert after_3.count(1) / len(after_3) == pytest.approx(0.694, abs=0.1)
+    assert {after for _, after in steps} == {1, 2, 3, 4, 5}
+    assert len(after_3) > 150
+
+
+def test_an_objective_that_is_asked_for_is_minimised_in_redone_bars():
+    drawn, sought = (
+        bagana.generate(keep_from=LOPSIDED, redo="3-12", seed=1, objective=objective).piece
+        for objective in (None, "DI")
+    )
+    assert sought.metrics.di < drawn.metrics.di
+    assert [dict(p.origin.settings).get("objective") for p in (drawn, sought)] == [None, "DI"]
 
 
 def test_a_tune_in_a_mode_that_the_style_lacks_is_reworked_in_its_own(style):

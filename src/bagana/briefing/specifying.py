@@ -71,7 +71,8 @@ def specification(
     if template.melody and (melody is not None or not template.form.is_found):
         check_fit("The template's melody", template.melody, template.form, style)
     objective, constraints = _objective(style, options), _constraints(spelling, options, scale)
-    drawing = Drawing.LEARNED if objective.base == "TY" else Drawing.CHAIN
+    metrics = _metrics(style, options)
+    drawing = _drawing(objective, metrics, options)
     if not source.is_scored:
         template = _loosened(template, spelling, constraints, drawing, options, bool(scale))
     # A new piece must not pass for its template.
@@ -90,7 +91,7 @@ def specification(
         template=template,
         objective=objective,
         constraints=evolve(constraints, bounds=bounds),
-        metrics=_metrics(style, options),
+        metrics=metrics,
         tuning=spelling.tuning,
         mode=given.key.mode if given.key else None,
         drawing=drawing,
@@ -130,7 +131,7 @@ def _loosened(
     is_foreign: bool,
 ) -> Template:
     """Repeats that were found in a tune, not asked for, give way to the range and the chords."""
-    if drawing is Drawing.CHAIN:
+    if drawing is not Drawing.LEARNED:
         if progression_of(options):
             raise InputError("Only a learned style's objective, TY, follows chords.", "objective")
         template = evolve(template, chords=())
@@ -150,10 +151,20 @@ def _objective(style: Style, options: GenerateOptions) -> Objective:
     return objective
 
 
+def _drawing(
+    objective: Objective, metrics: Iterable[AnyMetric], options: GenerateOptions
+) -> Drawing:
+    """A search would spend the few new notes of a reworked tune on making up for the kept ones."""
+    if objective.base == "TY":
+        return Drawing.LEARNED
+    has_aim = "objective" in options or any(metric.weight for metric in metrics)
+    return Drawing.SAMPLED if options.keys() & {"redo", "vary"} and not has_aim else Drawing.CHAIN
+
+
 def _bounds(template: Template, drawing: Drawing, options: GenerateOptions) -> tuple[Bound, ...]:
     if (text := options.get("surprise")) is None:
         return ()
-    if drawing is Drawing.CHAIN:
+    if drawing is not Drawing.LEARNED:
         raise InputError("Bounds on surprise need a learned style, and its objective TY.", "style")
     return parse_bounds(text, template.form)
 

@@ -1,13 +1,15 @@
-"""Pieces that a learned style's model draws. The search only mends what a draw leaves wrong."""
+"""Pieces that a style's model draws. The search only mends what a draw leaves wrong."""
 
 from collections.abc import Sequence
 from time import perf_counter
 from typing import TYPE_CHECKING
 
 import numpy as np
+from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.parallel import each
+from bagana.core.problem.melody_model import Drawing
 from bagana.core.problem.piece import Milestone
 from bagana.core.problem.specification import Specification
 from bagana.core.problem.terms import Problem
@@ -27,12 +29,18 @@ def drawn(
     traced: bool = False,
 ) -> "Found":
     """One draw, in the shape of a search's result."""
-    from bagana.compose.notes import draw_notes
+    from bagana.search.sampling import draw_piece
     from bagana.search.solver import Found
 
     started = perf_counter()
-    bounds = np.array(spec.constraints.bounds) if spec.constraints.bounds else None
-    values = draw_notes(problem, spec, seed, bounds=bounds, progress=progress)
+    if spec.drawing is Drawing.SAMPLED:
+        aimless = evolve(problem, faults=problem.open_faults, base=())
+        values = draw_piece(aimless, tuple(seed), progress)
+    else:
+        from bagana.compose.notes import draw_notes
+
+        bounds = np.array(spec.constraints.bounds) if spec.constraints.bounds else None
+        values = draw_notes(problem, spec, seed, bounds=bounds, progress=progress)
     seconds = perf_counter() - started
     trace = (Milestone(1, 0, written_notes(spec, problem, values)),) if traced else ()
     return Found(values, problem.cost(values), 1, 0, seconds, trace=trace)

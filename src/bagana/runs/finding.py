@@ -1,4 +1,4 @@
-"""Finds one piece for one problem: by search, or as the learned model draws it."""
+"""Finds one piece for one problem: by search, or as a model draws it."""
 
 from functools import partial
 from threading import Event
@@ -43,8 +43,8 @@ class Finder:
     trace: bool = False
 
     def draws(self, spec: Specification) -> bool:
-        """Whether the model draws the piece. A search that the user chose is never replaced."""
-        return spec.drawing is Drawing.LEARNED and self.settings == DEFAULT
+        """Whether a model draws the piece. A search that the user chose is never replaced."""
+        return spec.drawing is not Drawing.CHAIN and self.settings == DEFAULT
 
     def best(self, spec: Specification, problem: Problem, seed: Seed) -> "Found":
         """A piece within the hard constraints, or an error that says why there is none."""
@@ -76,8 +76,8 @@ class Finder:
                 break
         misses_target = self.target is not None and found.cost[-1] > self.target
         # The search knows nothing of the bounds, and those matter more than a fault.
-        has_faults = not spec.constraints.bounds and _has_open_fault(problem, found.values)
-        if found.cost[0] or has_faults or misses_target:
+        is_mended = spec.drawing is Drawing.LEARNED and not spec.constraints.bounds
+        if found.cost[0] or misses_target or (is_mended and _has_open_fault(problem, found.values)):
             return self._searched(spec, problem, seed, found.values)
         return found
 

@@ -151,9 +151,10 @@ def origin_of(
 ) -> Origin:
     """The record that each output carries. Settings that are None are left out."""
     wanted = spec.constraints
+    is_aimless = function in ("sample", "score") or spec.drawing is Drawing.SAMPLED
     recorded = {
         "style": spec.style.name,
-        "objective": None if function in ("sample", "score") else spec.objective,
+        "objective": None if is_aimless else spec.objective,
         # A tune that lent its form is not named on the new one.
         "template": None if spec.key else spec.template.title,
         "tuning": None if spec.key else spec.tuning.name,

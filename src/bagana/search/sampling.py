@@ -62,6 +62,16 @@ def draw_pieces(
     return Drawn(rows, is_exact, perf_counter() - started, cancel.is_set())
 
 
+def draw_piece(problem: Problem, seed: tuple[int, ...], progress: OnProgress) -> Ints:
+    """One draw from among the pieces with the fewest faults, where none may be without."""
+    sampler = _sampler(problem, seed, None, progress)
+    is_whole = sampler.eliminate_all(minimises=False) is not None
+    values: Ints = sampler.state.notes["value"].astype(np.int64)
+    if is_whole and (are_tables(costed_terms(problem)) or not any(problem.cost(values))):
+        return values
+    return np.array(_chain(problem, seed, values, Event()), np.int64)
+
+
 def _sampler(
     problem: Problem, seed: tuple[int, ...], start: Ints | None, progress: OnProgress = quiet
 ) -> Vns:

@@ -16,6 +16,7 @@ class Drawing(Enum):
     """Which of a style's models a piece's notes come from."""
 
     CHAIN = "the first-order chain, by search"
+    SAMPLED = "the first-order chain, by chance"
     LEARNED = "the learned model, note by note"
 
 
