@@ -34,6 +34,12 @@ def test_new_tunes_follow_the_wishes_and_a_typed_opening(start, visit, reel_styl
     assert len(by_bar(continued)) == 16
 
 
+def test_a_style_that_has_learned_no_forms_is_not_asked_for_one(start, visit):
+    tab = visit(start())
+    assert tab.count("#opening, #new-template") == 2
+    assert tab.count("#new-form, #new-bars") == 0
+
+
 def test_an_idea_is_heard_in_its_place_and_changes_only_its_bars(tab):
     tab.enter("Tempo", "400")
     old = tab.tune

@@ -1,10 +1,13 @@
 """Whom the editor answers, which files it opens, and what it does with users' text."""
 
+import io
 import json
+import zipfile
 from http.client import HTTPConnection
 from queue import Queue
 from urllib.parse import urlencode, urlsplit
 
+import pytest
 from attrs import evolve
 
 import bagana
@@ -86,13 +89,36 @@ def test_uploads_have_limits(start, visit, reel_file, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_BYTES", evolve(limits.UPLOAD_BYTES, most=100_000))
     monkeypatch.setattr(limits, "UPLOAD_FILES", evolve(limits.UPLOAD_FILES, most=2))
     editor = start(reel_file)
-    response, body = ask(editor.address, "do/open", {}, **{"Content-Length": "100001"})
+    response, body = ask(editor.address, "do/open", {}, **{"Content-Length": "200000"})
     assert (response.status, "100,000 bytes" in body) == (413, True)
     tab = visit(editor)
     for files in ({"big.abc": bytes(100_001)}, dict.fromkeys(("a.abc", "b.abc", "c.abc"), b"X")):
         tab.upload("Open…", **files)
         assert "2 files and 0.1 MB" in tab.message
         tab.click("Close the message")
+    tab.upload("Open…", **{"full.abc": b"X:1\nT:Full\nK:C\nCDEF|\n%".ljust(100_000)})
+    assert tab.tune.title == "Full"
+
+
+def test_too_many_tunes_and_too_much_sound_are_refused(start, visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "EDITOR_BOOK", evolve(limits.EDITOR_BOOK, most=3))
+    monkeypatch.setattr(limits, "EDITOR_SOUND", evolve(limits.EDITOR_SOUND, most=11))
+    # Each tune lasts four seconds.
+    books = [f"X:{n}\nT:T{n}\nL:1/4\nQ:1/4=60\nK:C\nCDEF|\n\n".encode() for n in range(4)]
+    (tmp_path / "four.abc").write_bytes(b"".join(books))
+    with pytest.raises(bagana.InputError, match="at once: 4; the limit is 3"):
+        start(tmp_path / "four.abc")
+    tab = visit(start(tmp_path / "four.abc", tune="T1"))
+    tab.upload("Open…", **{"three.abc": b"".join(books[:3]), "one.abc": books[3]})
+    assert tab.message.startswith("Left out: one.abc: Too many tunes opened")
+    tab.click("Add all to the set")
+    tab.page.select_option("#format", ".wav")
+    tab.page.select_option("#what", "set")
+    tab.click("Download")
+    assert "seconds of sound in one download: 12; the limit is 11" in tab.message
+    tab.click("Take out of the set: T0")
+    with zipfile.ZipFile(io.BytesIO(tab.download("set", ".wav")[1])) as packed:
+        assert [packed.read(f"set-{n}.wav")[:4] for n in (1, 2)] == [b"RIFF"] * 2
 
 
 def test_names_titles_and_words_stay_text(start, visit, reel_file, tmp_path):

@@ -14,7 +14,7 @@ from attrs import evolve
 import bagana
 from bagana.core import limits
 from bagana.core.progress import Progress
-from bagana.editor import composing
+from bagana.editor import composing, downloads
 from bagana.editor.desk import Desk
 from bagana.editor.store import StaleError, Store
 from tests.synthetic import reels
@@ -86,6 +86,31 @@ def test_long_work_shows_progress_and_can_be_cancelled(tab, monkeypatch):
     tab.until("document.getElementById('message-text').textContent === 'Cancelled.'")
     tab.enter("Tempo", "90")
     assert (tab.count(".choice"), tab.tune) == (0, evolve(old, tempo=90))
+
+
+def test_a_download_shows_its_progress_and_stops_when_cancelled(tab, monkeypatch):
+    may_go_on, has_ended, made = Event(), Event(), []
+
+    def slow(music, path):
+        try:
+            for number in range(3):
+                made.append(number)
+                yield path.with_stem(str(number)), b""
+                may_go_on.wait()
+        finally:
+            has_ended.set()
+
+    tab.click("Add to the set", "Make a copy", "Add to the set", "Make a copy", "Add to the set")
+    monkeypatch.setattr(downloads, "contents", slow)
+    tab.page.select_option("#what", "set")
+    tab.page.select_option("#format", ".svg")
+    tab.button("Download").click()
+    tab.until("Math.abs(document.querySelector('progress').value - 1 / 3) < 0.01")
+    tab.click("Cancel")
+    tab.until("document.getElementById('message-text').textContent === 'Cancelled.'")
+    may_go_on.set()
+    assert has_ended.wait(60)
+    assert made == [0, 1]
 
 
 def test_the_store_gives_back_every_part_of_a_tune(data_folder):

@@ -123,6 +123,11 @@ def _gathered(value: Writable | Iterable[Music]) -> Any:
     return tunes_of(items, {})
 
 
+def contents(value: Writable, path: Path) -> Files:
+    """The name and bytes of each file that `write` would make for a path, one at a time."""
+    return _writer(type(value), path)(value, path)
+
+
 @checked
 def write(
     value: Writable | Iterable[Music], *paths: PathLike | Iterable[PathLike], force: bool = False

@@ -18,6 +18,7 @@ from bagana.briefing.options import (
     TunesLike,
 )
 from bagana.core.errors import InputError, unknown
+from bagana.core.limits import Limit
 from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Symbol
 from bagana.core.music.template import OUR_RHYTHM, Template
@@ -93,6 +94,7 @@ def tunes_of(
     options: ReadOptions,
     alphabet: str | Sequence[Symbol] | None = None,
     progress: OnProgress = quiet,
+    most_tunes: Limit | None = None,
 ) -> Reading:
     """The tunes of values, and then those in files and folders."""
     readings: list[Reading] = []
@@ -109,7 +111,14 @@ def tunes_of(
         from bagana.formats.readers.reading import read_tunes
 
         part, key = options.get("part"), read_key(options)
-        read = read_tunes(paths, alphabet=alphabet, part=part, read_key=key, progress=progress)
+        read = read_tunes(
+            paths,
+            alphabet=alphabet,
+            part=part,
+            read_key=key,
+            progress=progress,
+            most_tunes=most_tunes,
+        )
         readings.append(read if alphabet else evolve(read, tunes=tuple(map(_sounding, read.tunes))))
     return (
         by_name(joined(readings)) if any(map(is_collection, each_of(given))) else joined(readings)
@@ -152,10 +161,14 @@ def typed_alphabet(*styles: Style) -> tuple[int | str, ...] | None:
 
 
 def tunes_for(
-    style: Style, given: TunesLike, options: ReadOptions, tune: str | int | None = None
+    style: Style,
+    given: TunesLike,
+    options: ReadOptions,
+    tune: str | int | None = None,
+    most_tunes: Limit | None = None,
 ) -> Reading:
     """Tunes to use with a style, or the one that `tune` picks; an error if there is none."""
-    reading = tunes_of(given, options, typed_alphabet(style))
+    reading = tunes_of(given, options, typed_alphabet(style), most_tunes=most_tunes)
     if not reading.tunes:
         raise InputError(str(reading.skipped[0]) if reading.skipped else "There is no tune here.")
     return reading if tune is None else selected(reading, tune=tune)

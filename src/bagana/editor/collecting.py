@@ -120,7 +120,9 @@ def remove(ask: Ask) -> Change:
 
 
 def open_files(ask: Ask) -> Change:
-    reading = uploaded_tunes(ask.uploads, ask.progress, typed_alphabet(ask.style))
+    reading = uploaded_tunes(
+        ask.uploads, ask.progress, typed_alphabet(ask.style), limits.EDITOR_BOOK
+    )
     return opened(in_suitable_style(ask, reading), reading)
 
 

@@ -1,18 +1,24 @@
 """The set, a tune or a style as one file to download."""
 
-import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
+from typing import BinaryIO
 
 from bagana.api.composing import score
-from bagana.api.files import Writable, write
+from bagana.api.files import contents
+from bagana.core import limits
 from bagana.core.errors import InputError, unknown
 from bagana.core.music.tune import Reading
+from bagana.core.progress import OnProgress, Progress
 from bagana.editor.asking import Ask
 from bagana.editor.desk import Draft
+from bagana.formats.endings import file_names
+from bagana.formats.writers.sounding import sounding
 from bagana.runs.results import Result
 
 FORMATS = {
@@ -29,36 +35,53 @@ _SCORED = (".csv", ".json")
 _LONGEST_NAME = 50
 
 
-def download(ask: Ask) -> tuple[str, bytes]:
-    """The name and the bytes of the set, or of the open tune if the set is empty or not wanted."""
+def download(ask: Ask) -> tuple[str, BinaryIO]:
+    """The name and the content of the set, the open tune or the style: `what` says which."""
     if ask.text("what") == "style":
-        return _packed(ask.style, ask.style.name, ".json")
+        files = list(contents(ask.style, path := _path(ask.style.name, ".json")))
+        return _packed(path, files, len(files), ask.progress)
     if (ending := ask.text("format")) not in FORMATS:
         raise unknown("format", ending, FORMATS)
     is_set = ask.text("what") == "set"
     if not (drafts := ask.desk.kept if is_set else (ask.desk.draft,)):
         raise InputError("The set is empty. Add a tune to it first.")
-    tunes = Reading(tuple(ask.store.tune(draft.tune) for draft in drafts))
-    music = _scored(ask, drafts) if ending in _SCORED else tunes
-    return _packed(music, "set" if is_set else drafts[0].tune.name, ending)
+    tunes = tuple(ask.store.tune(draft.tune) for draft in drafts)
+    if ending == ".wav":
+        limits.EDITOR_SOUND.check(sum(p.length * p.tick_seconds for p in map(sounding, tunes)))
+    music = _scored(ask, drafts) if ending in _SCORED else Reading(tunes)
+    path = _path("set" if is_set else tunes[0].title, ending)
+    return _packed(path, contents(music, path), len(file_names(path, len(tunes))), ask.progress)
 
 
 def _scored(ask: Ask, drafts: Sequence[Draft]) -> Result:
     """Figures are of a tune under its own style."""
-    pairs = ((ask.store.tune(draft.tune), ask.store.style(draft.style)[0]) for draft in drafts)
-    pieces = (score(tune, style=style, tuning=tune.tuning).piece for tune, style in pairs)
+    pieces = []
+    for done, draft in enumerate(drafts):
+        ask.progress(Progress("Scoring", done / len(drafts)))
+        tune, style = ask.store.tune(draft.tune), ask.store.style(draft.style)[0]
+        pieces.append(score(tune, style=style, tuning=tune.tuning).piece)
     return Result(None, tuple(pieces))
 
 
-def _packed(value: Writable, title: str, ending: str) -> tuple[str, bytes]:
-    """What `write` makes; in a zip file, if that is several files."""
-    name = "-".join(re.findall(r"\w+", title))[:_LONGEST_NAME] or "tune"
-    with TemporaryDirectory(prefix="bagana-") as folder:
-        paths = write(value, Path(folder, f"file{ending}"))
-        if not paths[1:]:
-            return name + ending, paths[0].read_bytes()
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in paths:
-                archive.write(path, name + path.name.removeprefix("file"))
-    return f"{name}.zip", packed.getvalue()
+def _path(title: str, ending: str) -> Path:
+    return Path(("-".join(re.findall(r"\w+", title))[:_LONGEST_NAME] or "tune") + ending)
+
+
+def _packed(
+    path: Path, files: Iterable[tuple[Path, bytes]], count: int, progress: OnProgress
+) -> tuple[str, BinaryIO]:
+    """The one file, or else a zip file, kept on disk: a set's sound may take a gigabyte."""
+    if count == 1:
+        [(_, data)] = files
+        return path.name, BytesIO(data)
+    # Sound shrinks little, and takes longer to deflate than to make.
+    method = zipfile.ZIP_STORED if path.suffix == ".wav" else zipfile.ZIP_DEFLATED
+    with ExitStack() as on_failure:
+        packed = on_failure.enter_context(TemporaryFile())
+        with zipfile.ZipFile(packed, "w", method) as archive:
+            for done, (name, data) in enumerate(files, 1):
+                archive.writestr(name.name, data)
+                progress(Progress("Writing", done / count))
+        on_failure.pop_all()
+    packed.seek(0)
+    return f"{path.stem}.zip", packed

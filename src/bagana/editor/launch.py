@@ -10,6 +10,7 @@ from attrs import Factory, field, frozen
 from bagana.briefing.declaring import checked
 from bagana.briefing.options import OnlyTune, ReadOptions, StyleLike, TunesLike
 from bagana.briefing.sources import lacks_corpus, style_of, tunes_for
+from bagana.core import limits
 from bagana.core.errors import InputError
 
 # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
@@ -66,7 +67,8 @@ def edit(
     if tunes is None and any(value is not None for value in (tune, *options.values())):
         raise InputError("Give the file to read the tune from.")
     known = style_of(style)
-    reading = None if tunes is None else tunes_for(known, tunes, options, tune)
+    most = limits.EDITOR_BOOK if tune is None else None
+    reading = None if tunes is None else tunes_for(known, tunes, options, tune, most)
     session = Session(Store(data_folder()), tuple(map(str, lacks_corpus(known))))
     address, entrance, stop = serve(
         session, session.begin(None if style is None else known, reading)

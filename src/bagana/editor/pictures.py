@@ -31,13 +31,13 @@ class Picture:
     glyphs: tuple[str, ...]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def whole_picture(tune: Tune, room: float, listener: Style | None) -> Picture:
     """With a listener, each note's surprise is drawn under it."""
     return _picture(tune, tune, room, _curve(tune, listener) if listener else None)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def excerpt_picture(tune: Tune, first: int, last: int, room: float) -> Picture:
     """Only these bars are engraved, but the player has the whole tune."""
     bars = [bar for bar in bars_of(tune.rhythm) if first <= bar.number <= last]

@@ -9,15 +9,13 @@ from typing import Any
 from urllib.parse import quote
 
 from attrs import asdict
-from flask import Flask, Response, abort, redirect, request
+from flask import Flask, Response, abort, redirect, request, send_file
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from bagana.core import limits
 from bagana.core.errors import BaganaError
-from bagana.editor.asking import Ask
-from bagana.editor.downloads import download
 from bagana.editor.session import Session
 from bagana.editor.uploads import Upload
 from bagana.editor.view import shell, view
@@ -40,14 +38,15 @@ _HEADERS = {
 _TYPES = {"js": "text/javascript", "css": "text/css"}
 _SHARED = ("player.js", "page.css")
 _REFUSAL = "This page needs the whole address that bagana edit printed when it last started.\n"
-_OTHER_FIELDS = 20
+# A form has fields beside its files, and each part has a heading with its name.
+_OTHER_FIELDS, _HEADING_BYTES = 20, 1_000
 
 
 def application(session: Session, host: str, secret: str, tickets: list[str]) -> Flask:
     """The page and its requests, under `/secret/`. Each of the `tickets` leads there once."""
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES.most
-    app.config["MAX_FORM_PARTS"] = limits.UPLOAD_FILES.most + _OTHER_FIELDS
+    app.config["MAX_FORM_PARTS"] = parts = limits.UPLOAD_FILES.most + _OTHER_FIELDS
+    app.config["MAX_CONTENT_LENGTH"] = limits.UPLOAD_BYTES.most + parts * _HEADING_BYTES
     own = files("bagana.editor") / "static"
     assets = {file.name: file for file in own.iterdir() if file.name.endswith(tuple(_TYPES))}
     assets |= {name: files("bagana.report") / "templates" / name for name in _SHARED}
@@ -107,6 +106,7 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
         sent = request.files.getlist("files")
         limits.UPLOAD_FILES.check(len(sent))
         uploads = [Upload(file.filename, file.read()) for file in sent if file.filename]
+        limits.UPLOAD_BYTES.check(sum(len(upload.data) for upload in uploads))
         revision = request.args.get("revision", -1, int)
         answer: dict[str, Any]
         try:
@@ -122,17 +122,19 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
 
     @app.post(f"/{secret}/download")
     def file() -> ResponseReturnValue:
-        name, data = download(Ask(session.store, session.store.now().desk, request.form))
-        return Response(data, mimetype="application/octet-stream", headers={"File": quote(name)})
+        name, content = session.download(request.form)
+        response = send_file(content, mimetype="application/octet-stream")
+        response.headers["File"] = quote(name)
+        return response
 
     @app.get(f"/{secret}/tunebook")
     def tunebook() -> ResponseReturnValue:
         fields = {"what": request.args.get("what", ""), "format": ".html"}
         try:
-            _, data = download(Ask(session.store, session.store.now().desk, fields))
+            _, content = session.download(fields)
         except BaganaError as error:
             return Response(str(error), mimetype="text/plain")
-        return Response(data, headers={"Content-Security-Policy": _TUNEBOOK_POLICY})
+        return Response(content.read(), headers={"Content-Security-Policy": _TUNEBOOK_POLICY})
 
     return app
 

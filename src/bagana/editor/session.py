@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from threading import Event
+from typing import BinaryIO
 
 from attrs import Factory, define, evolve
 
-from bagana.core.errors import BaganaError, unknown
+from bagana.core.errors import BaganaError, InputError, unknown
 from bagana.core.music.tune import Reading
 from bagana.core.progress import Progress
 from bagana.core.style import Style
 from bagana.editor import changing, collecting, composing, learning
 from bagana.editor.asking import Action, Ask, Change
+from bagana.editor.downloads import download
 from bagana.editor.store import StaleError, Store
 from bagana.editor.uploads import Upload
 
@@ -111,6 +113,12 @@ class Session:
             ask = Ask(self.store, now.desk, fields, uploads, job.hear, job.cancel)
             return self._stored(ACTIONS[name](ask), ask, now.revision)
         return ("Cancelled.",)
+
+    def download(self, fields: Mapping[str, str]) -> tuple[str, BinaryIO]:
+        """A file's name and content, made as a job that shows its progress and can be cancelled."""
+        with self._working("Writing") as job:
+            return download(Ask(self.store, self.store.now().desk, fields, (), job.hear))
+        raise InputError("Cancelled.")
 
     def _stored(self, change: Change, ask: Ask, revision: int) -> tuple[str, ...]:
         if ask.cancel.is_set():

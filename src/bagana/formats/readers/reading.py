@@ -77,6 +77,7 @@ def _numbers(stated: Sequence[int | None]) -> Sequence[int | None]:
 @define
 class _Gathering:
     options: ReaderOptions
+    most_tunes: limits.Limit | None
     tunes: list[Tune] = Factory(list)
     skipped: list[Notice] = Factory(list)
     guessed: list[Notice] = Factory(list)
@@ -127,6 +128,8 @@ class _Gathering:
         limits.FILE_TUNES.check(len(entries))
         entries.sort(key=lambda entry: not entry.is_tune)
         numbers = _numbers([entry.number for entry in entries if entry.is_tune])
+        if self.most_tunes:
+            self.most_tunes.check(len(self.tunes) + len(numbers))
         for done, (entry, number) in enumerate(zip_longest(entries, numbers), 1):
             if done % _TUNES_PER_REPORT == 0:
                 yield done / len(entries)
@@ -162,14 +165,16 @@ def read_tunes(
     part: str | int | None = None,
     read_key: Key | None = None,
     progress: OnProgress = quiet,
+    most_tunes: limits.Limit | None = None,
 ) -> Reading:
     """Every tune in these files and folders, with what was skipped or guessed.
 
     `alphabet` lists the symbols of text and CSV files, if they are not fingers or note names.
     `part` is the melody's part, by name or by number from 1. `read_key` is the key of every
-    pitched tune, whatever its file says; the pitches stay as they are.
+    pitched tune, whatever its file says; the pitches stay as they are. A file that would bring the
+    tunes past `most_tunes` is skipped unread.
     """
-    gathering = _Gathering(ReaderOptions(alphabet, part, read_key))
+    gathering = _Gathering(ReaderOptions(alphabet, part, read_key), most_tunes)
     files: dict[tuple[str, str], Path] = {}
     real_folder = cache(os.path.realpath)
     for path in paths:
