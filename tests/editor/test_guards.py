@@ -100,17 +100,20 @@ def test_uploads_have_limits(start, visit, reel_file, monkeypatch):
     assert tab.tune.title == "Full"
 
 
-def test_too_many_tunes_and_too_much_sound_are_refused(start, visit, tmp_path, monkeypatch):
+def test_too_many_tunes_notes_or_seconds_are_refused(start, visit, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "EDITOR_BOOK", evolve(limits.EDITOR_BOOK, most=3))
     monkeypatch.setattr(limits, "EDITOR_SOUND", evolve(limits.EDITOR_SOUND, most=11))
-    # Each tune lasts four seconds.
+    monkeypatch.setattr(limits, "EDITOR_CORPUS", evolve(limits.EDITOR_CORPUS, most=11))
+    # Each tune has four notes, and lasts four seconds.
     books = [f"X:{n}\nT:T{n}\nL:1/4\nQ:1/4=60\nK:C\nCDEF|\n\n".encode() for n in range(4)]
     (tmp_path / "four.abc").write_bytes(b"".join(books))
     with pytest.raises(bagana.InputError, match="at once: 4; the limit is 3"):
         start(tmp_path / "four.abc")
     tab = visit(start(tmp_path / "four.abc", tune="T1"))
     tab.upload("Open…", **{"three.abc": b"".join(books[:3]), "one.abc": books[3]})
-    assert tab.message.startswith("Left out: one.abc: Too many tunes opened")
+    assert tab.message.startswith("Left out: one.abc: Too many tunes read")
+    tab.click("Learn from these tunes")
+    assert "learns from: 12; the limit is 11" in tab.message
     tab.click("Add all to the set")
     tab.page.select_option("#format", ".wav")
     tab.page.select_option("#what", "set")

@@ -45,19 +45,19 @@ def watch(futures: Collection[Future[R]], cancel: Event, take: Callable[[Future[
                 raise
 
 
-def workers() -> ThreadPoolExecutor:
-    """A thread for each core. What they run starts no threads of its own."""
-    return ThreadPoolExecutor(cores(), _WORKER)
+def workers(spare: int = 0) -> ThreadPoolExecutor:
+    """A thread for each core, and any `spare` ones. What they run starts no threads of its own."""
+    return ThreadPoolExecutor(cores() + spare, _WORKER)
 
 
-def each(work: Callable[[T], R], items: Sequence[T], cancel: Event) -> list[R]:
+def each(work: Callable[[T], R], items: Sequence[T], cancel: Event, spare: int = 0) -> list[R]:
     """The results in order, from every core. Items not begun when `cancel` is set give none."""
     name = current_thread().name
     if name.startswith(_WORKER) or (name.startswith(_LONE) and len(items) == 1):
         return [work(item) for item in items if not cancel.is_set()]
     results: dict[int, R] = {}
     # A lone item leaves the other cores to the work that it starts in turn.
-    pool = workers() if len(items) > 1 else ThreadPoolExecutor(1, _LONE)
+    pool = workers(spare) if len(items) > 1 else ThreadPoolExecutor(1, _LONE)
     try:
         places = {pool.submit(work, item): i for i, item in enumerate(items) if not cancel.is_set()}
         watch(places, cancel, lambda future: results.update({places[future]: future.result()}))

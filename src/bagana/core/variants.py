@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from attrs import frozen
 
-from bagana.core.arrays import Ints, ints
+from bagana.core.arrays import Floats, Ints, ints
 from bagana.core.corpus import Corpus
 from bagana.core.music.symbols import Symbol
 from bagana.core.music.tune import Tune
@@ -27,6 +27,7 @@ _REACH = 8
 _FEWEST_SHARED = 0.08
 # Long melodies are aligned by their openings, since alignment takes quadratic time.
 _MOST_ALIGNED = 2_000
+_RUNS_AT_ONCE = 200_000
 _RISING = bytes(range(256)) * 2
 
 
@@ -130,17 +131,20 @@ def _is_within(short: bytes, long: bytes) -> bool:
     shifts = {math.floor(gap + 0.25), math.ceil(gap - 0.25), 7 * round(gap / 7)}
     moved = (short.translate(_RISING[shift % 256 :][:256]) for shift in shifts)
     return any(
-        _breaks(notes, long) <= allowed and edit_distance(notes, long) <= allowed for notes in moved
+        _may_be_within(notes, long, allowed) and edit_distance(notes, long) <= allowed
+        for notes in moved
     )
 
 
-def _breaks(short: bytes, long: bytes) -> int:
-    """How often a passage of `short` ceases to be one of `long`. Each break takes an edit."""
-    breaks = start = 0
+def _may_be_within(short: bytes, long: bytes, edits: float) -> bool:
+    """Each time that a passage of `short` ceases to be one of `long`, it takes an edit."""
+    start = 0
     for stop in range(1, len(short) + 1):
         if short[start:stop] not in long:
-            breaks, start = breaks + 1, stop
-    return breaks
+            edits, start = edits - 1, stop
+            if edits < 0:
+                return False
+    return True
 
 
 def _likely_pairs(melodies: Sequence[bytes], known: int = 0) -> Iterator[tuple[int, int]]:
@@ -150,19 +154,29 @@ def _likely_pairs(melodies: Sequence[bytes], known: int = 0) -> Iterator[tuple[i
     """
     count = len(melodies)
     runs, owners = _runs(melodies)
-    _, which, sharers = np.unique(runs, return_inverse=True, return_counts=True)
-    found, weights = [], []
-    for reach in range(1, _REACH + 1):
-        shared = np.flatnonzero(which[reach:] == which[:-reach])
-        if known:
-            shared = shared[(owners[shared] < known) & (owners[shared + reach] >= known)]
-        found.append(owners[shared] * count + owners[shared + reach])
-        weights.append(1 / sharers[which[shared]])
-    pairs, pair = np.unique(np.concatenate(found), return_inverse=True)
-    scores = np.bincount(pair, np.concatenate(weights), len(pairs))
-    shorter = np.minimum(*np.bincount(owners)[np.array(np.divmod(pairs, count))])
-    likely = np.bincount(pair, minlength=len(pairs)) >= _FEWEST_SHARED * shorter
-    ranked = pairs[likely][np.argsort(-scores[likely], kind="stable")]
+    which = np.cumsum(np.diff(runs, prepend=runs[0]) > 0)
+    sharers, sizes = np.bincount(which), np.bincount(owners)
+
+    def likely(places: Ints) -> tuple[Ints, Floats]:
+        """The pairs that the runs at these places make with later melodies, and their scores."""
+        found, weights = [], []
+        for reach in range(1, _REACH + 1):
+            near = places[places < len(which) - reach]
+            shared = near[which[near] == which[near + reach]]
+            if known:
+                shared = shared[(owners[shared] < known) & (owners[shared + reach] >= known)]
+            found.append(owners[shared] * count + owners[shared + reach])
+            weights.append(1 / sharers[which[shared]])
+        pairs, pair = np.unique(np.concatenate(found), return_inverse=True)
+        shorter = np.minimum(*sizes[np.array(np.divmod(pairs, count))])
+        kept = np.bincount(pair, minlength=len(pairs)) >= _FEWEST_SHARED * shorter
+        return pairs[kept], np.bincount(pair, np.concatenate(weights), len(pairs))[kept]
+
+    # Most pairs meet by chance and are dropped, so a few melodies at a time need little memory.
+    batch = (np.cumsum(sizes) // _RUNS_AT_ONCE)[owners]
+    parts = [likely(np.flatnonzero(batch == number)) for number in range(batch.max() + 1)]
+    pairs, scores = map(np.concatenate, zip(*parts, strict=True))
+    ranked = pairs[np.argsort(-scores, kind="stable")]
     # Each pair under both of its melodies, the best first.
     ends = np.column_stack(np.divmod(ranked, count)).ravel()
     order = np.argsort(ends, kind="stable")

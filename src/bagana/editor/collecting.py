@@ -120,9 +120,7 @@ def remove(ask: Ask) -> Change:
 
 
 def open_files(ask: Ask) -> Change:
-    reading = uploaded_tunes(
-        ask.uploads, ask.progress, typed_alphabet(ask.style), limits.EDITOR_BOOK
-    )
+    reading = uploaded_tunes(ask.uploads, ask.progress, typed_alphabet(ask.style))
     return opened(in_suitable_style(ask, reading), reading)
 
 

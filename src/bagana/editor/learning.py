@@ -6,6 +6,7 @@ from attrs import evolve
 
 from bagana.api.train import train
 from bagana.briefing.sources import lacks_corpus
+from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.tune import Reading
 from bagana.editor.asking import Ask, Change, suits
@@ -54,6 +55,7 @@ def open_style(ask: Ask) -> Change:
 def learn(ask: Ask) -> Change:
     """A style from uploaded files or, with `here`, from the tunes at hand."""
     reading = _at_hand(ask) if ask.text("here") else uploaded_tunes(ask.uploads, ask.progress)
+    limits.EDITOR_CORPUS.check(sum(len(tune.notes) for tune in reading.tunes))
     name = ask.text("name") or (ask.uploads[0].stem if len(ask.uploads) == 1 else "My tunes")
     taken = {style.name for style in ask.desk.styles}
     names = (f"{name} {n}" if n > 1 else name for n in range(1, len(taken) + 2))

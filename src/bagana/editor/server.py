@@ -74,6 +74,10 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
         """What cannot be done is an answer like any other, which the page shows."""
         return {"problem": str(error)}
 
+    @app.errorhandler(MemoryError)
+    def excuse(_: MemoryError) -> ResponseReturnValue:
+        return {"problem": "Out of memory. Try fewer tunes, or shorter ones."}
+
     @app.errorhandler(RequestEntityTooLarge)
     def refuse(_: RequestEntityTooLarge) -> ResponseReturnValue:
         most = f"{limits.UPLOAD_FILES.most:,} files and {limits.UPLOAD_BYTES.most:,} bytes"

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from attrs import evolve, frozen
 
 from bagana.briefing.sources import tunes_of
+from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.limits import Limit
 from bagana.core.music.tune import Notice, Reading
 from bagana.core.progress import OnProgress, Progress
 from bagana.core.style import Style
@@ -41,10 +41,7 @@ def _folder() -> Iterator[Path]:
 
 
 def uploaded_tunes(
-    uploads: Sequence[Upload],
-    progress: OnProgress,
-    alphabet: Sequence[int | str] | None = None,
-    most_tunes: Limit | None = None,
+    uploads: Sequence[Upload], progress: OnProgress, alphabet: Sequence[int | str] | None = None
 ) -> Reading:
     """The tunes in the files, with what was skipped or guessed."""
     if not uploads:
@@ -67,7 +64,7 @@ def uploaded_tunes(
         def report(step: Progress) -> None:
             progress(evolve(step, detail=named(step.detail)))
 
-        reading = tunes_of(paths, {}, alphabet, report, most_tunes)
+        reading = tunes_of(paths, {}, alphabet, report, limits.EDITOR_BOOK)
     return Reading(
         tuple(
             evolve(tune, title=named(tune.title), origin=named(tune.origin), file=None)

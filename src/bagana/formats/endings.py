@@ -37,6 +37,7 @@ def check_room(path: Path, templates: Sequence[Template], count: int) -> None:
     match path.suffix.lower():
         case ".html" | ".htm":
             limits.PAGE_NOTES.check(count * sum(len(t.rhythm) for t in templates), str(path))
+            limits.PAGE_PLAYED.check(count * sum(len(t.form.played) for t in templates), str(path))
         case ".svg":
             limits.ENGRAVED_NOTES.check(max(len(t.rhythm) for t in templates), str(path))
         case ".wav":

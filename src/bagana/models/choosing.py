@@ -31,6 +31,7 @@ def left_out(tune: Tune, why: object) -> Notice:
 
 def choose(tunes: Sequence[Tune]) -> Choice:
     """Every tune that has a transition, once, as far as one alphabet serves them all."""
+    limits.CORPUS_WRITTEN.check(sum(len(tune.notes) for tune in tunes))
     for heard in accumulate(len(tune.form.played) for tune in tunes):
         limits.CORPUS_PLAYED.check(heard)
     why = "It has one note, so no transition to learn."

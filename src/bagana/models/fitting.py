@@ -11,7 +11,7 @@ from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.features import pitch_features, rhythm_features
-from bagana.core.model import FITTED_NOTES, MEMORIES, Memories, Memory, Model, Tables
+from bagana.core.model import FITTED_NOTES, MEMORIES, Memories, Memory, Model
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
 from bagana.core.ranges import ranges_of
@@ -54,16 +54,6 @@ def _lesson(attribute: Attribute, melodies: Sequence[Melody], groups: Ints) -> L
     return Lesson.of(data, np.repeat(groups, counts))
 
 
-def _lessons(
-    tunes: Sequence[Tune], symbols: Word, parts: Sequence[Ints], groups: Ints
-) -> dict[Attribute, list[Lesson]]:
-    """A lesson of pitch and one of rhythm for each batch."""
-    batches = [([heard(tunes[i], symbols) for i in part], groups[part]) for part in parts]
-    jobs = [(attribute, *batch) for attribute in (PITCH, RHYTHM) for batch in batches]
-    found = on_every_core(lambda job: _lesson(*job), jobs)
-    return {PITCH: found[: len(parts)], RHYTHM: found[len(parts) :]}
-
-
 def _passes(lesson: Lesson, parts: Sequence[Ints]) -> int:
     return 1 if len(parts) > 2 else lesson.passes_for(_STEPS)
 
@@ -96,28 +86,32 @@ def fit(
     sample = sample or analysed(tunes, numbers.tolist())
     ranges = ranges_of([each.tune for each in sample], symbols)
     blank = Model(pitched, symbols, Memories(), Memories(), ranges)
-    lessons = _lessons(tunes, symbols, parts, numbers)
+    batches = [([heard(tunes[i], symbols) for i in part], numbers[part]) for part in parts]
 
-    def listener(attribute: Attribute, memory: Memory) -> Tables:
-        own = lessons[attribute]
-        learner = _learner(attribute, memory, pitched, own[0], shared_by, seed)
-        # The short-term memory has so few weights that one batch settles them.
-        for lesson in own[:1] if memory == "short" else own:
-            learner.study(lesson, _passes(lesson, parts))
-        return learner.tables
+    def listener(attribute: Attribute) -> Memories:
+        """Lessons are large, so each is made when all the memories are ready to study it."""
+        learners: dict[Memory, Learner] = {}
+        for batch in batches:
+            lesson = _lesson(attribute, *batch)
+            for memory in MEMORIES:
+                if memory not in learners:
+                    learners[memory] = _learner(attribute, memory, pitched, lesson, shared_by, seed)
+                elif memory == "short":
+                    continue  # It has so few weights that one batch settles them.
+                learners[memory].study(lesson, _passes(lesson, parts))
+            del lesson
+        return Memories(**{memory: learner.tables for memory, learner in learners.items()})
 
-    # The composer's job is mostly Python and the others are kernels, so they do not wait for it.
-    wanted = list(product((PITCH, RHYTHM), reversed(MEMORIES)))
+    # The composer's job is mostly Python. A spare thread runs kernels while another waits for it.
     jobs: list[Callable[[], Any]] = [partial(with_composer, blank, sample, shared_by, seed)]
-    jobs += (partial(listener, *which) for which in wanted)
-    results: list[Any] = on_every_core(call, jobs)
+    jobs += (partial(listener, attribute) for attribute in (PITCH, RHYTHM))
+    results: list[Any] = on_every_core(call, jobs, spare=1)
     model: Model = results[0]
-    tables = dict(zip(wanted, results[1:], strict=True))
-    pitch, rhythm = (
-        evolve(own, **{memory: tables[attribute, memory] for memory in MEMORIES})
-        for attribute, own in ((PITCH, model.pitch), (RHYTHM, model.rhythm))
+    return evolve(
+        model,
+        pitch=evolve(results[1], planned=model.pitch.planned),
+        rhythm=evolve(results[2], planned=model.rhythm.planned),
     )
-    return evolve(model, pitch=pitch, rhythm=rhythm)
 
 
 def fit_folds(

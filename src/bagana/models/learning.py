@@ -83,10 +83,10 @@ class Learner:
         return with_values(self._tables, self._weights.values)
 
 
-def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def on_every_core(work: Callable[[T], R], items: Sequence[T], spare: int = 0) -> list[R]:
     """Each result. Half a model is of no use, so Ctrl-C is passed on."""
     cancel = Event()
-    results = each(work, items, cancel)
+    results = each(work, items, cancel, spare)
     if cancel.is_set():
         raise KeyboardInterrupt
     return results

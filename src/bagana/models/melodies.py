@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from attrs import frozen
 
-from bagana.core import limits
 from bagana.core.arrays import Ints
 from bagana.core.music.symbols import Word
 from bagana.core.music.tune import Tune
@@ -31,7 +30,6 @@ class Melodies:
         places = {symbol: i for i, symbol in enumerate(alphabet)}
         lengths = [len(tune.notes) for tune in tunes]
         heard = [len(tune.form.played) for tune in tunes]
-        limits.CORPUS_WRITTEN.check(sum(lengths))
         symbols = chain.from_iterable(tune.notes for tune in tunes)
         played = np.fromiter(chain.from_iterable(tune.form.played for tune in tunes), np.int64)
         return cls(

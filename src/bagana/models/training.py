@@ -67,6 +67,8 @@ def learn_style(
         # No mode has enough tunes to hide one among, but all together may.
         pooled = learn_chain(tunes, groups, alphabet, test).shared
         shared = (pooled,) if pooled else ()
+    # Before the model is fitted, since both take much memory.
+    max_copy = copy_limit(melodies, smoothed(_counted(melodies)[0]))
     within = f" in {modes[0][0] if len(modes) == 1 else f'{len(modes)} modes'}" if modes else ""
     sample, shared_by = analysed(tunes, groups.tolist()), SHARED_BY if shared else 1
     style = evolve(
@@ -82,7 +84,7 @@ def learn_style(
         harmony=learn_harmony(tunes[i] for i in np.unique(groups, return_index=True)[1].tolist()),
         template=_typical_form([tunes[i] for i in members[0]]),
         fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),
-        max_copy=copy_limit(melodies, smoothed(_counted(melodies)[0])),
+        max_copy=max_copy,
         corpus=Corpus(melodies.alphabet, tuple(t.title for t in tunes), melodies.as_played),
     )
     return LearnedStyle(style, tuple(held_out.tolist()), int(groups.max()) + 1)

@@ -48,6 +48,7 @@ def _page(
 ) -> str:
     # Ties, rests and sections that are written out add to the notes.
     limits.PAGE_NOTES.check(sum(map(printed_heads, tunes)))
+    limits.PAGE_PLAYED.check(sum(len(tune.form.played) for tune in tunes))
     return render(
         "pieces.html",
         tunes=tunes,

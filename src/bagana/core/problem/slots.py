@@ -65,7 +65,6 @@ class Slots:
         With `which`, `costs` is a stack of tables, and window w of the expansion uses `which[w]`.
         """
         stack = np.asarray(costs)[None] if which is None else np.asarray(costs)
-        limits.TABLE_CELLS.check(stack.size)
         expansion = self.form.expansion(stack.ndim - 2)
         windows, counts, tables = self.merged(expansion, stack.ndim - 1, which)
         return Factor(name, windows, counts / len(expansion) if mean else counts, stack, tables)
