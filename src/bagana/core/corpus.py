@@ -3,6 +3,7 @@
 A passage that is moved by whole octaves is the same passage.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -20,6 +21,7 @@ from bagana.core.music.symbols import Symbol, Word
 
 _BETWEEN, _FOREIGN = 255, 254
 _KEY = 8
+_KNOWN_RUN = re.compile(rb"[^\xff]{1,8}")
 _BYTE_VALUES = np.uint64(256) ** np.arange(_KEY, dtype=np.uint64)
 
 
@@ -57,21 +59,15 @@ class Corpus:
         return bytes([_BETWEEN]).join(self.melodies)
 
     @cached_property
-    def _spellings(self) -> dict[Word, NDArray[np.uint8]]:
-        return {}
-
-    @cached_property
     def _words(self) -> dict[tuple[int, Word], NDArray[np.uint8]]:
         return {}
 
     def _spelled(self, alphabet: Word) -> NDArray[np.uint8]:
         """The melodies in every octave, as places in another alphabet, with breaks between."""
-        if alphabet not in self._spellings:
-            text = self._text + bytes([_BETWEEN])
-            moved = b"".join(map(text.translate, _octave_maps(self.alphabet, alphabet)))
-            notes = np.frombuffer(moved, np.uint8)
-            self._spellings[alphabet] = notes[(notes != _FOREIGN) | (np.roll(notes, 1) != _FOREIGN)]
-        return self._spellings[alphabet]
+        text = self._text + bytes([_BETWEEN])
+        moved = b"".join(map(text.translate, _octave_maps(self.alphabet, alphabet)))
+        notes = np.frombuffer(moved, np.uint8)
+        return small_ints(notes[(notes != _FOREIGN) | (np.roll(notes, 1) != _FOREIGN)])
 
     def words(self, length: int, alphabet: Word) -> NDArray[np.uint8]:
         """Every passage of this length that an alphabet can spell: a row of its places each."""
@@ -84,11 +80,22 @@ class Corpus:
 
     def fillings(self, known: Ints, alphabet: Word) -> NDArray[np.uint8]:
         """What the melodies have in the gaps of a passage: `known` has places, and -1 for a gap."""
-        notes, (first, *others) = self._spelled(alphabet), np.flatnonzero(known >= 0)
-        starts = np.flatnonzero(notes[first:][: max(len(notes) - len(known), 0)] == known[first])
-        for offset in others:
-            starts = starts[notes[starts + offset] == known[offset]]
-        rows = notes[starts[:, None] + np.flatnonzero(known < 0)]
+        pattern = np.where(known < 0, _BETWEEN, known).astype(np.uint8).tobytes()
+        # Only the places of the longest run that is known are tried.
+        run = max(_KNOWN_RUN.finditer(pattern), key=lambda match: len(match[0]))
+        given, gaps = np.flatnonzero(known >= 0), np.flatnonzero(known < 0)
+        (keys, places), text = self._index, np.frombuffer(self._text, np.uint8)
+        fixed, found = pattern.replace(bytes([_BETWEEN]), b""), []
+        for there, back in _there_and_back(alphabet, self.alphabet):
+            if _FOREIGN in (wanted := fixed.translate(there)):
+                continue
+            first, last = (_keys(run[0].translate(there), padding)[0] for padding in (0, 255))
+            holding = slice(keys.searchsorted(first), keys.searchsorted(last, "right"))
+            starts = places[holding] - run.start()
+            starts = starts[(starts >= 0) & (starts + len(known) <= len(text))]
+            fits = (text[starts[:, None] + given] == np.frombuffer(wanted, np.uint8)).all(axis=1)
+            found.append(text[starts[fits, None] + gaps].tobytes().translate(back))
+        rows = np.frombuffer(b"".join(found), np.uint8).reshape(-1, len(gaps))
         return small_ints(rows[(rows != _FOREIGN).all(axis=1)])
 
     @cached_property
@@ -181,6 +188,17 @@ def _octave_maps(source: Word, target: Word) -> list[bytes]:
         )
         maps.append(bytes([places.get(s, _FOREIGN) for s in moved]).ljust(256, bytes([_FOREIGN])))
     return maps
+
+
+@lru_cache(maxsize=256)
+def _there_and_back(source: Word, target: Word) -> list[tuple[bytes, bytes]]:
+    """Each of `_octave_maps`, with the one that undoes it."""
+
+    def undoing(there: bytes) -> bytes:
+        sources = {place: old for old, place in enumerate(there) if place != _FOREIGN}
+        return bytes(sources.get(place, _FOREIGN) for place in range(256))
+
+    return [(there, undoing(there)) for there in _octave_maps(source, target)]
 
 
 def _keys(notes: bytes, padding: int) -> NDArray[np.uint64]:
