@@ -30,6 +30,7 @@ COMMANDS = {
     "generate --start": "generate --style style.json --start opening.abc --form A --bars BARS",
     "generate --redo": "generate --style style.json --from tune.abc --redo 1-2 --count 4",
     "generate --vary": "generate --style style.json --from tune.abc --vary 0.3",
+    "generate --vary, built-in style": "generate --from piece.json --vary 0.3 --count 4",
     "generate --chords": "generate --style style.json --template tune.toml --chords G|D",
     "generate --surprise": "generate --style style.json --template tune.toml --surprise 9>=8",
     "generate --count 10": "generate FORM --count 10",

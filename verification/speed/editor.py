@@ -1,99 +1,158 @@
-"""Each action of the editor, from the click to the drawn page, in Chromium.
+"""Each action of the editor at three sizes, from the gesture to the drawn page, in Chromium.
 
-python -m verification.speed.editor
+    python -m verification.speed.editor [ROUNDS]
+
+Each round starts a new editor, so nothing is engraved already. The tunes are O'Neill's, which no
+speed was tuned on. It fails if the editor has an action that is not timed here.
 """
 
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
-
 import bagana
-from verification.real_tunes import collection, split
-from verification.speed.processes import BAGANA, IMPORT_NUMBA, median_seconds
+from bagana.editor.downloads import FORMATS
+from bagana.editor.session import ACTIONS
+from verification.real_tunes import collection
+from verification.speed.editor_page import editor
+from verification.speed.processes import IMPORT_NUMBA, median_seconds
 
-RUNS, TARGET = 7, 2
-ALTERNATIVES = "Four alternatives for four bars"
-# Clicks, and gives the seconds until the frame after the answer has been drawn.
-TIMED_CLICK = """selector => new Promise(resolve => {
-  const start = performance.now();
-  new MutationObserver((_, observer) => {
-    if (document.body.hasAttribute("aria-busy")) return;
-    observer.disconnect();
-    requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
-  }).observe(document.body, { attributeFilter: ["aria-busy"] });
-  document.querySelector(selector).click();
-})"""
+# Bars in the open tune; tunes in the set; and tunes in a tunebook or a corpus.
+SIZES = {"small": (8, 3, 10), "usual": (32, 20, 100), "ten times": (320, 200, 1000)}
+ALTERNATIVES, TARGET = "Four alternatives for four bars", 2
 
 
-def one_round(page):
-    """Each action once, on a new tune, so that nothing is engraved already."""
-    seconds = {}
+def composing(tab, bars):
+    tab.page.click("#options summary")
+    tab.page.fill("#new-form", "ABCDEFGH"[: -(-bars // 40)])
+    tab.page.fill("#new-bars", str(min(bars, 40)))
+    yield "Four new tunes", tab.click("#compose-wished")
+    yield "Take a tune", tab.click("#take-0")
 
-    def time(what, selector):
-        seconds[what] = page.evaluate(TIMED_CLICK, selector)
-        if page.is_visible("#message.problem"):
-            raise RuntimeError(f"{what}: {page.inner_text('#message')}")
 
-    def press(*keys):
-        page.focus("#score")
-        for key in keys:
-            page.keyboard.press(key)
-
-    time("Four new tunes", "#new-button")
-    time("Take a tune", "#take-0")
-    press(*["PageDown"] * 5, *["Shift+ArrowRight"] * 3)
-    time(ALTERNATIVES, "#suggest")
-    if (shown := page.locator(".idea .score").count()) != 4:
+def reworking(tab, label=""):
+    tab.press(*["PageDown"] * 3, *["Shift+ArrowRight"] * 3)
+    yield ALTERNATIVES + label, tab.click("#suggest")
+    if (shown := tab.page.locator(".idea .score").count()) != 4:
         raise RuntimeError(f"There are {shown} alternatives.")
-    time("Take an alternative", "#take-0")
-    press("ArrowRight")
-    time("Change a note", "#up" if page.inner_text("#note-name") != "4" else "#down")
-    time("Lock a note", "#lock")
-    time("Undo", "#undo")
-    time("Find chords", "#find-chords")
-    time("Show surprises", "#surprise")
-    page.evaluate(TIMED_CLICK, "#surprise")
-    time("Four variations", "#vary")
-    return seconds
+    yield "Four more" + label, tab.click("#more")
+    yield "Take an alternative" + label, tab.click("#take-0")
+    tab.press("Escape")
+    yield "Four variations" + label, tab.click("#vary")
+    yield "Back to the tune" + label, tab.click("#dismiss")
 
 
-def medians(browser, style, folder):
-    command = [BAGANA, "edit", "--no-browser", "--style", style]
-    env = os.environ | {"BAGANA_DATA": tempfile.mkdtemp(dir=folder)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server:
-        try:
-            page = browser.new_page()
-            page.goto(server.stdout.readline().strip())
-            page.wait_for_selector("#take-0", timeout=0)
-            page.wait_for_selector("#work", state="hidden", timeout=0)
-            rounds = [one_round(page) for _ in range(RUNS)]
-            page.close()
-        finally:
-            server.terminate()
-    return {what: median(each[what] for each in rounds) for what in rounds[0]}
+def changing(tab):
+    yield "Select a note", tab.press("ArrowRight")
+    yield "Change a note", tab.press("ArrowUp")
+    yield "Split a note", tab.click("#split")
+    tab.press("ArrowDown")
+    yield "Join two notes", tab.click("#join")
+    yield "Lock a note", tab.click("#lock")
+    tab.click("#undo")
+    yield "Undo", tab.click("#undo")
+    yield "Redo", tab.click("#redo")
+    yield "Change the title", tab.type("#title", "Renamed")
+    yield "Change the key", tab.click("#octave-up")
+    yield "Change the tempo", tab.type("#tempo", "201")
+    yield "Change the sound", tab.choose("#sound", "flute")
+    yield "Find chords", tab.click("#find-chords")
+    yield "Show surprises", tab.click("#surprise")
+    tab.click("#surprise")
+    tab.press("Escape")
+    yield "Play", tab.press(" ")
+    tab.press(" ")
+    for ending in FORMATS:
+        yield f"Download the tune as {ending}", tab.download("tune", ending)
+    yield "Make a copy", tab.click("#copy")
+    yield "Delete a draft", tab.click("#remove-2")
 
 
-def main():
+def collecting(tab, files):
+    tab.send("#open-files", files / "set.abc")
+    yield "Add all to the set", tab.click("#keep-all")
+    yield "Open a tune of the set", tab.click("#show-3")
+    yield "Reorder the set", tab.click("#move-3")
+    yield "Take a tune out of the set", tab.click("#keep")
+    tab.click("#keep")
+    tab.press("ArrowRight", "ArrowUp")
+    yield "Back to the original", tab.click("#revert")
+    for ending in FORMATS:
+        yield f"Download the set as {ending}", tab.download("set", ending)
+    yield "Print the set", tab.print_set()
+    yield "Open a tunebook", tab.send("#open-files", files / "book.abc")
+    yield "Turn its page", tab.click("#later")
+
+
+def learning(tab, files):
+    tab.page.click("#style-button")
+    yield "Learn a style from files", tab.send("#learn-files", *sorted(files.glob("tunes/*")))
+    yield "Download the style", tab.click("#download-style")
+    yield "Remove it", tab.click("#forget-style")
+    yield "Open a style file", tab.send("#style-files", *files.glob("other*.json"))
+    yield "Choose a style", tab.click("#style-1")
+    tab.page.click("#use-style")
+
+
+def fingering(tab, files):
+    tab.send("#open-files", files / "song.abc")
+    yield "Change the tuning", tab.choose("#tuning", "anchihoye")
+    yield from reworking(tab, ", built-in style")
+    yield "Four new tunes, built-in style", tab.click("#new-button")
+
+
+def prepare(files, tunes, kept, bars):
+    (files / "tunes").mkdir(parents=True)
+    for number, tune in enumerate(tunes):
+        bagana.write(tune, files / f"tunes/{number}.abc")
+    bagana.write(tunes, files / "book.abc")
+    bagana.write(tunes[:kept], files / "set.abc")
+    bagana.write(bagana.sample(pattern="A", lengths=f"A={4 * bars}", seed=0), files / "song.abc")
+    for name in ("style", "other"):
+        bagana.write(bagana.train(tunes, name=name), files / f"{name}.json")
+
+
+def one_round(files, bars):
+    with editor("--style", files / "style.json") as (tab, start):
+        steps = chain(composing(tab, bars), reworking(tab), changing(tab), collecting(tab, files))
+        costs = {"Start, until four tunes are shown": start}
+        for action, cost in chain(steps, learning(tab, files), fingering(tab, files)):
+            costs[action] = cost
+            if cost.problem:
+                raise RuntimeError(f"{action}: {cost.problem}")
+        if untimed := ACTIONS.keys() - tab.actions:
+            raise RuntimeError(f"Not timed: {', '.join(untimed)}.")
+    return costs
+
+
+def main(rounds=3):
     (unit,) = median_seconds(IMPORT_NUMBA)
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        reels = Path(folder, "reels.json")
-        bagana.write(bagana.train(split(collection("reels"), seed=0)[0]), reels)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        columns = [medians(browser, style, folder) for style in (reels, "bagana")]
-    print(f"import numba: {unit:.3f} s. Medians of {RUNS}, and their multiples of that:\n")
-    print("| Action | Reels | The built-in style |\n|---|---|---|")
-    for what in columns[0]:
-        cells = (f"{column[what]:.3f} s, {column[what] / unit:.2f}x" for column in columns)
-        print(f"| {what} | {' | '.join(cells)} |")
-    print(f"\nTarget: {ALTERNATIVES.lower()} in at most {TARGET}x.")
-    return any(column[ALTERNATIVES] > TARGET * unit for column in columns)
+    tunes, columns = collection("oneills"), {}
+    with tempfile.TemporaryDirectory() as folder:
+        for size, (bars, kept, count) in SIZES.items():
+            prepare(Path(folder, size), tunes[:count], kept, bars)
+            columns[size] = [one_round(Path(folder, size), bars) for _ in range(int(rounds))]
+
+    def seconds(size, action):
+        return median(costs[action].seconds for costs in columns[size])
+
+    def cell(size, action):
+        peak = max(costs[action].megabytes for costs in columns[size])
+        return f"{seconds(size, action):.2f} s, {peak:.0f} MB"
+
+    print(f"| Action | {' | '.join(SIZES)} |\n|---|---|---|---|")
+    for action in columns["usual"][0]:
+        print(f"| {action} | {' | '.join(cell(size, action) for size in SIZES)} |")
+    peaks = (
+        max(c.page_megabytes for r in column for c in r.values()) for column in columns.values()
+    )
+    print(f"| The page's own peak | {' | '.join(f'{peak:.0f} MB' for peak in peaks)} |")
+    ratio = seconds("usual", ALTERNATIVES) / unit
+    print(f"\n{ALTERNATIVES}: {ratio:.2f}x import numba ({unit:.2f} s). Target: {TARGET}x.")
+    return ratio > TARGET
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

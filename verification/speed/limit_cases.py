@@ -1,21 +1,16 @@
-"""Each stated limit under a 2 GB cap: at it the job runs, and just past it the refusal is quick.
+"""For each limit, the commands that have so much of what it limits. The music is synthetic."""
 
-python -m verification.speed.limits [WORD]     only the limits whose name holds WORD
-"""
-
-import contextlib
 import random
 import sys
-import tempfile
 import zipfile
+from itertools import accumulate
 from pathlib import Path
+
+import mido
 
 import bagana
 from bagana.core import limits
-from verification.speed.processes import BAGANA, run
 
-CAP = 2 * 1024**3
-QUICK_SECONDS = 5
 _NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
 
 
@@ -79,6 +74,82 @@ def abc(body):
     return ["inspect", written("t.abc", f"X:1\nL:1/4\nK:C\n{body}\n")]
 
 
+def tunebook(notes, each=128, passes=1, name="book.abc", seed=0):
+    """Random walks in eighth notes, which have so many written notes in all."""
+    rng, scale = random.Random(seed), "CDEFGABcdefgab"
+
+    def tune(number, length):
+        steps = accumulate(rng.choices((-2, -1, -1, 0, 1, 1, 2), k=length))
+        letters = "".join(scale[abs(step % 26 - 13)] for step in steps)
+        bars = "|".join(letters[start : start + 8] for start in range(0, length, 8))
+        colons = ":" * (passes - 1)
+        return (
+            f"X:{number}\nT:Walk {number}\nM:4/4\nL:1/8\nQ:1/4=120\nK:C\n|{colons}{bars}{colons}|\n"
+        )
+
+    lengths = [each] * (notes // each - 1) + [each + notes % each]
+    return written(name, "\n".join(tune(*pair) for pair in enumerate(lengths, 1)))
+
+
+def midi(size):
+    """Eight tracks of 40,000 notes, and a text that makes up the size."""
+    file = mido.MidiFile()
+    for channel in range(8):
+        track = file.add_track()
+        for i in range(80_000):
+            note, velocity = 80 - 5 * channel + i // 2 % 5, 64 * (1 - i % 2)
+            track.append(
+                mido.Message(
+                    "note_on", channel=channel, note=note, velocity=velocity, time=i % 2 * 120
+                )
+            )
+    padding = file.add_track()
+    for _ in range(2):
+        file.save("t.mid")
+        if missing := size - Path("t.mid").stat().st_size:
+            padding.append(mido.MetaMessage("text", text=" " * (missing - 6)))
+    return "t.mid"
+
+
+def kern(columns):
+    rows = ["**kern", "*M4/4", *["4c", "4d", "4e", "4f", "="] * 1000, "*-"]
+    return written("t.krn", "".join("\t".join([row] * columns) + "\n" for row in rows))
+
+
+def staves(count):
+    placed = _NOTE.replace("</note>", "<voice>{0}</voice><staff>{0}</staff></note>")
+    backup = "<backup><duration>1</duration></backup>"
+    return written("s.musicxml", score_xml(backup.join(map(placed.format, range(1, count + 1)))))
+
+
+def elements(count):
+    own = score_xml().count("<") - score_xml().count("</")
+    notes = _NOTE * 49_000
+    return written("s.musicxml", score_xml(notes + "<print/>" * (count - own - 5 * 49_000)))
+
+
+def table(lines):
+    rng = random.Random(0)
+    rows = (f"{line // 100},{rng.choice('12345')}\n" for line in range(lines - 1))
+    return written("t.csv", "title,finger\n" + "".join(rows))
+
+
+def rests(bars):
+    music = "Z100|C4|" * (bars // 101) + "C4|" * (bars % 101)
+    return written("t.abc", f"X:1\nM:4/4\nL:1/4\nK:C\n{music}\n")
+
+
+def rewrite(source, target):
+    return ["score", source, "--sound", "harp", "-o", target]
+
+
+def own_rule(cells):
+    """A program whose rule takes nine fingers, or ten if nine make too few combinations."""
+    notes = ", ".join(f"n{i}" for i in range(9 + (cells > limits.RULE_CELLS.most)))
+    call = f"bagana.generate(rules=[lambda {notes}: n0 != n8], objective='XE')"
+    return [sys.executable, "-c", f"import bagana; {call}"]
+
+
 CASES = {
     limits.FREE_NOTES: lambda n: [["generate", *form("||: A :||", f"A={n}"), "-o", "p.mid"]],
     limits.WRITTEN_NOTES: lambda n: [["generate", *form("A A A A B", f"A=10000,B={n - 40000}")]],
@@ -119,32 +190,29 @@ CASES = {
     limits.VOICES: lambda n: [abc("\n".join(f"V:{i}\nCDEF|" for i in range(n)))],
     limits.FILE_BYTES: lambda n: [["inspect", written("s.musicxml", padded(n))]],
     limits.UNPACKED_BYTES: lambda n: [["inspect", archive(n)]],
+    limits.RULE_CELLS: lambda n: [own_rule(n)],
+    limits.SEARCHED_WORD_NOTES: lambda n: [
+        ["train", "music21:ryansMammoth", "--unword-lengths", n, "-o", "s.json"]
+    ],
+    limits.CORPUS_WRITTEN: lambda n: [["train", tunebook(n), "-o", "s.json"]],
+    limits.CORPUS_PLAYED: lambda n: [["train", tunebook(-(-n // 4), passes=4), "-o", "s.json"]],
+    limits.MIDI_BYTES: lambda n: [["inspect", midi(n)]],
+    limits.TUNE_CHARACTERS: lambda n: [abc(("CDEF|" * 12_000 + "%").ljust(n - 12, "-"))],
+    limits.COLUMNS: lambda n: [["inspect", kern(n)]],
+    limits.STAVES: lambda n: [["inspect", staves(n)]],
+    limits.RETURNS: lambda n: [abc("CDEF!D.C.!||" * n)],
+    limits.TEXT_LINES: lambda n: [["inspect", table(n)]],
+    limits.FILE_TUNES: lambda n: [["inspect", tunebook(128 * n)]],
+    limits.MARKS: lambda n: [abc("C2D2||" * n)],
+    limits.XML_ELEMENTS: lambda n: [["inspect", elements(n)]],
+    limits.PLAYED_BARS: lambda n: [rewrite(rests(n), "p.musicxml")],
+    limits.DIVISIONS: lambda n: [
+        ["score", "4:1/128 2:1/15625 4:1" + " 2:1/3" * (n > 2_000_000), "-o", "p.musicxml"]
+    ],
+    limits.WAV_SECONDS: lambda n: [rewrite(tunebook(4 * n, 4 * n), "p.wav")],
+    limits.ENGRAVED_NOTES: lambda n: [rewrite(tunebook(n, n), "p.svg")],
+    limits.PAGE_NOTES: lambda n: [rewrite(tunebook(n), "p.html")],
+    limits.PAGE_PLAYED: lambda n: [
+        ["sample", *form("||: A :||x1000", "A=100"), "--count", -(-n // 100_000), "-o", "p.html"]
+    ],
 }
-
-
-def main(word=""):
-    failed = False
-    print("| Limit | At it | Past it |\n|---|---|---|")
-    for limit, commands in CASES.items():
-        if word not in limit.what:
-            continue
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            past = run([BAGANA, *commands(limit.most + 1)[0]], CAP)
-            at = [run([BAGANA, *command], CAP) for command in commands(limit.most)]
-        is_refused = (
-            past.status == 1 and "the limit is" in past.errors and past.seconds < QUICK_SECONDS
-        )
-        seconds, megabytes = max(r.seconds for r in at), max(r.megabytes for r in at)
-        print(
-            f"| {limit.most:,} {limit.what} | {seconds:.1f} s, {megabytes:.0f} MB "
-            f"| refused in {past.seconds:.1f} s |",
-            flush=True,
-        )
-        for bad in (*(r for r in at if r.status), *[past] * (not is_refused)):
-            failed = True
-            print(f"FAILED with status {bad.status}: {bad.errors[-500:]}")
-    return failed
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
