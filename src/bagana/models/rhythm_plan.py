@@ -48,6 +48,15 @@ def _state(canvas: Canvas, tick: int, now: int) -> Any:
     return NO_ONSET if tick <= now and canvas.states[tick] == OPEN else canvas.states[tick]
 
 
+@jitable
+def _reach(canvas: Canvas, tick: int, most: int) -> int:
+    """The ticks to the next settled onset, or `most` if that is nearer."""
+    reach = 1
+    while reach < most and _state(canvas, tick + reach, tick) < ONSET:
+        reach += 1
+    return reach
+
+
 @inlined
 def _is_writable(place: int, gap: int, pulse: int) -> bool:
     """Whether a gap keeps triplets in whole groups."""
@@ -81,19 +90,19 @@ def _arrive(canvas: Canvas, onsets: Onsets, i: int, tick: int, given: Any) -> No
 def _gap(canvas: Canvas, real: Ints, weights: Weights, die: float, laid: Laid, i: int) -> int:
     """The ticks from note i to the next."""
     now, options = laid.onsets.moments[i], laid.options[2 * i]
-    tick, reach, is_choice = now["onset"], 1, False
-    while _state(canvas, tick + reach, tick) < ONSET:
-        reach += 1
+    # The next settled onset may be a whole part away, so it is sought no farther than need be.
+    tick, is_choice = now["onset"], False
+    reach = _reach(canvas, tick, GAP_TICKS[-1] + 1)
     for k, each in enumerate(GAP_TICKS):
         is_open = each < reach and _state(canvas, tick + each, tick) == OPEN
         options[k]["reach"] = (
             _OPEN_TICK if is_open else _SETTLED_ONSET if each == reach else _BARRED
         )
         is_choice |= is_open
-    options[OTHER_GAP]["reach"], gap = _BARRED, reach
+    options[OTHER_GAP]["reach"], gap = _BARRED, len(canvas.states)
     if len(real):
         gap = 1
-        while gap < reach and real[tick + gap] < ONSET:
+        while tick + gap < len(real) and real[tick + gap] < ONSET:
             gap += 1
     elif is_choice:
         odds = _odds(weights, laid, 2 * i)
@@ -103,7 +112,8 @@ def _gap(canvas: Canvas, real: Ints, weights: Weights, die: float, laid: Laid, i
         # If no listed gap will do, the note lasts until the settled onset.
         odds[OTHER_GAP] = 1e-300
         k = pick(odds, die, _TAIL)
-        gap = reach if k == OTHER_GAP else GAP_TICKS[k]
+        gap = gap if k == OTHER_GAP else GAP_TICKS[k]
+    gap = _reach(canvas, tick, gap)
     laid.chosen[2 * i] = _code(gap) if is_choice and _code(gap) < OTHER_GAP else NONE
     return gap
 
