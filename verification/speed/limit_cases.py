@@ -7,9 +7,12 @@ from itertools import accumulate
 from pathlib import Path
 
 import mido
+import numpy as np
+from attrs import evolve
 
 import bagana
 from bagana.core import limits
+from bagana.core.model import Memories, Table
 
 _NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
 
@@ -53,6 +56,22 @@ def learned():
     if not Path("s.json").exists():
         bagana.write(bagana.train(bagana.sample(pattern="A", lengths="A=64", count=30)), "s.json")
     return ["--style", "s.json"]
+
+
+def crowded(contexts):
+    """A style with all the weights that it may have, and so many contexts in those of pitch."""
+
+    def table(*names):
+        cells = np.arange(limits.MODEL_CONTEXTS.most - 1)
+        return Table(names, cells, cells % 7 / 8 + 0.5)
+
+    pitch = [table("degree", "this half bar", "last half bar", "this bar", "opening")]
+    pitch += [Table(("degree",), [0], [1])] * (contexts - 128**3 * 2)
+    gaps = (table("gap", "last gap", "gap before last", "third gap back", "upbeat", "restating"),)
+    style = bagana.load_style(learned()[1])
+    model = evolve(style.model, pitch=Memories(*[pitch] * 4), rhythm=Memories(*[gaps] * 4))
+    bagana.write(evolve(style, model=evolve(model, rests=gaps)), "full.json")
+    return ["--style", "full.json"]
 
 
 def rows(notes, each=100):
@@ -171,6 +190,10 @@ CASES = {
             "--tune",
             "1",
         ],
+    ],
+    limits.MODEL_CONTEXTS: lambda n: [
+        ["generate", *crowded(n)],
+        ["predict", rows(100), "--style", "full.json"],
     ],
     limits.WORD_NOTES: lambda n: [["generate", *form("A", "A=500"), "--forbid", "4 " * n]],
     limits.GENERATED_PIECES: lambda n: [
