@@ -73,6 +73,11 @@ def test_a_long_forbidden_word_is_kept_out_exactly():
     assert p_value(result.pieces, chances(style, lengths, played, written, pins)) < 1e-9
 
 
+def test_a_long_cycle_is_still_drawn_exactly():
+    result = bagana.sample(pattern="||: A :||", lengths="A=5000", seed=1)
+    assert (dict(result.piece.origin.settings)["method"], result.notices) == ("exact", ())
+
+
 def test_gibbs_draws_have_it_too_and_say_so(monkeypatch):
     monkeypatch.setattr("bagana.search.vns.whole_ordering", lambda *_: None)
     pattern, lengths, played, written, pins = FORMS[1]

@@ -170,7 +170,10 @@ def own_rule(cells):
 
 
 CASES = {
-    limits.FREE_NOTES: lambda n: [["generate", *form("||: A :||", f"A={n}"), "-o", "p.mid"]],
+    limits.FREE_NOTES: lambda n: [
+        ["generate", *form("||: A :||", f"A={n}"), "-o", "p.mid"],
+        ["sample", *form("||: A :||", f"A={n}"), "--count", 100],
+    ],
     limits.WRITTEN_NOTES: lambda n: [["generate", *form("A A A A B", f"A=10000,B={n - 40000}")]],
     limits.PLAYED_NOTES: lambda n: [
         ["generate", *form("||: A :||x999 B", f"A=200,B={n - 199_800}"), "-o", "p.mid"]

@@ -22,8 +22,9 @@ from bagana.search.ordering import whole_ordering
 STEP = 10_000
 # The work spent on cheap rounds, before an elimination of the whole piece is tried.
 _WARM_UP = 2_500
-# The most numbers that elimination may hold: 128 MB.
-_MOST_NUMBERS = 2**24
+# The most numbers that elimination may hold: 128 MB, or 32 kB a note for the whole of a long piece,
+# which is what five fingers and their unwords need in a segment that is joined at both ends.
+_MOST_NUMBERS, _NUMBERS_A_NOTE = 2**24, 2**12
 
 
 class VnsState(NamedTuple):
@@ -128,7 +129,8 @@ class Vns:
         terms = self.problem.base if ignores_faults else costed_terms(self.problem)
         terms = terms if minimises else (*self.problem.prior, *terms)
         size = self.problem.symbol_count
-        ordering = whole_ordering(self.problem, terms, _MOST_NUMBERS // (size + 1))
+        room = max(_MOST_NUMBERS, _NUMBERS_A_NOTE * self.problem.free_count)
+        ordering = whole_ordering(self.problem, terms, room // (size + 1))
         if ordering is None:
             return None
         mode = Mode(minimises, ordering.width, ignores_faults)
