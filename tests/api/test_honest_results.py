@@ -113,3 +113,14 @@ def test_a_full_disk_gets_one_message():
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1
     assert done.stderr == "Error: The output cannot be written: No space left on device.\n"
+
+
+@posix
+def test_files_are_written_though_no_one_reads_what_is_printed(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "bagana", "score", "4 2 4 5", "-o", tmp_path / "song.abc"]
+    with os.fdopen(writer, "w") as pipe:
+        done = subprocess.run(command, stdout=pipe, stderr=pipe)
+    assert done.returncode == 0
+    assert bagana.read(tmp_path / "song.abc").tunes[0].notes == (4, 2, 4, 5)

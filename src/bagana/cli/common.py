@@ -1,9 +1,11 @@
 """Printing, progress and writing, as every command does them."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
+from typing import TextIO
 
 from bagana.api.files import Writable, json_of, write
 from bagana.cli.options import Output
@@ -16,11 +18,25 @@ from bagana.models.trained import Training
 _NOTICES_SHOWN = 12
 
 
+def silence(stream: TextIO) -> None:
+    """Drop what is left to write. Python would otherwise try once more as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _print(stream: TextIO, texts: Iterable[str]) -> None:
+    """A reader that has seen enough, such as `head`, must not cost the user the files."""
+    try:
+        stream.writelines(texts)
+        stream.flush()
+    except BrokenPipeError:
+        silence(stream)
+
+
 def say(text: str) -> None:
     """Lines for the user on standard error, with any control characters taken out."""
     for line in text.split("\n"):
         indent = " " * (len(line) - len(line.lstrip(" ")))
-        print(indent + one_line(line), file=sys.stderr)
+        _print(sys.stderr, [f"{indent}{one_line(line)}\n"])
 
 
 def tell(notices: Iterable[Notice], label: str = "Note") -> None:
@@ -34,11 +50,7 @@ def tell(notices: Iterable[Notice], label: str = "Note") -> None:
 
 def show(result: Writable, lines: Iterable[str], output: Output) -> None:
     """The result on standard output, as JSON or as lines. It comes first: a write may fail."""
-    if output.json:
-        sys.stdout.writelines(json_of(result))
-    else:
-        sys.stdout.writelines(f"{line}\n" for line in lines)
-    sys.stdout.flush()
+    _print(sys.stdout, json_of(result) if output.json else (f"{line}\n" for line in lines))
 
 
 def conclude(result: Training | Predictions, lines: Iterable[str], output: Output) -> None:

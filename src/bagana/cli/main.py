@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import signal
 import sys
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 from bagana.briefing.declaring import Keyword, keywords
 from bagana.briefing.options import GenerateOptions
 from bagana.cli import compare, compose, edit, inspect, predict, train
-from bagana.cli.common import say
+from bagana.cli.common import say, silence
 from bagana.core.errors import BaganaError
 from bagana.core.version import VERSION
 
@@ -71,8 +70,7 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         say(f"Error: {error.filename or 'The output cannot be written'}: {error.strerror}.")
-        # Python would try to write what is left once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
         sys.exit(1)
     except MemoryError:
         say("Error: Out of memory. Try a shorter form, fewer pieces or fewer tunes.")
