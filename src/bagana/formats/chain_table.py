@@ -1,7 +1,6 @@
 """One mode's chain, with its E and rare words, as the style file and its companion hold it."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,8 +19,6 @@ OPTIONAL = ("key", "unwords", "antipatterns", "counts")
 # A row typed from a printed table is this close to 1; one further off has a mistake in it.
 _ROUNDING = 0.02
 _T = TypeVar("_T")
-# The rare words name a few degrees thousands of times.
-_degree_named = lru_cache(maxsize=512)(Degree.named)
 
 
 def chain_to_table(chain: Style) -> dict[str, object]:
@@ -80,7 +77,7 @@ def _word_table(word: RareWord) -> dict[str, object]:
 def _symbol(entry: Entry, key: Key | None) -> Symbol:
     text = str(entry.whole()) if isinstance(entry.value, int) else entry.text()
     if key:
-        return _degree_named(text) or entry.refuse('a scale degree, such as "1", "4#" or "5-"')
+        return Degree.named(text) or entry.refuse('a scale degree, such as "1", "4#" or "5-"')
     if not text.strip() or not text.isprintable():
         entry.refuse("a finger's number or a symbol's name")
     return plain_symbol(text)

@@ -106,6 +106,7 @@ class Degree:
     alter: int = 0
 
     @classmethod
+    @lru_cache(maxsize=512)  # A style file names a few degrees thousands of times.
     def named(cls, text: str) -> Self | None:
         """Read a degree as `str` writes it. None for anything else."""
         match = _DEGREE.fullmatch(text.strip().translate(_PLAIN_SIGNS))
