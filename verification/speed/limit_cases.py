@@ -4,6 +4,7 @@ import random
 import sys
 import zipfile
 from itertools import accumulate
+from math import prod
 from pathlib import Path
 
 import mido
@@ -13,6 +14,7 @@ from attrs import evolve
 import bagana
 from bagana.core import limits
 from bagana.core.model import Memories, Table
+from bagana.core.viewpoints import PITCH
 
 _NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
 
@@ -66,7 +68,7 @@ def crowded(contexts):
         return Table(names, cells, cells % 7 / 8 + 0.5)
 
     pitch = [table("degree", "this half bar", "last half bar", "this bar", "opening")]
-    pitch += [Table(("degree",), [0], [1])] * (contexts - 128**3 * 2)
+    pitch += [Table(("degree",), [0], [1])] * (contexts - prod(PITCH.shape(pitch[0].names)[:-1]))
     gaps = (table("gap", "last gap", "gap before last", "third gap back", "upbeat", "restating"),)
     style = bagana.load_style(learned()[1])
     model = evolve(style.model, pitch=Memories(*[pitch] * 4), rhythm=Memories(*[gaps] * 4))
