@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import music21
+import numpy as np
 import pytest
 
 import bagana
@@ -119,6 +120,18 @@ def test_a_variation_changes_about_that_share_and_keeps_the_repeats(style, tune,
     assert differing / len(tune.notes) == pytest.approx(share, abs=0.03)
     new = bars(piece, folder)
     assert (piece.tune.rhythm, new[1], piece.pitches[-1]) == (tune.rhythm, new[5], tune.pitches[-1])
+
+
+def test_faults_in_a_draw_are_mended_where_they_are(style, monkeypatch):
+    asked = {"style": style, "pattern": "A", "lengths": "A=120", "max_copy": "off", "seed": 1}
+    notes = list(bagana.generate(**asked).piece.notes)
+    word = style.unwords[0].notes
+    notes[40:76] = word * (36 // len(word))
+    spoilt = np.array([style.places[note] for note in notes])
+    monkeypatch.setattr("bagana.compose.notes.draw_notes", lambda *_, **__: spoilt)
+    piece = bagana.generate(**asked).piece
+    assert piece.metrics.unwords == 0
+    assert (piece.notes[:35], piece.notes[81:]) == (tuple(notes[:35]), tuple(notes[81:]))
 
 
 def test_redone_bars_of_a_long_song_are_drawn_as_the_chain_has_them():

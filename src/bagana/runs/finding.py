@@ -1,9 +1,11 @@
 """Finds one piece for one problem: by search, or as a model draws it."""
 
 from functools import partial
+from itertools import chain
 from threading import Event
 from typing import TYPE_CHECKING
 
+import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.arrays import Ints
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 Seed = tuple[int, ...]
 _DRAWS_WITHIN_BOUNDS = 6
+_BESIDE = np.arange(-3, 4)
 
 
 class SearchFailedError(InputError):
@@ -75,10 +78,15 @@ class Finder:
             if self.cancel.is_set() or not _missed_bounds(spec, problem, found.values):
                 break
         misses_target = self.target is not None and found.cost[-1] > self.target
+        if found.cost[0] or misses_target:
+            return self._searched(spec, problem, seed, found.values)
         # The search knows nothing of the bounds, and those matter more than a fault.
         is_mended = spec.drawing is Drawing.LEARNED and not spec.constraints.bounds
-        if found.cost[0] or misses_target or (is_mended and _has_open_fault(problem, found.values)):
-            return self._searched(spec, problem, seed, found.values)
+        if is_mended and len(notes := _near_faults(problem, found.values)):
+            # It knows nothing of the model either, so the notes elsewhere stay as they were drawn.
+            near = problem.open_only_at(notes, found.values)
+            found = self._searched(spec, evolve(near, faults=near.open_faults), seed, found.values)
+            return evolve(found, cost=problem.cost(found.values))
         return found
 
     def _searched(
@@ -114,6 +122,10 @@ def _missed_bounds(spec: Specification, problem: Problem, values: Ints) -> list[
     return list(bound_breaks(spec, Piece(spec, written_notes(spec, problem, values)).tune))
 
 
-def _has_open_fault(problem: Problem, values: Ints) -> bool:
-    symbols = problem.symbols(values)
-    return any(term.value(symbols) for level in problem.open_faults for term in level)
+def _near_faults(problem: Problem, values: Ints) -> Ints:
+    """The free notes in or beside a fault that could be mended."""
+    symbols, is_near = problem.symbols(values), np.zeros(problem.free_count, np.bool_)
+    for term in chain.from_iterable(problem.open_faults):
+        notes = problem.slot_notes[term.windows[term.weights * term.hits(symbols) > 0]]
+        is_near[np.add.outer(notes, _BESIDE).clip(0, problem.free_count - 1)] = True
+    return np.flatnonzero(is_near)

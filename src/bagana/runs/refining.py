@@ -40,12 +40,10 @@ def refined(
             break
         start = random.integers(len(notes))
         stretch = notes[start : start + random.integers(1, _LONGEST_STRETCH + 1)]
-        allowed = np.eye(problem.symbol_count, dtype=np.bool_)[values]
-        allowed[stretch] = True
-        changed = random.choice(stretch)
-        allowed[changed, values[changed]] = False
-        only = Restriction("one stretch is open", np.arange(len(values)), allowed)
-        tried = solve(evolve(problem, restrictions=(*problem.restrictions, only)), number)
+        changed, part = random.choice(stretch), problem.open_only_at(stretch, values)
+        others = np.arange(problem.symbol_count) != values[changed]
+        differs = Restriction("one note changes", [changed], [others])
+        tried = solve(evolve(part, restrictions=(*part.restrictions, differs)), number)
         if (found := cost(tried)) <= least:
             values, least = tried, found
     return values

@@ -25,9 +25,14 @@ class Factor:
     costs: Floats = field(converter=floats, eq=content, repr=False)
     which: Ints = field(converter=ints, eq=content, repr=False)
 
+    def hits(self, symbols: Ints) -> Floats:
+        """Each window's cost before its weight, given each slot's symbol."""
+        found: Floats = self.costs[(self.which, *symbols[self.windows].T)]
+        return found
+
     def value(self, symbols: Ints) -> float:
         """The term's value, given each slot's symbol."""
-        return float(self.weights @ self.costs[(self.which, *symbols[self.windows].T)])
+        return float(self.weights @ self.hits(symbols))
 
 
 @frozen
@@ -167,7 +172,7 @@ class Problem:
         return bools(allowed)
 
     @cached_property
-    def open_faults(self) -> tuple[tuple[Term, ...], ...]:
+    def open_faults(self) -> tuple[tuple[Factor | Forbidden, ...], ...]:
         """The faults, less those wholly among fixed notes, where nothing could mend them."""
         is_open = (self.allowed.sum(axis=1) > 1)[self.slot_notes]
         return tuple(
@@ -178,6 +183,13 @@ class Problem:
             )
             for level in self.faults
         )
+
+    def open_only_at(self, notes: Ints, values: Ints) -> "Problem":
+        """The problem with every other free note held at its value."""
+        allowed = np.eye(self.symbol_count, dtype=np.bool_)[values]
+        allowed[notes] = True
+        held = Restriction("the other notes stay", np.arange(len(values)), allowed)
+        return evolve(self, restrictions=(*self.restrictions, held))
 
     def symbols(self, values: Ints) -> Ints:
         """Each slot's symbol, given each free note's value; or rows of them, given rows."""
