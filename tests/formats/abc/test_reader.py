@@ -315,3 +315,33 @@ def test_accented_words_are_no_notes_however_they_are_coded(tmp_path, form):
     reading = bagana.read(tmp_path / "t.abc")
     assert not reading.tunes
     assert "is not ABC music" in reading.skipped[0].why
+
+
+@pytest.mark.parametrize(
+    ("music", "order", "words"),
+    [
+        ('|: CD |["first" E2 :|["last" F2 |]', "CDECDF", ["first", "last"]),
+        ('|: CD |1 E2 :| ["to end" F2 |]', "CDECDF", ["to end"]),
+        ('|: CD |["1., 2." E2 :|["3rd time" F2 |]', "CDECDECDF", ["3rd time"]),
+        ('|: CD :| ["Chorus" EF | G2 |]', "CDCDEFG", ["Chorus"]),
+        ('CD | ["C"CEG]2 |]', "CDG", []),
+    ],
+)
+def test_an_ending_may_have_words_in_place_of_its_number(music, order, words):
+    found = reading("tune.abc", abc(music))
+    [tune] = found.tunes
+    assert played(tune) == order
+    assert [mark.sign.text for mark in tune.marks] == words
+    assert not found.guessed
+
+
+def test_a_fine_that_nothing_returns_to_does_not_cut_a_tie():
+    tune = read("CD | !fine!E2- | E F | G2 |]")
+    assert (played(tune), lengths(tune), tune.left_out) == ("CDEFG", "1 1 3 1 2", ())
+
+
+@pytest.mark.parametrize("sign", ["||", "|\nP:B\n"])
+def test_a_sign_that_a_tie_moves_is_named(sign):
+    tune = read(f"CD | E2- {sign} E F | G2 |]")
+    assert lengths(tune) == "1 1 3 1 2"
+    assert "under a tie" in " ".join(tune.left_out)

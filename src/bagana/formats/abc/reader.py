@@ -37,7 +37,8 @@ _TOKEN = re.compile(
     rf"""(?=["!+[(ZX:|])
        ( {ENCLOSED}
        | \[[A-Za-z]:[^]\n]{{0,500}}\] | \([0-9]{{1,3}}:[0-9]*(?::[0-9]*)? | [ZX][0-9]*
-       | (?!\|(?![][|:0-9])) (?: :*+ (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES} )""",
+       | (?!\|(?![][|:0-9])) (?: :*+ (?:\[?\|\]?)+ :* | ::+ ) (?:\[?{_PASSES})? | \[{_PASSES}
+       | \["[^"\n]*"(?![^][|\n]*\]) )""",
     re.VERBOSE,
 )
 
@@ -111,6 +112,8 @@ def _voices(body: str, opening: Voice, header: Header, guesses: list[str]) -> li
             voice.fragments.append(f"[{token[1:-1]}]" if _OLD_CHORD.fullmatch(token) else token)
         elif token[0] in "ZX":
             voice.rest_bars(int(token[1:10] or 1))
+        elif token.startswith('["'):
+            voice.worded_ending(token[1:])
         elif not token[1:2].isalpha():
             voice.bar_line(token)
         elif (name := token[1]) == "Q":
@@ -135,6 +138,26 @@ def _voices(body: str, opening: Voice, header: Header, guesses: list[str]) -> li
     for voice in every:
         voice.end_bar()
     return every
+
+
+def _number_worded_endings(items: list[Item]) -> None:
+    """Number the endings that have only words. A bracket with no repeat beside it is no ending."""
+    signs = [(at, m) for at, m in enumerate(items) if isinstance(m, Mark) and m.sign in _REPEATS]
+    last, brackets = 0, []
+    for i, (at, mark) in enumerate(signs):
+        if mark.sign is not Sign.ENDING:
+            continue
+        before = [sign.sign for _, sign in signs[max(i - 2, 0) : i]]
+        goes_on = before == [Sign.ENDING, Sign.CLOSE] and signs[i - 1][0] == at - 1
+        if not mark.numbers and goes_on:
+            items[at] = mark = Mark(Sign.ENDING, (last + 1,))
+        elif not mark.numbers and any(m.sign is Sign.CLOSE for _, m in signs[i + 1 : i + 2]):
+            items[at] = mark = Mark(Sign.ENDING, (1,))
+        elif not mark.numbers:
+            brackets.append(at)
+        last = max(mark.numbers, default=0)
+    for at in reversed(brackets):
+        del items[at]
 
 
 def _close_second_endings(items: list[Item]) -> None:
@@ -190,6 +213,8 @@ def _staff(tune: abc_book.TuneText, options: ReaderOptions) -> Staff:
     tempo = abc_fields.tempo_field(settings.get("Q", ""), opening.context.unit)
     staff = melody_staff(voices, options.part, tempo, has_ties="-" in body)
     staff.guesses[:0], staff.record = guesses, record[1] if record else ""
+    if '["' in body:
+        _number_worded_endings(staff.items)
     if ":" in body:
         _close_second_endings(staff.items)
     staff.has_open_lines = bool(_OPEN_LINE.search(body))

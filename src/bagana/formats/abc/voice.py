@@ -162,6 +162,14 @@ class Voice:
                 self.items.append(mark)
         self.repeat_count = None
 
+    def worded_ending(self, quoted: str) -> None:
+        """Start an ending such as `["last time"`. If it gives no number, it gets one later."""
+        self.end_bar()
+        words = abc_fields.text_field(quoted[1:-1]).strip()
+        self.items.append(Mark(Sign.ENDING, passes_in(words) if words[:1].isdecimal() else ()))
+        if any(map(str.isalpha, words)):
+            self.signs.append(BarSigns(len(self.items), [(0, Direction(words))]))
+
     def rest_bars(self, bars: int) -> None:
         limits.REPEATS.check(bars)
         self.end_bar()

@@ -22,12 +22,14 @@ from bagana.formats.staff import (
     timing_starts,
 )
 from bagana.formats.staff.memo import memo
-from bagana.formats.staff.order import PlacedMarks
+from bagana.formats.staff.order import RETURNS, PlacedMarks
 
 _ticks = itemgetter(1)
 _MARKS_TOGETHER = 8
 _UNTIED = "ties into a repeat or an ending, where the held note is a rest or is struck again"
-_NO_JUMP = (Sign.DOUBLE_BAR, Sign.PART, Sign.LABEL, Sign.ENDING_STOP)
+_MOVED = "the place of a double bar or a part letter under a tie, which now follows the held note"
+_NO_JUMP = frozenset({Sign.DOUBLE_BAR, Sign.PART, Sign.LABEL, Sign.ENDING_STOP})
+_FOR_A_RETURN = frozenset({Sign.SEGNO, Sign.CODA, Sign.FINE})
 
 
 @memo
@@ -95,6 +97,12 @@ def _holds_one_note(items: list[Item], index: int) -> bool:
     return True
 
 
+def _passed_signs(items: list[Item]) -> frozenset[Sign]:
+    """The signs that no jump leads to or from, so that a note can be held over them."""
+    signs = {item.sign for item in items if isinstance(item, Mark)}
+    return _NO_JUMP | _FOR_A_RETURN if signs.isdisjoint(RETURNS) else _NO_JUMP
+
+
 def _longer(timing: TickTiming, ticks: int, is_rest: bool) -> TickTiming:
     duration, position, metre, lines, before, after = timing
     if is_rest:
@@ -121,7 +129,9 @@ def lay_out(staff: Staff) -> tuple[list[Any], list[TickTiming], PlacedMarks]:
     lines: list[TickLine] = []
     free, longest_free_pickup = _free_metre(items)
     metre, has_bar_lines = free, _has_bar_lines(items)
-    now = position = body_end = pending_rest = untied = 0
+    now = position = body_end = pending_rest = 0
+    changed: set[str] = set()
+    passed = _passed_signs(items)
     at_block_start = upbeat = True
     held = None
     last_bar = len(items) - 1
@@ -144,8 +154,9 @@ def lay_out(staff: Staff) -> tuple[list[Any], list[TickTiming], PlacedMarks]:
             if not upbeat:
                 # Every ending starts at the position in the bar where the repeated body stopped.
                 position = body_end = position if 1 in item.numbers else body_end
-            if held is not None and item.sign not in _NO_JUMP and _holds_one_note(items, index + 1):
-                held, untied = None, untied + 1
+            if held is not None and item.sign not in passed and _holds_one_note(items, index + 1):
+                held = None
+                changed.add(_UNTIED)
             continue
         heads, lengths, ties = zip(*item)  # noqa: B905 - the keyword costs a tenth of the time.
         is_plain = not (pending_rest or held is not None or None in heads or True in ties)
@@ -175,11 +186,17 @@ def lay_out(staff: Staff) -> tuple[list[Any], list[TickTiming], PlacedMarks]:
             if note is None or note == held:
                 if not at_block_start:
                     timings[-1] = _longer(timings[-1], ticks, is_rest=note is None)
-                elif note is not None and _extend_tie(marks, len(notes), timings, ticks):
-                    at_block_start = False
-                else:
-                    untied += note is not None and not pending_rest
+                elif note is None or pending_rest:
                     pending_rest += ticks
+                elif (signs := _signs_at(marks, len(notes))) <= passed:
+                    timings[-1] = _longer(timings[-1], ticks, is_rest=False)
+                    at_block_start = False
+                    if signs & {Sign.DOUBLE_BAR, Sign.PART}:
+                        changed.add(_MOVED)
+                else:
+                    # A repeat or a jump also leads here, so a rest keeps the time.
+                    pending_rest = ticks
+                    changed.add(_UNTIED)
             else:
                 notes.append(note)
                 timings.append((ticks, position, own, (), pending_rest, 0))
@@ -188,19 +205,12 @@ def lay_out(staff: Staff) -> tuple[list[Any], list[TickTiming], PlacedMarks]:
             position = (position + ticks) % full
     if pending_rest and timings:
         timings[-1] = _longer(timings[-1], pending_rest, is_rest=True)
-    if untied:
-        staff.left_out.append(_UNTIED)
+    staff.left_out += sorted(changed)
     if lines and timings:
         _add_bar_lines(timings, lines)
     return notes, timings, marks
 
 
-def _extend_tie(marks: PlacedMarks, at: int, timings: list[TickTiming], ticks: int) -> bool:
-    """Lengthen a note that is tied over a mark, and say whether that was possible.
-
-    It is not if a repeat or jump also leads there. The caller then puts a rest, to keep the time.
-    """
-    if any(place == at and mark.sign not in _NO_JUMP for place, mark in marks[-_MARKS_TOGETHER:]):
-        return False
-    timings[-1] = _longer(timings[-1], ticks, is_rest=False)
-    return True
+def _signs_at(marks: PlacedMarks, at: int) -> set[Sign]:
+    """The signs that stand after so many notes, which are all the notes so far."""
+    return {mark.sign for place, mark in marks[-_MARKS_TOGETHER:] if place == at}

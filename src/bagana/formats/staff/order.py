@@ -19,7 +19,7 @@ PlacedMarks = Sequence[tuple[int, Mark]]
 Close = Callable[[int, Sequence[int]], int]
 """Given the block where a return starts, picks the end of a part at which the tune closes."""
 
-_RETURNS = (Sign.DA_CAPO, Sign.DAL_SEGNO)
+RETURNS = (Sign.DA_CAPO, Sign.DAL_SEGNO)
 
 
 @lru_cache(maxsize=256)
@@ -160,7 +160,7 @@ def _stop(marks: PlacedMarks, start: int, jump_at: int, until: Sign | None, used
     """Where a return ends: at the Fine or coda sign that it names, or at the first unused one."""
     codas = {m.name for at, m in marks if m.sign is Sign.CODA and at == jump_at}
     wanted = until or (Sign.CODA if codas else Sign.FINE)
-    jumps = {at for at, mark in marks if mark.sign in _RETURNS}
+    jumps = {at for at, mark in marks if mark.sign in RETURNS}
     stops = [
         (mark.sign is not wanted, not mark.name or mark.name not in codas, at in used, at)
         for at, mark in marks
@@ -186,7 +186,7 @@ def _with_returns(
     One that ends the tune and has neither stops where the tune closes. In a score of ours, it
     plays to the end, since we write a Fine anywhere else.
     """
-    returns = {at: mark for at, mark in marks if mark.sign in _RETURNS}
+    returns = {at: mark for at, mark in marks if mark.sign in RETURNS}
     if not returns:
         return played
     limits.RETURNS.check(len(returns))
