@@ -9,7 +9,7 @@ from attrs import Factory, define, evolve
 
 from bagana.core.errors import BaganaError, InputError, unknown
 from bagana.core.tunes.tune import Reading
-from bagana.editor.action import Action, ActionCall, StateChange
+from bagana.editor.action import ActionCall, StateChange
 from bagana.editor.actions import compose, edit, styles, tunes
 from bagana.editor.downloads import download
 from bagana.editor.store import StaleError, Store
@@ -17,36 +17,7 @@ from bagana.editor.uploads import Upload
 from bagana.models.style import Style
 from bagana.runtime.progress import Progress
 
-ACTIONS: dict[str, Action] = {
-    "new": compose.new_tunes,
-    "alternatives": compose.other_bars,
-    "vary": compose.variations,
-    "more": compose.more,
-    "note": edit.note,
-    "split": edit.split,
-    "join": edit.join,
-    "lock": edit.lock,
-    "title": edit.title,
-    "key": edit.key,
-    "tuning": edit.tuning,
-    "tempo": edit.tempo,
-    "sound": edit.sound,
-    "chords": edit.chords,
-    "revert": edit.revert,
-    "take": tunes.take,
-    "keep-offered": tunes.keep_offered,
-    "dismiss": tunes.dismiss,
-    "show": tunes.show,
-    "keep": tunes.keep,
-    "move": tunes.move,
-    "copy": tunes.copy,
-    "remove": tunes.remove,
-    "open": tunes.open_files,
-    "style": styles.choose,
-    "forget-style": styles.forget,
-    "open-style": styles.open_style,
-    "learn": styles.learn,
-}
+ACTIONS = compose.ACTIONS | edit.ACTIONS | styles.ACTIONS | tunes.ACTIONS
 _HISTORY_MOVES = {"undo": -1, "redo": 1}
 
 

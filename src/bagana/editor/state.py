@@ -39,11 +39,15 @@ class Draft:
 
 @frozen
 class Offer:
-    """Tunes for the user to choose from, and the form fields that would give more like them."""
+    """Tunes for the user to choose from, and the form fields that would give more like them.
+
+    The page shows a few at a time, from the `first`.
+    """
 
     kind: OfferKind
     tunes: tuple[StoredRef, ...]
     request: dict[str, str] = Factory(dict)
+    first: int = 0
 
     @property
     def is_rework(self) -> bool:

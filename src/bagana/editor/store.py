@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -32,7 +32,7 @@ from bagana.models.style import Style
 VERSION = 2
 _STYLE_FILE = Path("style.json")
 _ID = re.compile("[0-9a-f]{24}")
-# `things` are tunes and styles. A step's `desk` is an `EditorState`. `place` is the current step.
+# `things` are tunes, books and styles. A `desk` is an `EditorState`. `place` is the current step.
 _SCHEMA = (
     "CREATE TABLE things (id TEXT PRIMARY KEY, content TEXT, saved TEXT DEFAULT CURRENT_TIMESTAMP)",
     "CREATE TABLE steps (number INTEGER PRIMARY KEY, label TEXT, desk TEXT)",
@@ -163,6 +163,14 @@ class Store:
     def _tune(self, ref: StoredRef) -> Tune:
         return tune_from_table(self._get(ref.id))
 
+    def put_book(self, name: str, tunes: Sequence[StoredRef]) -> StoredRef:
+        """Store a tunebook's list of tunes once, so that no step has to hold it."""
+        [id] = self._put({"book": [[tune.id, tune.name] for tune in tunes]})
+        return StoredRef(id, name)
+
+    def book(self, ref: StoredRef) -> tuple[StoredRef, ...]:
+        return tuple(StoredRef(*row) for row in self._get(ref.id)["book"])
+
     def put_style(self, style: Style, account: dict[str, Any] | None = None) -> StoredRef:
         """Store a style's files, with the page's account of how it was learned."""
         if style == builtin_style():
@@ -214,5 +222,7 @@ def _advance(database: sqlite3.Connection, seen: int, steps: int) -> int:
 def _drop_unused(database: sqlite3.Connection) -> None:
     """Delete what no step uses, once it is a day old: another editor may be about to use it."""
     used = {id for [text] in database.execute("SELECT desk FROM steps") for id in _ID.findall(text)}
+    books = database.execute("""SELECT id, content FROM things WHERE content LIKE '{"book"%'""")
+    used |= {tune for id, text in books if id in used for tune in _ID.findall(text)}
     old = database.execute("SELECT id FROM things WHERE saved < datetime('now', '-1 day')")
     database.executemany("DELETE FROM things WHERE id = ?", [r for r in old if r[0] not in used])

@@ -24,6 +24,7 @@ from bagana.editor.actions.edit import TEMPOS, beat_of
 from bagana.editor.downloads import FORMATS
 from bagana.editor.state import Offer
 from bagana.editor.store import Store
+from bagana.editor.styles_view import styles_context
 from bagana.formats.audio.performance import performance_of
 from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.stored.builtin import TEMPLATES
@@ -35,10 +36,13 @@ from bagana.report.surprise_curve import SurpriseCurve
 from bagana.report.tune_words import note_names
 
 _TEMPLATES = environment_of("bagana.editor")
-_REGIONS = (
-    *("history", "style-name", "settings", "score", "form", "fingers"),
-    *("asking", "choices", "tray", "shelf", "styles"),
-)
+# Each template has a macro for each of its regions.
+_REGIONS = {
+    "tune": ("settings", "score", "form", "fingers"),
+    "offers": ("asking", "choices", "tray"),
+    "shelf": ("history", "shelf"),
+    "styles": ("style-name", "styles"),
+}
 _TONICS = ("C", "C#", "Db", "D", "Eb", "E", "F", "F#", "Gb", "G", "G#", "Ab", "A", "Bb", "B")
 _BEATS = {0.5: "♪", 0.75: "♪.", 1: "♩", 1.5: "♩.", 2: "half notes", 3: "dotted halves"}
 # Short notes to a line: for a single bar, on a phone, and in one of two columns.
@@ -56,13 +60,17 @@ def shell() -> str:
 
 
 def view(store: Store, query: Mapping[str, str]) -> dict[str, Any]:
-    """The whole view. `query` may have `narrow`, `surprise`, and `from`, a place in a tunebook."""
+    """The whole view. `query` may have `narrow` and `surprise`."""
     snapshot = store.snapshot()
     renderer = _Renderer(ActionCall(store, snapshot.state, query))
     offer, tune = snapshot.state.offer, renderer.tune
-    context = {"snapshot": snapshot, "offer": offer, "tune": tune, "renderer": renderer}
-    module = _TEMPLATES.get_template("regions.html").make_module(context | _TEMPLATE_GLOBALS)
-    regions = {name: _drawn_or_error(getattr(module, name.replace("-", "_"))) for name in _REGIONS}
+    context = _TEMPLATE_GLOBALS | styles_context(renderer.call)
+    context |= {"snapshot": snapshot, "state": snapshot.state, "renderer": renderer}
+    context |= {"offer": offer, "tune": tune}
+    regions = {}
+    for template, names in _REGIONS.items():
+        module = _TEMPLATES.get_template(f"regions/{template}.html").make_module(context)
+        regions |= {n: _drawn_or_error(getattr(module, n.replace("-", "_"))) for n in names}
     notes = zip(note_names(tune), bar_numbers(bars_of(tune.rhythm)), strict=True) if tune else ()
     return {
         "revision": snapshot.revision,
@@ -137,10 +145,6 @@ class _Renderer:
         state = self.call.state
         return self.call.tune if state.current and (not state.offer or state.offer.bars) else None
 
-    @property
-    def account(self) -> dict[str, Any] | None:
-        return self.call.store.style(self.call.state.style)[1]
-
     def _room(self, wide: float) -> float:
         return _NARROW_LINE if self.call.text("narrow") else wide
 
@@ -161,14 +165,8 @@ class _Renderer:
         room = {0: _BAR_LINE, 1: _NARROW_LINE}.get(bars[1] - bars[0], self._room(FULL_LINE))
         return self._drawn(_excerpt_score(_labelled(tune, name), *bars, room))
 
-    def first_choice(self, offer: Offer) -> int:
-        """A tunebook is shown a few tunes at a time."""
-        asked = self.call.text("from")[:9]
-        is_there = offer.kind == "book" and asked.isdecimal() and int(asked) < len(offer.tunes)
-        return int(asked) if is_there else 0
-
     def choices(self, offer: Offer) -> list[tuple[int, Tune]]:
-        first = self.first_choice(offer)
+        first = offer.first
         tunes = map(self.call.store.tune, offer.tunes[first : first + CHOICES])
         return list(enumerate(tunes, first))
 

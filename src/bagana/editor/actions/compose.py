@@ -10,7 +10,7 @@ from bagana.api.predict import predict
 from bagana.core.errors import InputError, unknown
 from bagana.core.music.bars import bars_of
 from bagana.core.tunes.tune import Reading, Tune
-from bagana.editor.action import ActionCall, StateChange, suits
+from bagana.editor.action import Action, ActionCall, StateChange, suits
 from bagana.editor.state import Offer, OfferKind
 from bagana.formats.stored.builtin import TEMPLATES
 from bagana.models.form.model import LONGEST_PART
@@ -146,3 +146,11 @@ def preload(call: ActionCall) -> None:
     tune = _generate(call).piece.tune
     _generate(call, keep_from=tune, redo=1)
     predict(tune, style=call.style)
+
+
+ACTIONS: dict[str, Action] = {
+    "new": new_tunes,
+    "alternatives": other_bars,
+    "vary": variations,
+    "more": more,
+}

@@ -11,7 +11,7 @@ from bagana.core.tunes.marks import AlternativeChord
 from bagana.core.tunes.tempo import at_tempo, tempo_of
 from bagana.core.tunes.transposing import transposed
 from bagana.core.tunes.tune import Tune, sound_named
-from bagana.editor.action import ActionCall, StateChange
+from bagana.editor.action import Action, ActionCall, StateChange
 from bagana.editor.actions.compose import selected_notes
 from bagana.formats.audio.performance import performance_of
 from bagana.formats.notation.markings import tempo_mark
@@ -127,3 +127,18 @@ def revert(call: ActionCall) -> StateChange:
     """Back to the tune as its file had it."""
     original = call.state.draft.source or call.state.draft.tune
     return StateChange(call.state.edited(tune=original, locks=()), "Back to the original")
+
+
+ACTIONS: dict[str, Action] = {
+    "note": note,
+    "split": split,
+    "join": join,
+    "lock": lock,
+    "title": title,
+    "key": key,
+    "tuning": tuning,
+    "tempo": tempo,
+    "sound": sound,
+    "chords": chords,
+    "revert": revert,
+}

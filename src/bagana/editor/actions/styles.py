@@ -8,7 +8,7 @@ from bagana.api.train import train
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.tunes.tune import Reading
-from bagana.editor.action import ActionCall, StateChange, suits
+from bagana.editor.action import Action, ActionCall, StateChange, suits
 from bagana.editor.actions.compose import new_tunes
 from bagana.editor.state import BUILT_IN, StoredRef
 from bagana.editor.uploads import uploaded_style, uploaded_tunes
@@ -97,3 +97,11 @@ def _account(training: Training) -> dict[str, Any]:
             "Learned": [tune.title for tune in training.tunes],
         },
     }
+
+
+ACTIONS: dict[str, Action] = {
+    "style": choose,
+    "forget-style": forget,
+    "open-style": open_style,
+    "learn": learn,
+}

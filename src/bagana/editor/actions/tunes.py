@@ -7,7 +7,7 @@ from bagana.core.errors import InputError
 from bagana.core.tunes.annotations import left_out_text
 from bagana.core.tunes.tempo import tempo_of
 from bagana.core.tunes.tune import Reading
-from bagana.editor.action import ActionCall, StateChange, suits
+from bagana.editor.action import Action, ActionCall, StateChange, suits
 from bagana.editor.actions.edit import replaced
 from bagana.editor.state import Draft, EditorState, Offer, StoredRef
 from bagana.editor.uploads import uploaded_tunes
@@ -74,6 +74,13 @@ def keep_offered(call: ActionCall) -> StateChange:
     for tune in [_choice(call)] if call.text("choice") else _offer(call).tunes:
         state = _with_kept(state, tune)
     return StateChange(state, "Add to the set")
+
+
+def turn(call: ActionCall) -> StateChange:
+    """Show other tunes of the offer."""
+    offer = _offer(call)
+    first = call.number("place", range(len(offer.tunes)))
+    return StateChange(evolve(call.state, offer=evolve(offer, first=first)), "")
 
 
 def dismiss(call: ActionCall) -> StateChange:
@@ -153,3 +160,17 @@ def opened(call: ActionCall, reading: Reading) -> StateChange:
     else:
         change = _open_tune(call, tunes[0], is_from_file=True)
     return evolve(change, remarks=(*change.remarks, *remarks))
+
+
+ACTIONS: dict[str, Action] = {
+    "take": take,
+    "keep-offered": keep_offered,
+    "turn": turn,
+    "dismiss": dismiss,
+    "show": show,
+    "keep": keep,
+    "move": move,
+    "copy": copy,
+    "remove": remove,
+    "open": open_files,
+}

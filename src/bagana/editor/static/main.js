@@ -1,11 +1,12 @@
 // Shows each view that the server sends. All musical logic is on the server.
 import { listenToControls, openDialog, restoreOpening } from "./controls.js";
+import { listenToFiles } from "./files.js";
 import { listenToKeys } from "./keys.js";
 import { morph } from "./morph.js";
-import { all, announce, byId, remember } from "./page.js";
-import { mountPlayers, soundNote, updatePlayers } from "./playing.js";
+import { all, announce, byId } from "./page.js";
+import { listenToTransport, mountPlayers, soundNote, updatePlayers } from "./playing.js";
 import { listenToScore, reveal, select, selection, showSelection } from "./selection.js";
-import { connect, refresh } from "./server.js";
+import { connect } from "./server.js";
 
 const glyphs = new Set();
 let view;
@@ -44,10 +45,6 @@ function markChanges() {
 
 // After an action in this tab, move the focus and scroll to where the user will work next.
 function moveFocus(action, focused, isNewOffer, isOtherTune) {
-  if (action === "open" && view.offer) {
-    remember("from", 0);
-    refresh();
-  }
   if (action === "learn" && !byId("style-dialog").open) openDialog(byId("style-dialog"));
   if (document.querySelector("dialog[open]")) return;
   const [card] = all(".choice").filter(each => each.checkVisibility());
@@ -69,5 +66,7 @@ function selectionChanged() {
 
 listenToScore(selectionChanged);
 listenToControls();
+listenToFiles();
 listenToKeys();
+listenToTransport();
 connect(show);

@@ -1,5 +1,5 @@
 // Gives each score on the page the shared player, and says what it is to play.
-import { all, byId, isPressed } from "./page.js";
+import { all, byId, isPressed, remember, remembered } from "./page.js";
 import { mount } from "./player.js";
 import { selection } from "./selection.js";
 
@@ -58,4 +58,14 @@ export function hear(card, mayPause = false) {
 
 export function soundNote(note) {
   if (!main?.playing) main?.note(note);
+}
+
+export function listenToTransport() {
+  byId("loop").setAttribute("aria-pressed", Boolean(remembered("loop")));
+  byId("loop").addEventListener("click", () => {
+    remember("loop", !isPressed("loop"));
+    byId("loop").setAttribute("aria-pressed", remembered("loop"));
+    updatePlayers();
+  });
+  byId("speed").addEventListener("change", updatePlayers);
 }

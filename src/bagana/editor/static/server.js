@@ -7,7 +7,8 @@ const STOPPED = [
 ];
 // These barely change the page, so a click during one is queued. During any other it is ignored.
 const QUICK = new Set(
-  "note split join lock title key tuning tempo sound chords undo redo keep keep-offered move".split(" "),
+  `note split join rest word lock title composer verses key tuning tempo sound chords
+   undo redo keep keep-offered move turn`.split(/\s+/),
 );
 const BUSY_POLL = 250, IDLE_POLL = 1500;
 
@@ -25,7 +26,7 @@ export function connect(onView) {
 function address(path) {
   const flag = isOn => (isOn ? "yes" : "");
   const look = { narrow: flag(narrow.matches), surprise: flag(remembered("surprise")) };
-  return `${path}?${new URLSearchParams({ ...look, from: remembered("from") ?? 0, revision })}`;
+  return `${path}?${new URLSearchParams({ ...look, revision })}`;
 }
 
 function formOf(fields, files = []) {
