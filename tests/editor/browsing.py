@@ -1,5 +1,6 @@
 """The editor's page as a user works it: by the names of its controls, and by pointing at music."""
 
+import os
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,8 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import bagana
 from bagana.core.music.bars import bars_of
 
-# The first use of each kernel compiles it.
-_PATIENCE_MS = 240_000
+# The first use of each kernel compiles it. Once that is done, fewer seconds will do.
+_PATIENCE_MS = 1000 * int(os.environ.get("BAGANA_TEST_PATIENCE", 240))
 _DIRECT = build_opener(ProxyHandler({}))
 # Notes each oscillator that is started, as its MIDI number and its time.
 _LISTENER = """{
@@ -127,6 +128,8 @@ class Tab:
         return self.downloaded("Download")
 
     def downloaded(self, button):
+        # Chromium silently drops the eleventh download within a second.
+        self.page.wait_for_timeout(120)
         with self.page.expect_download() as download:
             self.button(button).dispatch_event("click")
         self.settle()
