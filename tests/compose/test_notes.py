@@ -24,7 +24,7 @@ from bagana.core.music.rhythm import Metre, barred
 from bagana.core.problem.objective import Objective
 from bagana.core.problem.propagation import reachable
 from bagana.core.problem.terms import Factor
-from bagana.core.tunes.splicing import with_bars
+from bagana.core.tunes.splicing import with_timings
 from bagana.core.tunes.template import Pin, Template
 from bagana.core.tunes.to_template import template_of
 from bagana.core.tunes.tune import Tune
@@ -200,12 +200,13 @@ def test_redrawn_bars_take_as_long_as_before_in_any_tune(style, seed):
     tune, draw = random_tune(seed), random.Random(seed)
     template, bars = template_of(tune), [bar for bar in bars_of(tune.rhythm) if bar.notes]
     chosen = draw.sample(bars, min(3, len(bars)))
-    drawn = draw_bars(style.model, template, [bar.number for bar in chosen], (seed,))
+    drawn = draw_bars(style.model, template, chosen, (seed,))
     for bar in chosen:
         new, old = drawn[bar.number], tune.rhythm[bar.notes.start : bar.notes.stop]
         spans = [sum(t.rest_before + t.duration + t.rest_after for t in row) for row in (new, old)]
         assert spans[0] == spans[1] and all(timing.duration > 0 for timing in new)
-    assert with_bars(template, drawn).form.pattern.route == tune.form.pattern.route
+    runs = {bar.notes: drawn[bar.number] for bar in chosen}
+    assert with_timings(template, runs).form.pattern.route == tune.form.pattern.route
 
 
 @pytest.mark.parametrize(

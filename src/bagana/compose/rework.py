@@ -4,8 +4,9 @@ Each takes a specification whose template's melody is the tune, and gives one in
 note is pinned. What the user pinned stays pinned.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from math import ceil
 
 import numpy as np
@@ -14,18 +15,29 @@ from attrs import evolve
 from bagana.compose.parameters import ComposerParameters
 from bagana.compose.rhythm import draw_bars
 from bagana.core.errors import InputError
+from bagana.core.form.analysis import later_pickups
 from bagana.core.form.parted_form import as_parted_form, retied
 from bagana.core.music.bars import NumberedBar, bars_of
 from bagana.core.music.pitch import Degree
-from bagana.core.music.rhythm import ZERO, written_onsets
-from bagana.core.tunes.marks import at_same_time
-from bagana.core.tunes.splicing import with_bars
+from bagana.core.music.rhythm import note_finder, onsets_and_end
+from bagana.core.tunes.splicing import with_timings
 from bagana.core.tunes.template import Pin, Template
 from bagana.pieces.specification import Specification
 
 
-def restatements(template: Template) -> dict[int, int]:
-    """For each bar with notes, the earliest bar that it restates, exactly or moved; or itself."""
+def _own_bars(template: Template, pickups: Iterable[range]) -> dict[int, NumberedBar]:
+    """Each bar that has notes, without the pickup that it holds for the next part."""
+    starts = {pickup.stop: pickup.start for pickup in pickups}
+    return {
+        bar.number: evolve(bar, notes=own or bar.notes)
+        for bar in bars_of(template.rhythm)
+        if bar.notes
+        for own in [range(bar.notes.start, starts.get(bar.notes.stop, bar.notes.stop))]
+    }
+
+
+def _restatements(template: Template, bars: Iterable[NumberedBar]) -> dict[int, int]:
+    """For each bar, the earliest bar that it restates, exactly or moved; or itself."""
     melody, sources = template.melody or (), template.form.sources
     earliest = {free: melody[note] for note, (free, _) in reversed([*enumerate(sources)])}
     firsts: dict[Hashable, int] = {}
@@ -33,8 +45,7 @@ def restatements(template: Template) -> dict[int, int]:
         bar.number: firsts.setdefault(
             tuple((template.rhythm[n], earliest[sources[n][0]]) for n in bar.notes), bar.number
         )
-        for bar in bars_of(template.rhythm)
-        if bar.notes
+        for bar in bars
     }
 
 
@@ -48,44 +59,54 @@ def redone(
     """Opens some bars, and gives them a new rhythm. With `restate`, their restatements too.
 
     Open bars that restated each other still do. A bar keeps its rhythm if a pin or a bound on
-    surprise names one of its notes.
+    surprise names one of its notes. A part's pickup keeps its rhythm, and opens with the bar that
+    it leads into.
     """
-    old, kinds = spec.template, restatements(spec.template)
+    old, bounds = spec.template, spec.constraints.bounds
+    pickups = later_pickups(old.form, old.rhythm, old.melody)
+    bars = _own_bars(old, pickups.values())
+    kinds = _restatements(old, bars.values())
     wanted = {kinds[number] for number in numbers if number in kinds}
     chosen = [n for n, kind in kinds.items() if kind in wanted and (restate or n in numbers)]
     if not chosen:
         raise InputError("No note starts in those bars. Choose bars with notes.", "redo")
-    bars, bounds = {bar.number: bar for bar in bars_of(old.rhythm)}, spec.constraints.bounds
     pinned = {pin.note for pin in old.pins} | {
         n for n, bound in enumerate(bounds) if bound.is_named
     }
     held = {kinds[number] for number in chosen if not pinned.isdisjoint(bars[number].notes)}
     leaders = {kinds[number]: number for number in reversed(chosen)}
-    model, free = spec.style.model, [n for kind, n in leaders.items() if kind not in held]
+    model, free = spec.style.model, [bars[n] for kind, n in leaders.items() if kind not in held]
     drawn = draw_bars(model, old, free, seed) if model and free else {}
-    new = with_bars(
-        old, {n: drawn[leaders[kinds[n]]] for n in chosen if leaders[kinds[n]] in drawn}
-    )
+    runs = {bars[n].notes: drawn[leader] for n in chosen if (leader := leaders[kinds[n]]) in drawn}
+    new, random = with_timings(old, runs), np.random.default_rng(seed)
 
-    now, random = {bar.number: bar for bar in bars_of(new.rhythm)}, np.random.default_rng(seed)
+    before, after = onsets_and_end(old.rhythm), onsets_and_end(new.rhythm)
+
+    def moved(notes: range) -> range:
+        """The new notes in the time of these old ones."""
+        return range(*(bisect_left(after, before[edge]) for edge in (notes.start, notes.stop)))
+
+    now = {number: moved(bars[number].notes) for number in chosen}
+    leading_in = {note for n in chosen if n in pickups for note in moved(pickups[n])}
     ties: list[tuple[Hashable, int]] = list(new.form.sources)
+    for note in leading_in:
+        ties[note] = -1 - note, 0
     changed: list[int] = []
     for number in chosen:
         leader = leaders[kinds[number]]
         shift = _shift(old, bars[leader], bars[number])
-        for i, note in enumerate(now[number].notes):
+        for i, note in enumerate(now[number]):
             ties[note] = (leader, i), shift
         if number == leader:
-            own = now[number].notes
+            own = now[number]
             notes = _changeable(new, own) or (list(own) if len(chosen) == 1 else [])
             count = ceil(len(notes) / parameters.redo_changes_one_in)
             changed += random.permutation(notes)[:count].tolist()
     new = evolve(new, form=retied(as_parted_form(new.form, new.rhythm), ties))
     if bounds:
-        before, after = written_onsets(old.rhythm), written_onsets(new.rhythm)
-        bounds = tuple(bounds[at_same_time(n, ZERO, after, before)[0]] for n in range(len(after)))
+        bounds = tuple(bounds[note] for note, _ in map(note_finder(old.rhythm), after[:-1]))
     spec = evolve(spec, constraints=evolve(spec.constraints, bounds=bounds))
-    return _opened(spec, new, {note for n in chosen for note in now[n].notes}, changed)
+    return _opened(spec, new, leading_in.union(*now.values()), changed)
 
 
 def varied(spec: Specification, share: float, seed: Sequence[int]) -> Specification:

@@ -1,6 +1,6 @@
 """Draws a rhythm from the model: for a whole form, or again for some bars of a template."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -9,7 +9,7 @@ import numpy as np
 
 from bagana.core.arrays import Ints
 from bagana.core.form.parted_form import block_starts
-from bagana.core.music.bars import bars_of, room_after
+from bagana.core.music.bars import NumberedBar, room_after
 from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing
 from bagana.core.tunes.template import Template
 from bagana.models.melody.model import MelodyModel
@@ -53,14 +53,13 @@ def _grid_over(template: Template) -> RhythmGrid:
 
 
 def draw_bars(
-    model: MelodyModel, template: Template, numbers: Collection[int], seed: Sequence[int]
+    model: MelodyModel, template: Template, bars: Sequence[NumberedBar], seed: Sequence[int]
 ) -> dict[int, Rhythm]:
-    """Another rhythm for each of some numbered bars, which leads on from the bars before.
+    """Another rhythm for the notes of each of some bars, which leads on from the bars before.
 
     Each bar, part and ending still starts when it did.
     """
     form, rhythm, grid = template.form, template.rhythm, _grid_over(template)
-    bars = [bar for bar in bars_of(rhythm) if bar.number in numbers and bar.notes]
     starts = grid.stretches["start"]
     firm = {*block_starts(form), *(part.notes.start for part in form.parts)}
     runs: list[tuple[int, Timing, Fraction, slice]] = []

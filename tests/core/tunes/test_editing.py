@@ -47,7 +47,9 @@ def test_splitting_and_joining_keep_the_bar_its_words_and_its_chords():
     assert editing.same_notes(sung, [0, 1, 5], split) == (0, 2, 6)
     joined = editing.join_with_next(split, 0)
     assert (joined.notes, joined.rhythm, joined.words) == (sung.notes, sung.rhythm, sung.words)
-    assert editing.join_with_next(sung, 1).rhythm[1].duration == Fraction(5, 2)
+    through_rest = editing.join_with_next(sung, 1)
+    assert (through_rest.notes, through_rest.rhythm[1].duration) == (sung.notes, Fraction(3, 2))
+    assert editing.join_with_next(through_rest, 1).rhythm[1].duration == Fraction(5, 2)
     with pytest.raises(InputError, match="No note follows"):
         editing.join_with_next(sung, 2)
 

@@ -5,7 +5,7 @@ import pytest
 from bagana import Form, InputError
 from bagana.core.form.parted_form import untied
 from bagana.core.music.rhythm_text import parse_rhythm
-from bagana.core.tunes.splicing import with_bars
+from bagana.core.tunes.splicing import with_timings
 from bagana.formats.stored.template_file import template_from_text
 
 SONG = template_from_text("""
@@ -21,7 +21,7 @@ pins = { 5 = "C4", last = "A4" }
 
 
 def test_a_bar_takes_another_rhythm_and_all_else_stays():
-    new = with_bars(SONG, {3: parse_rhythm("3/2 5/2")})
+    new = with_timings(SONG, {range(4, 7): parse_rhythm("3/2 5/2")})
     assert new.form.played == (0, 1, 2, 3, 0, 1, 2, 3, 4, 5, 6, 7, 8)
     assert new.form.labels == {0: "A", 4: "B"}
     assert new.form.sources[4:] == ((4, 0), (5, 0), (0, 1), (1, 1), (2, 1))
@@ -38,7 +38,7 @@ def test_a_bar_takes_another_rhythm_and_all_else_stays():
 
 def test_a_section_cannot_lose_all_its_notes():
     with pytest.raises(InputError, match="no note"):
-        with_bars(SONG, {3: (), 4: ()})
+        with_timings(SONG, {range(4, 10): ()})
 
 
 def test_untying_a_first_statement_leaves_its_restatements_tied_to_each_other():

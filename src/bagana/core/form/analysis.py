@@ -47,6 +47,19 @@ def with_parts(form: Form, rhythm: Rhythm, notes: Word | None = None) -> PartedF
     return parted_form_of(form, rhythm, find_parts(form, rhythm, bars, melody), form.sources)
 
 
+def later_pickups(form: Form, rhythm: Rhythm, notes: Word | None = None) -> dict[int, range]:
+    """The pickup of each part after the first, by the number of the bar that it leads into.
+
+    Its notes stand in the bar before, and belong with this one.
+    """
+    parted = with_parts(form, rhythm, notes)
+    return {
+        parted.bars[part.downbeat]: range(part.notes.start, part.downbeat)
+        for part in parted.parts[1:]
+        if part.notes.start < part.downbeat
+    }
+
+
 def _parts(form: PartedForm, rhythm: Rhythm, total: int) -> Iterator[Part]:
     starts = [blocks[0].start for blocks in form.blocks]
     firsts = [1, *(max(form.bars[part.downbeat], 1) for part in form.parts[1:]), total + 1]

@@ -122,8 +122,6 @@ def room_after(timing: Timing) -> Fraction:
 
 def in_bars_of(old: Sequence[Timing], new: Sequence[Timing]) -> Rhythm:
     """New notes for the time that some old ones take, between the same bar lines."""
-    if not any(timing.bar_lines for timing in old):
-        return tuple(new)
     parts = [
         part._replace(delay=onset + part.delay)
         for timing, onset in zip(old, written_onsets(tuple(old)), strict=True)

@@ -1,7 +1,8 @@
 """Rhythm: when each written note sounds. All lengths are in quarter notes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from statistics import mode
 from typing import NamedTuple, Self, TypeAlias
@@ -204,6 +205,18 @@ def onsets_and_end(rhythm: Rhythm) -> list[Fraction]:
     """The written onsets, and then when the tune ends."""
     onsets = written_onsets(rhythm)
     return [*onsets, onsets[-1] + rhythm[-1].duration + rhythm[-1].rest_after]
+
+
+def note_finder(rhythm: Rhythm) -> Callable[[Fraction], tuple[int, Fraction]]:
+    """For a written time: the note that it falls in, rests included, and the delay since then."""
+    onsets = written_onsets(rhythm)
+    entries = [onset - timing.rest_before for onset, timing in zip(onsets, rhythm, strict=True)]
+
+    def find(time: Fraction) -> tuple[int, Fraction]:
+        note = max(0, bisect_right(entries, time) - 1)
+        return note, time - onsets[note]
+
+    return find
 
 
 def plain_rhythm(segments: Iterable[int], metre: Metre = COMMON_TIME) -> Rhythm:

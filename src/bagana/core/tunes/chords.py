@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Self
+from typing import Self, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -14,12 +14,14 @@ from bagana.core.form.parted_form import block_starts
 from bagana.core.music.bars import NumberedBar, bar_spans
 from bagana.core.music.chord import NO_CHORD, Chord
 from bagana.core.music.pitch import Key
-from bagana.core.music.rhythm import ZERO, Metre, Rhythm, written_onsets
+from bagana.core.music.rhythm import ZERO, Metre, Rhythm, note_finder, written_onsets
 
 _HOLDS = ("/", ".", "-", "–", "%")
 _SILENCES = ("N.C.", "N.C", "NC")
 # A comma inside brackets is part of a chord, as in C7(b9,#11).
 _WORD = re.compile(r'(?:\([^()]*\)|[^\s,;"])+')
+
+TimedChords: TypeAlias = dict[Fraction, Chord | None]
 
 
 @frozen
@@ -69,6 +71,19 @@ def chords_from(note: int, changes: Sequence[ChordChange], form: Form) -> list[C
     return [ChordChange(note, chords_at_notes(changes, form)[note]), *later]
 
 
+def chords_in_time(changes: Iterable[ChordChange], rhythm: Rhythm) -> TimedChords:
+    """Each change by its time, as measured by `written_onsets`."""
+    onsets = written_onsets(rhythm)
+    return {onsets[change.note] + change.delay: change.chord for change in changes}
+
+
+def chords_on_notes(timed: TimedChords, rhythm: Rhythm) -> tuple[ChordChange, ...]:
+    """The inverse of `chords_in_time`."""
+    times = sorted(timed)
+    places = zip(times, map(note_finder(rhythm), times), strict=True)
+    return tuple(ChordChange(note, timed[time], delay) for time, (note, delay) in places)
+
+
 def changes_at(
     timed: Iterable[tuple[Fraction, Chord | None]], form: Form, rhythm: Rhythm
 ) -> tuple[ChordChange, ...]:
@@ -76,14 +91,12 @@ def changes_at(
 
     A chord that continues is named again only at a new section or ending.
     """
-    onsets = written_onsets(rhythm)
-    entries = [onset - timing.rest_before for onset, timing in zip(onsets, rhythm, strict=False)]
-    blocks = sorted(block_starts(form))
+    find, blocks = note_finder(rhythm), sorted(block_starts(form))
     changes, last = [], None
     for time, chord in timed:
-        note = max(0, bisect_right(entries, time) - 1)
+        note, delay = find(max(time, ZERO))
         if last != (now := (chord, bisect_right(blocks, note))):
-            changes.append(ChordChange(note, chord, max(time, ZERO) - onsets[note]))
+            changes.append(ChordChange(note, chord, delay))
         last = now
     return tuple(changes)
 
@@ -141,8 +154,7 @@ class Progression:
     @classmethod
     def of(cls, changes: Iterable[ChordChange], rhythm: Rhythm) -> Self:
         """A tune's chords from bar 1 on. Each bar is divided as coarsely as its changes allow."""
-        onsets = written_onsets(rhythm)
-        timed = {onsets[change.note] + change.delay: change.chord for change in changes}
+        timed = chords_in_time(changes, rhythm)
         times = sorted(timed)
         chords = [None, *map(timed.__getitem__, times)]
         bars = []

@@ -1,18 +1,19 @@
 """Changes that a person makes to a tune by hand, one note at a time."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from attrs import evolve
 
 from bagana.core.errors import InputError
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import block_starts, untied
-from bagana.core.music.bars import bars_of, room_after
+from bagana.core.music.bars import bars_of, room_after, stretches
 from bagana.core.music.pitch import Degree, Pitch
-from bagana.core.music.rhythm import Timing, written_onsets
+from bagana.core.music.rhythm import ZERO, Timing, written_onsets
 from bagana.core.music.symbols import Symbol, Tuning, degree_in
 from bagana.core.tunes.marks import KeyChange, NoteMark, TempoChange, in_order, renumbered, without
-from bagana.core.tunes.splicing import verse_on, with_bars
+from bagana.core.tunes.splicing import with_timings
 from bagana.core.tunes.to_template import as_template
 from bagana.core.tunes.tune import Tune
 
@@ -29,10 +30,13 @@ def strings_of(tune: Tune) -> Tuning:
 
 
 def stepped(tune: Tune, note: int, steps: int) -> Symbol:
-    """A written note moved along the key's scale, or across the strings."""
+    """A written note moved along the key's scale, or across the strings.
+
+    An octave keeps its sharp or flat.
+    """
     symbol = tune.notes[note]
     if isinstance(symbol, Degree):
-        return Degree(symbol.step + steps)
+        return Degree(symbol.step + steps, 0 if steps % 7 else symbol.alter)
     symbols = list(strings_of(tune).pitches)
     if not 0 <= (place := symbols.index(symbol) + steps) < len(symbols):
         raise InputError(f"No string is {'higher' if steps > 0 else 'lower'} than {symbol}.")
@@ -77,40 +81,67 @@ def split_note(tune: Tune, note: int) -> Tune:
     if first >= room_after(old):
         raise InputError("That note is held over the bar line, so it cannot be split.")
     parts = (
-        Timing(first, old.position, old.metre, rest_before=old.rest_before),
-        Timing(old.duration - first, old.position + first, old.metre, rest_after=old.rest_after),
+        Timing(first, rest_before=old.rest_before),
+        Timing(old.duration - first, rest_after=old.rest_after),
     )
     return _retimed(tune, range(note, note + 1), parts)
 
 
+def _first_rest(timing: Timing) -> Fraction:
+    """The length of the rest after a note, up to the next bar line."""
+    return next((s.length for s in stretches(timing) if s.delay == timing.duration), ZERO)
+
+
 def join_with_next(tune: Tune, note: int) -> Tune:
-    """Lengthen a note to replace the next one, which must be in the same bar."""
+    """Hold a note through the rest after it, or else through the next note in its bar."""
+    old = tune.rhythm[note]
+    if rest := _first_rest(old):
+        held = evolve(old, duration=old.duration + rest, rest_after=old.rest_after - rest)
+        return _retimed(tune, range(note, note + 1), [held])
     bar = next(bar for bar in bars_of(tune.rhythm) if note in bar.notes)
     if note + 1 not in bar.notes or note + 1 in block_starts(tune.form):
         raise InputError("No note follows that one in its bar.")
-    old, following = tune.rhythm[note : note + 2]
-    length = following.position + following.duration - old.position
+    following = tune.rhythm[note + 1]
+    length = old.duration + following.rest_before + following.duration
     held = evolve(old, duration=length, rest_after=following.rest_after)
     return _retimed(tune, range(note, note + 2), [held])
 
 
+def silenced(tune: Tune, note: int) -> Tune:
+    """The tune with a rest in place of a note."""
+    rhythm, starts = tune.rhythm, {*block_starts(tune.form), len(tune.notes)}
+    rest = rhythm[note].rest_before + rhythm[note].duration + rhythm[note].rest_after
+    if note not in starts:
+        before = evolve(rhythm[note - 1], rest_after=rhythm[note - 1].rest_after + rest)
+        return _retimed(tune, range(note - 1, note + 1), [before])
+    if note + 1 in starts:
+        raise InputError("That is the only note between its double bars, so it has to stay.")
+    after = evolve(rhythm[note + 1], rest_before=rest + rhythm[note + 1].rest_before)
+    return _retimed(tune, range(note, note + 2), [after])
+
+
+def with_rest_filled(tune: Tune, note: int) -> Tune:
+    """The tune with a note in place of the rest beside this one, as far as the bar line."""
+    old = tune.rhythm[note]
+    if old.rest_before:
+        length = [stretch for stretch in stretches(old) if stretch.delay < 0][-1].length
+        timings = (
+            Timing(length, rest_before=old.rest_before - length),
+            evolve(old, rest_before=ZERO),
+        )
+    elif length := _first_rest(old):
+        timings = evolve(old, rest_after=ZERO), Timing(length, rest_after=old.rest_after - length)
+    else:
+        raise InputError("There is no rest beside that note. Select the note before a rest.")
+    return _retimed(tune, range(note, note + 1), timings)
+
+
 def _retimed(tune: Tune, notes: range, timings: Sequence[Timing]) -> Tune:
-    """Give a run of notes within one bar these timings. Words, chords and marks stay put."""
-    bar, rhythm = next(bar for bar in bars_of(tune.rhythm) if notes[0] in bar.notes), tune.rhythm
-    row = (*rhythm[bar.notes.start : notes.start], *timings, *rhythm[notes.stop : bar.notes.stop])
-    new = with_bars(as_template(tune), {bar.number: row})
+    """Give a run of notes these timings. Words, chords and marks stay put."""
+    new = with_timings(as_template(tune), {notes: timings})
     assert new.melody
-    sung = [*range(notes.start + 1), *[None] * (len(timings) - 1), *range(notes.stop, len(rhythm))]
-    return evolve(
-        tune,
-        form=new.form,
-        notes=new.melody,
-        rhythm=new.rhythm,
-        chords=new.chords,
-        marks=new.marks,
-        words=tuple(verse_on(verse, sung) for verse in tune.words),
-        rhythm_is_ours=False,
-    )
+    changes = {"form": new.form, "notes": new.melody, "rhythm": new.rhythm, **new.annotations}
+    return evolve(tune, rhythm_is_ours=False, **changes)
 
 
 def excerpt(tune: Tune, notes: range) -> Tune:

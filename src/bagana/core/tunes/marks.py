@@ -1,7 +1,6 @@
 """What a score marks on its notes: ornaments, slurs, dynamics, and changes of key and tempo."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -9,7 +8,7 @@ from attrs import evolve, frozen
 
 from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import Key, Pitch
-from bagana.core.music.rhythm import ZERO
+from bagana.core.music.rhythm import ZERO, Rhythm, note_finder, written_onsets
 
 
 @frozen
@@ -165,24 +164,15 @@ def renumbered(marks: Marks, number: Callable[[int], int | None]) -> Iterator[No
             yield evolve(mark, note=note)
 
 
-def at_same_time(
-    note: int, delay: Fraction, old: Sequence[Fraction], new: Sequence[Fraction]
-) -> tuple[int, Fraction]:
-    """The note and delay among `new` onsets that fall when these do among the `old`."""
-    time = old[note] + delay
-    found = bisect_left(new, time) if delay < 0 else bisect_right(new, time) - 1
-    found = min(max(found, 0), len(new) - 1)
-    return found, time - new[found]
-
-
-def retimed_marks(marks: Marks, old: Sequence[Fraction], new: Sequence[Fraction]) -> Marks:
-    """The marks among other onsets. A note's own marks stay only if a note still starts then."""
-    starting = {onset: note for note, onset in enumerate(new)}
+def retimed_marks(marks: Marks, old: Rhythm, new: Rhythm) -> Marks:
+    """The marks in another rhythm. A note's own marks stay only if a note still starts then."""
+    onsets, find = written_onsets(old), note_finder(new)
+    starting = {onset: note for note, onset in enumerate(written_onsets(new))}
 
     def moved(mark: NoteMark) -> Iterable[NoteMark]:
         if mark.embellishes or isinstance(mark.sign, Slur | Extender):
-            return renumbered((mark,), lambda note: starting.get(old[note]))
-        note, delay = at_same_time(mark.note, mark.delay, old, new)
+            return renumbered((mark,), lambda note: starting.get(onsets[note]))
+        note, delay = find(onsets[mark.note] + mark.delay)
         is_on_note = isinstance(mark.sign, Ornament) and not mark.delay
         return [NoteMark(note, mark.sign, ZERO if is_on_note else delay)]
 

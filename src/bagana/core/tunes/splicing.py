@@ -1,8 +1,7 @@
-"""Replaces the rhythm of some bars of a template, and keeps everything else in place."""
+"""Replaces the rhythm of some notes of a template, and keeps everything else in place."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from attrs import evolve
@@ -11,10 +10,10 @@ from bagana.core.errors import InputError
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import as_parted_form, block_starts, parted_form_of, with_uses
 from bagana.core.form.pattern import Use
-from bagana.core.music.bars import bars_of, in_bars_of
+from bagana.core.music.bars import in_bars_of
 from bagana.core.music.rhythm import Rhythm, Timing, written_onsets
-from bagana.core.tunes.chords import ChordChange
-from bagana.core.tunes.marks import at_same_time, retimed_marks
+from bagana.core.tunes.chords import chords_in_time, chords_on_notes
+from bagana.core.tunes.marks import retimed_marks
 from bagana.core.tunes.template import Template
 
 
@@ -29,33 +28,34 @@ def _resized(form: Form, starts: Mapping[int, int], notes: int) -> Form:
     )
 
 
-def _chords(
-    changes: Sequence[ChordChange], old: Sequence[Fraction], new: Sequence[Fraction]
-) -> Iterator[ChordChange]:
-    """Attach each change to the new onsets, at the same time as it had among the old."""
-    for change in changes:
-        note, delay = at_same_time(change.note, change.delay, old, new)
-        yield ChordChange(note, change.chord, delay)
+def _syllable_places(notes: range, old: Rhythm, new: Rhythm) -> list[int | None]:
+    """For each new note, the old one whose syllable it takes: by time, or else in order."""
+    starting, onsets = dict(zip(written_onsets(old), notes, strict=True)), written_onsets(new)
+    if starting.keys() <= set(onsets):
+        return list(map(starting.get, onsets))
+    return [notes[i] if i < len(notes) else None for i in range(len(new))]
 
 
-def with_bars(template: Template, timings: Mapping[int, Sequence[Timing]]) -> Template:
-    """The template with new timings for the notes of some bars, keyed by bar number.
+def with_timings(template: Template, runs: Mapping[range, Sequence[Timing]]) -> Template:
+    """The template with new timings for some runs of written notes.
 
-    A bar's new notes must last as long in total as its old ones. They are untied and unpinned. Each
-    takes the melody note that sounded at its time, and they take the bar's syllables in order.
+    A run's new notes must last as long in total as its old ones. They are untied and unpinned. Each
+    takes the melody note that sounded at its time, and they share out the run's syllables.
     """
-    form, bars = as_parted_form(template.form, template.rhythm), bars_of(template.rhythm)
+    form = as_parted_form(template.form, template.rhythm)
     rows: list[Timing] = []
     kept: dict[int, int] = {}
     places: list[int | None] = []
-    for bar in bars:
-        own = template.rhythm[bar.notes.start : bar.notes.stop]
-        if bar.number in timings:
-            own = in_bars_of(own, timings[bar.number])
-        else:
-            kept |= {len(rows) + i: note for i, note in enumerate(bar.notes)}
-        places += [bar.notes[i] if i < len(bar.notes) else None for i in range(len(own))]
-        rows += own
+    done, end = 0, len(template.rhythm)
+    for notes in [*sorted(runs, key=lambda run: run.start), range(end, end)]:
+        kept |= enumerate(range(done, notes.start), len(rows))
+        places += range(done, notes.start)
+        rows += template.rhythm[done : notes.start]
+        if notes:
+            own = template.rhythm[notes.start : notes.stop]
+            rows += (timings := in_bars_of(own, runs[notes]))
+            places += _syllable_places(notes, own, timings)
+        done = notes.stop
     rhythm: Rhythm = tuple(rows)
     old, new = written_onsets(template.rhythm), written_onsets(rhythm)
 
@@ -73,13 +73,13 @@ def with_bars(template: Template, timings: Mapping[int, Sequence[Timing]]) -> Te
         rhythm=rhythm,
         pins=tuple(evolve(pin, note=now[pin.note]) for pin in template.pins if pin.note in now),
         melody=melody and tuple(melody[max(bisect_right(old, time) - 1, 0)] for time in new),
-        chords=tuple(_chords(template.chords, old, new)),
-        marks=retimed_marks(template.marks, old, new),
-        words=tuple(verse_on(verse, places) for verse in template.words),
+        chords=chords_on_notes(chords_in_time(template.chords, template.rhythm), rhythm),
+        marks=retimed_marks(template.marks, template.rhythm, rhythm),
+        words=tuple(_verse_on(verse, places) for verse in template.words),
     )
 
 
-def verse_on(verse: Sequence[str], places: Sequence[int | None]) -> tuple[str, ...]:
+def _verse_on(verse: Sequence[str], places: Sequence[int | None]) -> tuple[str, ...]:
     """A verse for new notes, where `places` has the old note behind each, or None.
 
     A syllable whose note is gone joins the syllable before it.

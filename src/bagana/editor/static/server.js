@@ -7,8 +7,8 @@ const STOPPED = [
 ];
 // These barely change the page, so a click during one is queued. During any other it is ignored.
 const QUICK = new Set(
-  `note split join rest word lock title composer verses key tuning tempo sound chords
-   undo redo keep keep-offered move turn`.split(/\s+/),
+  `note split join rest fill lock title composer verse further-verses key tuning tempo sound
+   chords pickup-chord undo redo keep keep-offered move turn`.split(/\s+/),
 );
 const BUSY_POLL = 250, IDLE_POLL = 1500;
 
