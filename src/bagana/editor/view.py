@@ -67,7 +67,7 @@ def view(store: Store, query: Mapping[str, str]) -> dict[str, Any]:
     context = _TEMPLATE_GLOBALS | styles_context(renderer.call)
     context |= {"snapshot": snapshot, "state": snapshot.state, "renderer": renderer}
     context |= {"offer": offer, "tune": tune}
-    regions = {}
+    regions: dict[str, Markup] = {}
     for template, names in _REGIONS.items():
         module = _TEMPLATES.get_template(f"regions/{template}.html").make_module(context)
         regions |= {n: _drawn_or_error(getattr(module, n.replace("-", "_"))) for n in names}
