@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from itertools import product
 from typing import TypeGuard
 
@@ -27,6 +29,9 @@ _FILE_NAME = re.compile(r"[^|]*\.[A-Za-z]{2,8}")
 _METRE = re.compile(r"\s*\[[0-9+]+/[0-9+/]+\]")
 # Several notes in one text: apart, or fingers run together.
 _SEVERAL = re.compile(r"\S[\s,;|]+\S|^[0-9]{3}")
+# Text with a note's letter, and outside its quotes no sharp sign and no length such as `:1/2`.
+_ABC = re.compile(r'(?s)(?=.*[A-Ga-g])(?:"[^"]*"|\[[A-Z]:|(?!:[0-9]|[H-Yh-w][0-9])[^"#♯♭])*+')
+_ABC_TONICS = ("C", "G", "D", "A", "E", "B", "F", "Bb", "Eb")
 
 
 def is_typed(given: object) -> TypeGuard[NotesLike]:
@@ -71,7 +76,7 @@ def read_notes(
 
 
 def read_opening(notes: NotesLike, style: Style, options: GenerateOptions) -> Reading:
-    """A typed opening, in as much of a key and a metre as is asked for.
+    """An opening, typed as notes or as ABC, in as much of a key and a metre as is asked for.
 
     It has no cadence to go by, so the rest of its key is what the style finds likeliest.
     """
@@ -81,37 +86,87 @@ def read_opening(notes: NotesLike, style: Style, options: GenerateOptions) -> Re
     stated = key_near(evolve(usual, mode=mode or usual.mode), asked) if usual and asked else None
     metre = options.get("metre")
     metres = [Metre.written(str(metre))] if metre else [metre for metre, _ in style.metres]
-    reading = read_notes(notes, style, None, {"tuning": options.get("tuning")}, metres)
-    tune = reading.tunes[0]
+    reading, notices = _unless_abc(notes, style, options, metres), []
+    in_key: Callable[[Key], Tune]
+    if reading is None:
+        from bagana.requests.typed_abc import abc_in_key, metre_of_abc
+
+        with _naming_both_ways():
+            in_key = partial(abc_in_key, str(notes), metre_of_abc(str(notes), metres))
+            tune = in_key(stated or usual or Key.parse("C"))
+        tonics = [Pitch.parse(f"{name}4") for name in _ABC_TONICS]
+        notices.append("The opening is read as ABC, in eighth notes.")
+    else:
+        [tune] = reading.tunes
+        in_key = partial(_with_pitches_in, tune)
+        tonics = [tune.key.pitch(Degree(step)) for step in range(7)] if tune.key else []
     if metre and (barred := tune.rhythm[0].metre.counted) != Metre.parse(str(metre)):
         raise InputError(f"The opening's bars are in {barred}, not in {metre}.", "metre")
     if not tune.key or not usual:
-        return reading
-    if not reading.guessed:  # Degrees, which have no pitches until they have a key.
+        return reading or Reading((tune,))
+    if reading and not reading.guessed:  # Degrees, which have no pitches until they have a key.
         return Reading((evolve(tune, key=stated or evolve(usual, mode=mode or usual.mode)),))
-    tonics = [stated.tonic] if stated else [tune.key.pitch(Degree(step)) for step in range(7)]
-    modes = [(mode, 1)] if mode else style.modes or [(tune.key.mode, 1)]
-    best = _likeliest(tune, style, tonics, modes) if style.model or stated or mode else tune
-    why = f"No key is given; the style finds these notes likeliest in {best.key}."
-    return Reading((best,), guessed=() if stated and mode else (Notice(tune.title, why),))
+    if style.model or stated or mode:
+        modes = [(mode, 1)] if mode else style.modes or [(tune.key.mode, 1)]
+        tune = _likeliest(in_key, style, [stated.tonic] if stated else tonics, modes) or tune
+    if not (stated and mode) and "K:" not in str(notes):
+        notices.append(f"No key is given; the style finds these notes likeliest in {tune.key}.")
+    return Reading((tune,), guessed=tuple(Notice(tune.title, why) for why in notices))
+
+
+def _unless_abc(
+    notes: NotesLike, style: Style, options: GenerateOptions, metres: Sequence[Metre]
+) -> Reading | None:
+    """The notes, read by their names. None if they are ABC instead.
+
+    `G2 B2 d2` could be either, and is ABC unless the style is for a low voice.
+    """
+    may_be_abc = style.key and isinstance(notes, str) and _ABC.fullmatch(notes)
+    try:
+        reading = read_notes(notes, style, None, {"tuning": options.get("tuning")}, metres)
+    except InputError:
+        if may_be_abc:
+            return None
+        raise
+    if may_be_abc and style.key and style.key.tonic.octave > 3:
+        return None if min(pitch.octave for pitch in reading.tunes[0].pitches) < 3 else reading
+    return reading
+
+
+@contextmanager
+def _naming_both_ways() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            "Cannot read the opening. Type it as ABC, such as GAB d2B, or as notes with their "
+            f"octaves and lengths, such as G4:1/2 A4:1/2 B4:1. As ABC: {error}"
+        ) from None
+
+
+def _with_pitches_in(tune: Tune, key: Key) -> Tune:
+    key = key.in_register_of([pitch.midi for pitch in tune.pitches])
+    return evolve(tune, key=key, notes=tuple(map(key.degree, tune.pitches)))
 
 
 def _likeliest(
-    tune: Tune, style: Style, tonics: Sequence[Pitch], modes: Sequence[tuple[str, int]]
-) -> Tune:
+    in_key: Callable[[Key], Tune],
+    style: Style,
+    tonics: Sequence[Pitch],
+    modes: Sequence[tuple[str, int]],
+) -> Tune | None:
     """The tune in whichever of these keys the style expects it most. `modes` count its tunes."""
-    midi, bits = [pitch.midi for pitch in tune.pitches], {}
+    bits = {}
     for tonic, (mode, count) in product(tonics, modes):
-        key = Key(tonic, mode).in_register_of(midi)
-        heard = evolve(tune, key=key, notes=tuple(map(key.degree, tune.pitches)))
-        if abs(key.fifths) <= 7:
+        if abs((key := Key(tonic, mode)).fifths) <= 7:
+            heard = in_key(key)
             surprise = (
                 Listener(style.model, style.alphabet).information(heard).sum()
                 if style.model
-                else sum(bool(key.degree(pitch).alter) for pitch in tune.pitches)
+                else sum(isinstance(note, Degree) and note.alter != 0 for note in heard.notes)
             )
             bits[heard] = surprise - math.log2(count * _share(style, key))
-    return min(bits, key=bits.__getitem__, default=tune)
+    return min(bits, key=bits.__getitem__, default=None)
 
 
 def _share(style: Style, key: Key) -> float:

@@ -1,8 +1,9 @@
 """A tempo for a tune that states none, from the kind of tune that it is said or seen to be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fractions import Fraction
+from itertools import chain
 
 from attrs import evolve
 
@@ -62,6 +63,11 @@ def _names(tune: Tune) -> Iterator[str]:
     yield from (text.lower() for kind, text in tune.credits if kind == "title")
 
 
+def _dances_named(name: str, dances: Container[str]) -> list[str]:
+    words = (word.removesuffix("s") for word in re.findall(r"[^\W\d_]+", name.lower()))
+    return [dance for word in words if (dance := _SPELLINGS.get(word, word)) in dances]
+
+
 def _is_marked_slow(tune: Tune) -> bool:
     """By words over its first notes, or by a note in its heading that starts with such words."""
     signs = (mark.sign for mark in tune.marks if mark.note < 4)
@@ -85,14 +91,26 @@ def _dance_seen(tune: Tune, lengths: list[float]) -> str:
     return "hornpipe" if lengths.count(3 * bar / 16) > 0.2 * len(lengths) else "reel"
 
 
+def kind_of(tune: Tune, style_name: str) -> str:
+    """What to call a new tune: the dance that its style's name, its tempo or its notes show."""
+    metre = tune.rhythm[0].metre
+    dances, beat = _dances(metre)
+    paced = (dance for dance, rate in dances.items() if rate * beat == tune.tempo)
+    seen = _dance_seen(tune, [float(timing.duration) for timing in tune.rhythm])
+    kind = next(chain(reversed(_dances_named(style_name, dances)), paced), seen)
+    if kind == "jig" and metre.beats == 9:
+        return "Slip jig"
+    sung = re.search(r"\b(air|lament|lullaby|ballad|hymn|chorale)s?\b", style_name.lower())
+    return (sung[1] if sung else kind or "song").capitalize()
+
+
 def suited_tempo(tune: Tune) -> float:
     """Quarter notes a minute, for the kind that its type or title names, or its notes show."""
     metre, lengths = tune.rhythm[0].metre, [float(timing.duration) for timing in tune.rhythm]
     (dances, beat), pulse = _dances(metre), float(metre.pulse)
     song = _SONGS.get(pulse, 100 / pulse) * pulse
     for name in _names(tune):
-        words = (word.removesuffix("s") for word in re.findall(r"[^\W\d_]+", name))
-        named = [dance for word in words if (dance := _SPELLINGS.get(word, word)) in dances]
+        named = _dances_named(name, dances)
         if named and not re.search(rf"\bslow {named[-1]}", name):
             # "The Reel of Tulloch -- Strathspey" is a strathspey.
             return dances[named[-1]] * beat
