@@ -9,6 +9,7 @@ import pytest
 import bagana
 from bagana.editor.actions import compose as composing
 from tests.editor.browsing import Tab
+from tests.editor.tunes import SONG
 from tests.synthetic import reels
 
 
@@ -64,3 +65,15 @@ def visit(start, tabs, browser):
 def tab(start, visit, reel_file, reel_style):
     """A synthetic reel, open in a learned style."""
     return visit(start(reel_file, style=reel_style))
+
+
+@pytest.fixture
+def song_file(tmp_path):
+    (path := tmp_path / "ferry.abc").write_text(SONG)
+    return path
+
+
+@pytest.fixture
+def song(start, visit, song_file, reel_style):
+    """A song with pickups, chords and words, open in a learned style."""
+    return visit(start(song_file, style=reel_style))

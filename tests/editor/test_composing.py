@@ -22,11 +22,11 @@ def test_new_tunes_follow_the_wishes_and_a_typed_opening(start, visit, reel_styl
     tab.page.select_option("#new-tonic", "G")
     tab.page.fill("#new-bars", "4")
     tab.enter("Form", "AABBCC")
-    tab.click("Add to the set: Tune 2")
+    tab.click("Add to the set: Reel 10")
     tab.page.fill("#new-bars", "")
     tab.page.fill("#new-form", "")
     tab.enter("Opening", "G4:1/2 A4:1/2 B4:1 D5:2")
-    tab.click("Take Tune 1")
+    tab.click("Take Reel 13")
     [kept], continued = tab.tunes(), tab.tune
     assert (str(kept.key), len(by_bar(kept))) == ("G major", 12)
     half = Fraction(1, 2)
@@ -178,8 +178,9 @@ def test_a_set_is_ordered_downloaded_and_printed(start, visit, reel_style, tmp_p
     for ending, start_of_file in ((".mid", b"MThd"), (".musicxml", b"<?xml"), (".svg", b"<")):
         name, data = tab.download("set", ending)
         with zipfile.ZipFile(io.BytesIO(data)) as files:
-            assert (name, files.namelist()) == ("set.zip", [f"set-1{ending}", f"set-2{ending}"])
-            assert files.read(f"set-2{ending}").startswith(start_of_file)
+            names = [f"1-Synthetic-reel-056{ending}", f"2-Synthetic-reel-051{ending}"]
+            assert (name, files.namelist()) == ("Synthetic-reel-056-and-1-more.zip", names)
+            assert files.read(names[1]).startswith(start_of_file)
     assert tab.download("set")[1].count(b"\nK:") == 2
     for ending in (".html", ".csv", ".json"):
         assert all(title.encode() in tab.download("set", ending)[1] for title in titles)
@@ -196,14 +197,14 @@ def test_a_set_is_ordered_downloaded_and_printed(start, visit, reel_style, tmp_p
     name, sound = tab.download("tune", ".wav")
     assert (name, sound[:4]) == ("Synthetic-reel-056-copy.wav", b"RIFF")
     tab.click("Take out of the set: Synthetic reel 056", "Delete Synthetic reel 056")
-    assert tab.texts("#shelf .name") == ["Synthetic reel 051", "Synthetic reel 056 (copy)"]
+    assert tab.texts("#shelf [data-do=show]") == ["Synthetic reel 051", "Synthetic reel 056 (copy)"]
 
 
 def test_fingers_work_as_pitches_do(start, visit):
     tab = visit(start())
     tab.page.click("summary")
     tab.enter("Opening", "4 2 4 5 1 3")
-    tab.click("Take Tune 1")
+    tab.click("Take Bagana song 5")
     assert tab.tune.notes[:6] == (4, 2, 4, 5, 1, 3)
     tab.choose("#tuning", "anchihoye")
     tab.select_note(1)

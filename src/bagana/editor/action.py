@@ -1,12 +1,13 @@
 """An action is a function from what the page sent to the editor's next state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from threading import Event
 from typing import TypeAlias
 
 from attrs import Factory, frozen
 
-from bagana.core.errors import InputError
+from bagana.core.errors import BaganaError, InputError
 from bagana.core.tunes.tune import Tune
 from bagana.editor.state import EditorState
 from bagana.editor.store import Store
@@ -33,6 +34,15 @@ class ActionCall:
     @property
     def style(self) -> Style:
         return self.store.style(self.state.style)[0]
+
+    def style_for(self, tune: Tune, wanted: str) -> str:
+        """The wanted style if it suits a tune; or else the chosen one, or the newest, that does."""
+        known = [style.id for style in reversed(self.state.styles)]
+        for style in dict.fromkeys((wanted, self.state.style, *known)):
+            with suppress(BaganaError):  # A damaged style suits nothing.
+                if style in known and suits(self.store.style(style)[0], tune):
+                    return style
+        return self.state.style
 
     def text(self, name: str) -> str:
         return self.fields.get(name, "").strip()

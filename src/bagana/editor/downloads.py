@@ -1,6 +1,5 @@
 """The set, a tune or a style as one file to download."""
 
-import re
 import zipfile
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -8,6 +7,7 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
+from unicodedata import category
 
 from bagana.api.compose import score
 from bagana.api.files import contents
@@ -49,8 +49,13 @@ def download(call: ActionCall) -> tuple[str, BinaryIO]:
     if ending == ".wav":
         limits.EDITOR_SOUND.check(sum(p.seconds(p.length) for p in map(performance_of, tunes)))
     music = _scored(call, drafts) if ending in _SCORED else Reading(tunes)
-    path = _path("set" if is_set else tunes[0].title, ending)
-    return _packed(path, contents(music, path), len(file_names(path, len(tunes))), call.progress)
+    titles = [tune.title for tune in tunes]
+    path = _path(titles[0], ending, f"and {len(titles) - 1} more" if titles[1:] else "")
+    files, count = contents(music, path), len(file_names(path, len(tunes)))
+    if count > 1:
+        names = (_path(f"{n:0{len(str(count))}} {t}", ending) for n, t in enumerate(titles, 1))
+        files = ((name, data) for name, (_, data) in zip(names, files, strict=True))
+    return _packed(path, files, count, call.progress)
 
 
 def _style(call: ActionCall, is_private: bool) -> tuple[str, BinaryIO]:
@@ -75,13 +80,17 @@ def _scored(call: ActionCall, drafts: Sequence[Draft]) -> Result:
     pieces = []
     for done, draft in enumerate(drafts):
         call.progress(Progress("Scoring", done / len(drafts)))
-        tune, style = call.store.tune(draft.tune), call.store.style(draft.style)[0]
+        tune = call.store.tune(draft.tune)
+        style = call.store.style(call.style_for(tune, draft.style))[0]
         pieces.append(score(tune, style=style, tuning=tune.tuning).piece)
     return Result(None, tuple(pieces))
 
 
-def _path(title: str, ending: str) -> Path:
-    return Path(("-".join(re.findall(r"\w+", title))[:_LONGEST_NAME] or "tune") + ending)
+def _path(title: str, ending: str, more: str = "") -> Path:
+    """A file name of the title's letters and digits, in any script."""
+    letters = (c if category(c)[0] in "LMN" else " " for c in title if c not in "'’")
+    name = "-".join("".join(letters).split())[:_LONGEST_NAME].rstrip("-") or "tune"
+    return Path("-".join([name, *more.split()]) + ending)
 
 
 def _packed(

@@ -27,7 +27,10 @@ BUILT_IN = StoredRef("bagana", "bagana")
 
 @frozen
 class Draft:
-    """A tune being edited. `locks` are written notes; `source` is the tune as its file had it."""
+    """A tune being edited. `locks` are written notes; `source` is the tune as its file had it.
+
+    `home` is the tonic that other keys stay near, once the user has tried one.
+    """
 
     number: int
     tune: StoredRef
@@ -35,19 +38,21 @@ class Draft:
     locks: tuple[int, ...] = ()
     is_kept: bool = False
     source: StoredRef | None = None
+    home: str = ""
 
 
 @frozen
 class Offer:
     """Tunes for the user to choose from, and the form fields that would give more like them.
 
-    The page shows a few at a time, from the `first`.
+    The page shows a few at a time, from the `first`. Only a tunebook has a `title`.
     """
 
     kind: OfferKind
     tunes: tuple[StoredRef, ...]
     request: dict[str, str] = Factory(dict)
     first: int = 0
+    title: str = ""
 
     @property
     def is_rework(self) -> bool:
@@ -63,13 +68,17 @@ class Offer:
 
 @frozen
 class EditorState:
-    """`current` is the number of the open draft. The `kept` drafts are the user's set."""
+    """`current` is the number of the open draft. The `kept` drafts are the user's set.
+
+    `books` are the tunebooks that were opened.
+    """
 
     style: str = BUILT_IN.id
     styles: tuple[StoredRef, ...] = (BUILT_IN,)
     drafts: tuple[Draft, ...] = ()
     current: int | None = None
     offer: Offer | None = None
+    books: tuple[StoredRef, ...] = ()
 
     @property
     def kept(self) -> tuple[Draft, ...]:
@@ -84,6 +93,10 @@ class EditorState:
             if draft.number == number:
                 return draft
         raise InputError("Open a tune first.")
+
+    def draft_of(self, tune: StoredRef) -> Draft | None:
+        """The draft that is this tune, or was made from it."""
+        return next((draft for draft in self.drafts if tune in (draft.source, draft.tune)), None)
 
     def with_draft(self, draft: Draft) -> Self:
         """Replace the draft that has the same number."""
@@ -107,10 +120,8 @@ class EditorState:
         return evolve(self, style=style.id, styles=tuple(dict.fromkeys((*self.styles, style))))
 
     def showing(self, draft: Draft) -> Self:
-        """Open a draft, in the style in which it was last worked on."""
-        is_known = any(style.id == draft.style for style in self.styles)
-        style = draft.style if is_known else self.style
-        return evolve(self, current=draft.number, style=style, offer=None)
+        """Open a draft, in its own style."""
+        return evolve(self.with_draft(draft), current=draft.number, style=draft.style, offer=None)
 
     @classmethod
     def from_table(cls, table: dict[str, Any]) -> Self:
@@ -130,4 +141,5 @@ class EditorState:
             tuple(map(draft, table["drafts"])),
             table["current"],
             offer and Offer(**offer | {"tunes": refs(offer["tunes"])}),
+            refs(table.get("books", [])),
         )

@@ -15,16 +15,17 @@ from bagana.core.form.analysis import with_parts
 from bagana.core.form.form_text import form_lines
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.pitch import MODES, Key, Pitch
-from bagana.core.tunes.chords import Progression
+from bagana.core.tunes import retyping
 from bagana.core.tunes.editing import excerpt, strings_of
 from bagana.core.tunes.tune import SOUNDS, Tune
 from bagana.editor.action import ActionCall, suits
-from bagana.editor.actions.compose import CHOICES, bars_text
+from bagana.editor.actions.compose import bars_text
 from bagana.editor.actions.edit import TEMPOS, beat_of
 from bagana.editor.downloads import FORMATS
 from bagana.editor.state import Offer
 from bagana.editor.store import Store
 from bagana.editor.styles_view import styles_context
+from bagana.editor.titles import CHOICES
 from bagana.formats.audio.performance import performance_of
 from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.stored.builtin import TEMPLATES
@@ -81,7 +82,7 @@ def view(store: Store, query: Mapping[str, str]) -> dict[str, Any]:
         "pitched": bool(tune and tune.key),
         "notes": [{"name": name, "bar": bar} for name, bar in notes],
         "locks": snapshot.state.draft.locks if tune else (),
-        "offer": offer and {"kind": offer.kind, "bars": offer.bars, "id": offer.tunes[0].id},
+        "offer": offer and {"kind": offer.kind, "bars": offer.bars, "id": offer.tunes[-1].id},
     }
 
 
@@ -208,9 +209,10 @@ _TEMPLATE_GLOBALS = {
     "bars_text": bars_text,
     "beat_of": beat_of,
     "changed": _changed,
-    "chords_of": lambda tune: str(Progression.of(tune.chords, tune.rhythm)) if tune.chords else "",
     "form_lines": lambda tune: form_lines(tune.form, tune.rhythm, tune.notes),
+    "has_pickup": lambda tune: not bars_of(tune.rhythm)[0].number,
     "parts": _parts,
+    "retyping": retyping,
     "sound_of": lambda tune: performance_of(tune).sound,
     "strings_of": strings_of,
     "suits": suits,

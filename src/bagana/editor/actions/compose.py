@@ -1,6 +1,6 @@
 """Actions that compose: each offers a few tunes to choose from."""
 
-from itertools import count
+from itertools import repeat
 from typing import Any
 
 from attrs import evolve
@@ -9,17 +9,20 @@ from bagana.api.compose import generate
 from bagana.api.predict import predict
 from bagana.core.errors import InputError, unknown
 from bagana.core.music.bars import bars_of
+from bagana.core.tunes.tempo import kind_of
 from bagana.core.tunes.tune import Reading, Tune
 from bagana.editor.action import Action, ActionCall, StateChange, suits
 from bagana.editor.state import Offer, OfferKind
+from bagana.editor.titles import CHOICES, new_titles, variation_titles
 from bagana.formats.stored.builtin import TEMPLATES
 from bagana.models.form.model import LONGEST_PART
+from bagana.models.style import Style
 from bagana.pieces.piece import Piece
 from bagana.requests.typed_notes import read_opening
 from bagana.runs.results import Result
 
-CHOICES = 4
-_LABELS = {"new": "New tunes", "vary": "Variations"}
+# Earlier choices stay on offer, up to this many.
+_MOST_OFFERED = 10 * CHOICES
 _NEW_TUNE_FIELDS = ("opening", "template", "metre", "tonic", "mode", "form", "bars", "chords")
 
 
@@ -38,10 +41,16 @@ def new_tunes(call: ActionCall) -> StateChange:
         options |= {"metre": request.get("metre"), "mode": request.get("mode")}
         options["key"] = request.get("tonic")
     result = _generate(call, count=CHOICES, **options)
-    taken = {draft.tune.name for draft in call.state.drafts}
-    titles = (title for n in count(1) if (title := f"Tune {n}") not in taken)
-    tunes = [evolve(_credited(piece), title=next(titles)) for piece in result.pieces]
+    tunes = list(map(_credited, result.pieces))
+    kinds = [_kind(tune, call.style) for tune in tunes]
+    tunes = [evolve(t, title=n) for t, n in zip(tunes, new_titles(call.state, kinds), strict=True)]
     return _offer(call, "new", request, tunes, [*guessed, *_remarks(result)])
+
+
+def _kind(tune: Tune, style: Style) -> str:
+    if tune.key:
+        return kind_of(tune, style.name)
+    return "Bagana song" if style.tunings else "Tune"
 
 
 def other_bars(call: ActionCall) -> StateChange:
@@ -85,7 +94,7 @@ def selected_notes(call: ActionCall) -> set[int]:
 def bars_text(first: int, last: int) -> str:
     if first == last:
         return f"bar {first}" if first else "the pickup"
-    return f"bars {first}–{last}"
+    return f"bars {first}–{last}" if first else f"the pickup to bar {last}"
 
 
 def _opening(call: ActionCall) -> Reading:
@@ -112,8 +121,8 @@ def _offer_reworked(
     pins = {note + 1: old.named_notes[note] for note in call.state.draft.locks}
     result = _generate(call, count=CHOICES, keep_from=old, pins=pins, tuning=old.tuning, **options)
     # A variation can go into the set beside its tune, so it has a title of its own.
-    title = f"{old.title} (variation)" if kind == "vary" else old.title
-    tunes = [evolve(_credited(piece, old), title=title, tempo=old.tempo) for piece in result.pieces]
+    titles = variation_titles(call.state, old.title) if kind == "vary" else repeat(old.title)
+    tunes = [evolve(_credited(p, old), title=next(titles), tempo=old.tempo) for p in result.pieces]
     return _offer(call, kind, request, tunes, _remarks(result))
 
 
@@ -136,9 +145,15 @@ def _offer(
     tunes: list[Tune],
     remarks: list[str],
 ) -> StateChange:
-    offer = Offer(kind, tuple(dict.fromkeys(call.store.put_tunes(*tunes))), request)
-    label = f"Alternatives for {bars_text(*offer.bars)}" if offer.bars else _LABELS[kind]
-    return StateChange(evolve(call.state, offer=offer), label, tuple(dict.fromkeys(remarks)))
+    """Offer tunes, after any earlier ones of their kind. Looking at them is no step to undo."""
+    offer, old = Offer(kind, call.store.put_tunes(*tunes), request), call.state.offer
+    earlier = old.tunes if old and (old.kind, old.bars) == (kind, offer.bars) else ()
+    earlier = earlier[CHOICES - _MOST_OFFERED :]
+    every = tuple(dict.fromkeys((*earlier, *offer.tunes)))
+    if every == earlier:
+        raise InputError("No other ideas turned up. Try again, or unlock some notes.")
+    offer = evolve(offer, tunes=every, first=len(earlier))
+    return StateChange(evolve(call.state, offer=offer), "", tuple(dict.fromkeys(remarks)))
 
 
 def preload(call: ActionCall) -> None:

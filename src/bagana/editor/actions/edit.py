@@ -5,11 +5,10 @@ from fractions import Fraction
 from attrs import evolve
 
 from bagana.core.errors import InputError, unknown
-from bagana.core.tunes import editing
-from bagana.core.tunes.chords import Progression
-from bagana.core.tunes.marks import AlternativeChord
+from bagana.core.music.pitch import Pitch
+from bagana.core.tunes import editing, retyping
 from bagana.core.tunes.tempo import at_tempo, tempo_of
-from bagana.core.tunes.transposing import transposed
+from bagana.core.tunes.transposing import key_near, transposed
 from bagana.core.tunes.tune import Tune, sound_named
 from bagana.editor.action import Action, ActionCall, StateChange
 from bagana.editor.actions.compose import selected_notes
@@ -22,14 +21,16 @@ TEMPOS = range(20, 401)
 _DOWN_OR_UP = range(-1, 2)
 
 
-def replaced(call: ActionCall, tune: Tune, label: str) -> StateChange:
+def replaced(call: ActionCall, tune: Tune, label: str, **changes: str) -> StateChange:
     """Replace the open tune with an edited version. Each lock stays on its note."""
     if tune == call.tune:
         return StateChange(call.state, "")
+    locks = editing.same_notes(call.tune, call.state.draft.locks, tune)
+    if len(locks) < len(call.state.draft.locks):
+        raise InputError("That would take out a locked note. Unlock it first.")
     performance_of(tune)  # Raises if the edit took a note out of the range that can be written.
     [saved] = call.store.put_tunes(tune)
-    locks = editing.same_notes(call.tune, call.state.draft.locks, tune)
-    return StateChange(call.state.edited(tune=saved, locks=locks), label)
+    return StateChange(call.state.edited(tune=saved, locks=locks, **changes), label)
 
 
 def _note(call: ActionCall) -> int:
@@ -56,6 +57,14 @@ def join(call: ActionCall) -> StateChange:
     return replaced(call, editing.join_with_next(call.tune, _note(call)), "Join two notes")
 
 
+def rest(call: ActionCall) -> StateChange:
+    return replaced(call, editing.silenced(call.tune, _note(call)), "Make a note a rest")
+
+
+def fill(call: ActionCall) -> StateChange:
+    return replaced(call, editing.with_rest_filled(call.tune, _note(call)), "Fill a rest")
+
+
 def lock(call: ActionCall) -> StateChange:
     """Lock the selected note, or else the selected bars; or unlock them, if all are locked."""
     notes = {_note(call)} if call.text("note") else selected_notes(call)
@@ -70,12 +79,39 @@ def title(call: ActionCall) -> StateChange:
     return replaced(call, evolve(call.tune, title=text), "Change the title")
 
 
+def composer(call: ActionCall) -> StateChange:
+    tune = retyping.with_composer(call.tune, one_line(call.text("composer")))
+    return replaced(call, tune, "Change the composer")
+
+
+def verse(call: ActionCall) -> StateChange:
+    """Change the words of one verse under the notes, or add the next verse."""
+    number = call.number("verse", range(len(call.tune.words) + 1))
+    tune = retyping.with_verse_typed(call.tune, number, one_line(call.text("words")))
+    return replaced(call, tune, "Change the words")
+
+
+def further_verses(call: ActionCall) -> StateChange:
+    """Change the words that stand after the music."""
+    lines = tuple(map(one_line, call.text("words").splitlines()))
+    return replaced(call, evolve(call.tune, further_verses=lines), "Change the words")
+
+
 def key(call: ActionCall) -> StateChange:
-    """Change the tonic or mode; or, with `octave`, move the tune up or down an octave."""
-    tune, asked = call.tune, f"{call.text('tonic')} {call.text('mode')}"
-    if tune.key and call.text("octave"):
-        asked = f"{tune.key.tonic.name}{tune.key.tonic.octave + call.number('octave', _DOWN_OR_UP)}"
-    return replaced(call, transposed(tune, asked), "Change the key")
+    """Change the tonic or mode; or, with `octave`, move the tune up or down an octave.
+
+    Every key is the one nearest to where the tune first lay, however many were tried on the way.
+    """
+    if (old := call.tune.key) is None:
+        raise InputError("Fingers have no key. They sound as they are tuned.")
+    home = Pitch.parse(call.state.draft.home or str(old.tonic))
+    if call.text("octave"):
+        steps = 7 * call.number("octave", _DOWN_OR_UP)
+        home, tonic = (evolve(pitch, step=pitch.step + steps) for pitch in (home, old.tonic))
+        new = evolve(old, tonic=tonic)
+    else:
+        new = key_near(evolve(old, tonic=home), f"{call.text('tonic')} {call.text('mode')}")
+    return replaced(call, transposed(call.tune, new), "Change the key", home=str(home))
 
 
 def tuning(call: ActionCall) -> StateChange:
@@ -108,37 +144,41 @@ def chords(call: ActionCall) -> StateChange:
 
     tune, text = call.tune, call.text("chords")
     if text.lower() == AUTO:
-        changes = find_chords(tune, call.style.harmony)
+        tune = retyping.with_chords(tune, find_chords(tune, call.style.harmony))
     elif text.lower() in ("", NONE):
-        changes = ()
+        tune = retyping.with_chords(tune, ())
     else:
-        changes = Progression.parse(text).laid_over(tune.form, tune.rhythm)
-    # An alternative stays beside a chord that has not changed.
-    gone = {(change.note, change.delay) for change in set(tune.chords) - set(changes)}
-    marks = tuple(
-        m
-        for m in tune.marks
-        if not isinstance(m.sign, AlternativeChord) or (m.note, m.delay) not in gone
-    )
-    return replaced(call, evolve(tune, chords=changes, marks=marks), "Change the chords")
+        tune = retyping.with_chords_typed(tune, text)
+    return replaced(call, tune, "Change the chords")
+
+
+def pickup_chord(call: ActionCall) -> StateChange:
+    tune = retyping.with_pickup_chord(call.tune, call.text("chord"))
+    return replaced(call, tune, "Change the chords")
 
 
 def revert(call: ActionCall) -> StateChange:
     """Back to the tune as its file had it."""
     original = call.state.draft.source or call.state.draft.tune
-    return StateChange(call.state.edited(tune=original, locks=()), "Back to the original")
+    return StateChange(call.state.edited(tune=original, locks=(), home=""), "Back to the original")
 
 
 ACTIONS: dict[str, Action] = {
     "note": note,
     "split": split,
     "join": join,
+    "rest": rest,
+    "fill": fill,
     "lock": lock,
     "title": title,
+    "composer": composer,
+    "verse": verse,
+    "further-verses": further_verses,
     "key": key,
     "tuning": tuning,
     "tempo": tempo,
     "sound": sound,
     "chords": chords,
+    "pickup-chord": pickup_chord,
     "revert": revert,
 }

@@ -1,4 +1,4 @@
-"""Actions on the list of tunes: taking an offered tune, opening files, and keeping a set."""
+"""Actions on offers: taking an offered tune, opening files and tunebooks."""
 
 from attrs import evolve
 
@@ -7,9 +7,12 @@ from bagana.core.errors import InputError
 from bagana.core.tunes.annotations import left_out_text
 from bagana.core.tunes.tempo import tempo_of
 from bagana.core.tunes.tune import Reading
-from bagana.editor.action import Action, ActionCall, StateChange, suits
+from bagana.editor.action import Action, ActionCall, StateChange
+from bagana.editor.actions import drafts
+from bagana.editor.actions.drafts import moved_to_end, shown
 from bagana.editor.actions.edit import replaced
-from bagana.editor.state import Draft, EditorState, Offer, StoredRef
+from bagana.editor.state import Offer, StoredRef
+from bagana.editor.titles import CHOICES
 from bagana.editor.uploads import uploaded_tunes
 from bagana.requests.sources import typed_alphabet
 
@@ -27,10 +30,6 @@ def _choice(call: ActionCall) -> StoredRef:
     return tunes[call.number("choice", range(len(tunes)))]
 
 
-def _draft(call: ActionCall) -> Draft:
-    return call.state.numbered(call.number("draft", range(10**9)))
-
-
 def take(call: ActionCall) -> StateChange:
     """Work on one of the tunes on offer."""
     offer, tune = _offer(call), _choice(call)
@@ -41,38 +40,28 @@ def take(call: ActionCall) -> StateChange:
 
 def _open_tune(call: ActionCall, tune: StoredRef, is_from_file: bool) -> StateChange:
     """Open a tune. If it already has a draft, open that, with the user's changes."""
-    state = call.state
-    draft = next((d for d in state.drafts if tune in (d.source, d.tune)), None)
+    state, read = call.state, call.store.tune(tune)
+    draft = state.draft_of(tune)
     if draft is None:
         state = state.adding(tune, source=tune if is_from_file else None)
         draft = state.drafts[-1]
-    elif suits(call.style, call.store.tune(tune)) and state.style != draft.style:
-        draft = evolve(draft, style=state.style)
-    remarks: tuple[str, ...] = (
-        ("This is the tune with your earlier changes.",) if draft.tune != tune else ()
-    )
-    if (read := call.store.tune(tune)).left_out:
-        remarks += (f"{read.title}: {left_out_text(read)}",)
-    return StateChange(state.with_draft(draft).showing(draft), f"Open {tune.name}", remarks)
-
-
-def _with_kept(state: EditorState, tune: StoredRef) -> EditorState:
-    for draft in state.drafts:
-        if draft.tune == tune:
-            return _moved_to_end(state, evolve(draft, is_kept=True))
-    is_from_file = state.offer and state.offer.kind == "book"
-    return state.adding(tune, is_kept=True, source=tune if is_from_file else None)
-
-
-def _moved_to_end(state: EditorState, draft: Draft) -> EditorState:
-    return evolve(state, drafts=(*(d for d in state.drafts if d.number != draft.number), draft))
+    remarks = ["This is the tune with your earlier changes."] if draft.tune != tune else []
+    remarks += [f"{read.title}: {left_out_text(read)}"] if read.left_out else []
+    state = state.showing(evolve(draft, style=call.style_for(read, state.style)))
+    return StateChange(state, f"Open {tune.name}", tuple(remarks))
 
 
 def keep_offered(call: ActionCall) -> StateChange:
-    """Add one offered tune to the set, or all of them with no `choice`. The offer stays open."""
-    state = call.state
-    for tune in [_choice(call)] if call.text("choice") else _offer(call).tunes:
-        state = _with_kept(state, tune)
+    """Add one offered tune to the set, or all of them with no `choice`. The offer stays open.
+
+    A tune that the user has worked on goes in as it is now.
+    """
+    state, offer = call.state, _offer(call)
+    for tune in [_choice(call)] if call.text("choice") else offer.tunes:
+        if (draft := state.draft_of(tune)) is None:
+            state = state.adding(tune, True, source=tune if offer.kind == "book" else None)
+        elif not draft.is_kept:
+            state = moved_to_end(state, evolve(draft, is_kept=True))
     return StateChange(state, "Add to the set")
 
 
@@ -84,52 +73,29 @@ def turn(call: ActionCall) -> StateChange:
 
 
 def dismiss(call: ActionCall) -> StateChange:
-    old = call.state
-    state = old.showing(old.draft) if old.current else evolve(old, offer=None)
-    return StateChange(state, "Close the choices")
+    state = call.state
+    return StateChange(shown(call, state.draft) if state.current else evolve(state, offer=None), "")
 
 
-def show(call: ActionCall) -> StateChange:
-    """Open another draft. That is an undo step only if it closes an offer."""
-    draft = _draft(call)
-    label = f"Open {draft.tune.name}" if call.state.offer else ""
-    return StateChange(call.state.showing(draft), label)
+def _book(call: ActionCall) -> StoredRef:
+    return call.state.books[call.number("book", range(len(call.state.books)))]
 
 
-def keep(call: ActionCall) -> StateChange:
-    """Put a draft at the end of the set, or take it out."""
-    draft = _draft(call)
-    label = "Take out of the set" if draft.is_kept else "Add to the set"
-    return StateChange(_moved_to_end(call.state, evolve(draft, is_kept=not draft.is_kept)), label)
+def reopen_book(call: ActionCall) -> StateChange:
+    """Offer a tunebook's tunes again, at the page of the open tune if that is one of them."""
+    book, state = _book(call), call.state
+    tunes, source = call.store.book(book), state.current and state.draft.source
+    first = tunes.index(source) // CHOICES * CHOICES if source in tunes else 0
+    offer = Offer("book", tunes, first=first, title=book.name)
+    style = call.style_for(call.store.tune(tunes[first]), state.style)
+    return StateChange(evolve(state, offer=offer, style=style), "")
 
 
-def move(call: ActionCall) -> StateChange:
-    """Swap a tune of the set with its neighbour."""
-    draft, kept = _draft(call), call.state.kept
-    place = kept.index(draft) + call.number("by", range(-1, 2)) if draft.is_kept else -1
-    if not 0 <= place < len(kept):
-        return StateChange(call.state, "")
-    swaps = {draft: kept[place], kept[place]: draft}
-    drafts = tuple(swaps.get(each, each) for each in call.state.drafts)
-    return StateChange(evolve(call.state, drafts=drafts), "Reorder the set")
-
-
-def copy(call: ActionCall) -> StateChange:
-    [tune] = call.store.put_tunes(evolve(call.tune, title=f"{call.tune.title} (copy)"))
-    state = call.state.adding(tune)
-    draft = evolve(state.drafts[-1], locks=call.state.draft.locks)
-    return StateChange(state.with_draft(draft).showing(draft), "Make a copy")
-
-
-def remove(call: ActionCall) -> StateChange:
-    removed, state = _draft(call), call.state
-    state = evolve(state, drafts=tuple(draft for draft in state.drafts if draft != removed))
-    if state.current == removed.number:
-        offer = None if state.offer and state.offer.is_rework else state.offer
-        state = evolve(state, current=None, offer=offer)
-        if state.drafts and not state.offer:
-            state = state.showing(state.drafts[-1])
-    return StateChange(state, f"Delete {removed.tune.name}", ("Deleted. Undo brings it back.",))
+def close_book(call: ActionCall) -> StateChange:
+    """Take a tunebook off the list. The tunes that were taken from it stay."""
+    book = _book(call)
+    books = tuple(each for each in call.state.books if each != book)
+    return StateChange(evolve(call.state, books=books), f"Close {book.name}")
 
 
 def open_files(call: ActionCall) -> StateChange:
@@ -139,10 +105,14 @@ def open_files(call: ActionCall) -> StateChange:
 
 def in_suitable_style(call: ActionCall, reading: Reading) -> ActionCall:
     """If the chosen style does not suit the tunes, switch to the newest style that does."""
-    for style in (call.state.style, *(each.id for each in reversed(call.state.styles))):
-        if all(suits(call.store.style(style)[0], tune) for tune in reading.tunes[:1]):
-            return evolve(call, state=evolve(call.state, style=style))
-    return call
+    styles = (call.style_for(tune, call.state.style) for tune in reading.tunes[:1])
+    return evolve(call, state=evolve(call.state, style=next(styles, call.state.style)))
+
+
+def _book_title(call: ActionCall, reading: Reading) -> str:
+    names = [upload.stem for upload in call.uploads]
+    names = names or list(dict.fromkeys(tune.file.stem for tune in reading.tunes if tune.file))
+    return f"{names[0]} and others" if names[1:] else next(iter(names), "Tunebook")
 
 
 def opened(call: ActionCall, reading: Reading) -> StateChange:
@@ -156,21 +126,21 @@ def opened(call: ActionCall, reading: Reading) -> StateChange:
     if others := remarks[_REMARKS_SHOWN:]:
         remarks[_REMARKS_SHOWN:] = [f"And {len(others):,} more."]
     if tunes[1:]:
-        change = StateChange(evolve(call.state, offer=Offer("book", tunes)), "Open tunes")
+        book = call.store.put_book(_book_title(call, reading), tunes)
+        books = tuple(dict.fromkeys((*call.state.books, book)))
+        state = evolve(call.state, offer=Offer("book", tunes, title=book.name), books=books)
+        change = StateChange(state, f"Open {book.name}")
     else:
         change = _open_tune(call, tunes[0], is_from_file=True)
     return evolve(change, remarks=(*change.remarks, *remarks))
 
 
-ACTIONS: dict[str, Action] = {
+ACTIONS: dict[str, Action] = drafts.ACTIONS | {
     "take": take,
     "keep-offered": keep_offered,
     "turn": turn,
     "dismiss": dismiss,
-    "show": show,
-    "keep": keep,
-    "move": move,
-    "copy": copy,
-    "remove": remove,
+    "book": reopen_book,
+    "close-book": close_book,
     "open": open_files,
 }

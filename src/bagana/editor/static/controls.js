@@ -7,12 +7,12 @@ import { act, cancel, download, refresh } from "./server.js";
 
 export function fieldsOf(element) {
   const form = element.closest("form");
-  const own = element.matches("input, select") && element.name ? { [element.name]: element.value } : {};
+  const own = element.matches("input, select, textarea") && element.name ? { [element.name]: element.value } : {};
   return { ...selection(), ...(form && Object.fromEntries(new FormData(form))), ...own, ...element.dataset };
 }
 
 function send(field) {
-  if (!field.matches?.("input[data-do]:not([type=file])") || !isUnsent(field)) return;
+  if (!field.matches?.(":is(input, textarea)[data-do]:not([type=file])") || !isUnsent(field)) return;
   field.sent = field.value;
   act(field.dataset.do, fieldsOf(field));
 }
@@ -37,14 +37,15 @@ export function openDialog(dialog) {
   dialog.showModal();
 }
 
-function print(button) {
-  const book = window.open(`tunebook?${new URLSearchParams({ what: fieldsOf(button).what })}`);
+function print(button, fragment = "") {
+  const book = window.open(`tunebook?${new URLSearchParams({ what: fieldsOf(button).what })}${fragment}`);
   book?.addEventListener("load", () => book.print());
 }
 
 const BUTTONS = {
   cancel,
   print,
+  "print-fingers": button => print(button, "#fingers"),
   "close-message": () => tell(),
   deselect: () => pick(),
   previous: () => stepNote(-1),
@@ -92,8 +93,10 @@ export function listenToControls() {
   document.addEventListener("click", clicked);
   document.addEventListener("change", changed);
   document.addEventListener("submit", submitted);
-  document.addEventListener("keydown", ({ key, target }) => {
-    if (key !== "Enter") return;
+  document.addEventListener("keydown", event => {
+    const { key, target } = event;
+    if (key !== "Enter" || event.isComposing || "lines" in target.dataset) return;
+    if (target.matches("textarea")) event.preventDefault();
     // Enter sends a value again, even if the server refused it before.
     target.sent = undefined;
     send(target);

@@ -32,8 +32,8 @@ function isSame(old, node) {
 
 function morphElement(old, node) {
   const stated = field => field.defaultValue ?? field.querySelector("[selected]")?.value;
-  const isField = old.matches("input, select"), { value } = node;
-  const isTyping = old === document.activeElement && old.matches("input") && isUnsent(old);
+  const isField = old.matches("input, select, textarea"), { value } = node;
+  const isTyping = old === document.activeElement && old.matches("input, textarea") && isUnsent(old);
   const takesServerValue = isField && !isTyping && (old.dataset.do || stated(old) !== stated(node));
   for (const name of old.getAttributeNames()) {
     if (!node.hasAttribute(name) && name !== "open") old.removeAttribute(name);
