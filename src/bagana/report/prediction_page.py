@@ -1,8 +1,8 @@
-"""The page of predictions: each score over its surprise curve, and how the styles compare."""
+"""The page of predictions: the best fit, each score over its surprises, and then the figures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from math import log
+from collections.abc import Iterator, Mapping, Sequence
+from math import inf, isnan, log
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from bagana.core.music.symbols import Symbol
 from bagana.core.tunes.tune import Tune
 from bagana.models.chain.chain import Chain
 from bagana.models.style import Style
-from bagana.prediction.results import PredictedTune, Predictions, mean_bits
+from bagana.prediction.results import PredictedTune, Predictions, Surprises, mean_bits
 from bagana.report.page import render
 from bagana.report.plots import COLOURS, INK, histogram, plot
 from bagana.report.style_words import listener_text
@@ -36,13 +36,18 @@ Move = tuple[Symbol, Symbol]
 
 @frozen
 class DrawnTune:
-    """A tune's score and curves: pitch and rhythm under one style, or pitch under each."""
+    """A tune's score and curves: pitch and rhythm under one style, or pitch under each.
+
+    `notes` names each note and its bar. `peaks` has the least expected ones under each style, and
+    `figures` each curve's information and entropy, note by note.
+    """
 
     row: Sequence[PredictedTune]
-    best: PredictedTune
     music: Tune
     curve: SurpriseCurve
-    peaks: list[tuple[str, int, float]]  # The name, bar and bits of the most surprising notes.
+    notes: list[str]
+    peaks: list[list[int]]
+    figures: dict[str, list[list[float | str | None]]]
 
 
 @frozen
@@ -66,8 +71,9 @@ class TypicalMove:
 
 def predictions_page(result: Predictions) -> str:
     """A page that needs no other file. Of many tunes it draws the most and least surprising."""
-    compared = _tune_groups(result) if result.styles[1:] else []
-    drawn = [_drawn(row, result.best[row[0].number]) for row in _chosen(result)]
+    fits = {row[0].number: _best_fit(row) for row in result.by_tune}
+    compared = _tune_groups(result, fits) if result.styles[1:] else []
+    drawn = list(map(_drawn, _chosen(result)))
     bits = [each.bits for each in result.tunes if each.bits is not None and each.bits < 100]
     picture = None
     if compared and result.by_tune[2:]:
@@ -82,6 +88,8 @@ def predictions_page(result: Predictions) -> str:
         listener=listener_text(result),
         notes=sum(len(row[0].tune.notes) for row in result.by_tune),
         drawn=drawn,
+        fits=fits,
+        wins=Counter(each.style for each in fits.values() if each),
         listed=result.by_tune[:_MOST_LISTED],
         collections=compared,
         habits=list(_typical_moves([style for _, style in result.styles])) if compared else [],
@@ -105,25 +113,44 @@ def _chosen(result: Predictions) -> list[list[PredictedTune]]:
     return sorted(chosen, key=lambda row: row[0].number)
 
 
-def _drawn(row: Sequence[PredictedTune], best: PredictedTune) -> DrawnTune:
-    tune = best.tune
-    curves = {each.style: each.pitch for each in row} if row[1:] else {"pitch": best.pitch}
-    if best.rhythm and not row[1:]:
-        curves["rhythm"] = best.rhythm
+def _best_fit(row: Sequence[PredictedTune]) -> PredictedTune | None:
+    """None unless one style beats the others. None does on one note, or if all rule a move out."""
+    best, *others = sorted(row, key=lambda each: each.bits or 0)
+    return best if others and best.bits != others[0].bits else None
+
+
+def _drawn(row: Sequence[PredictedTune]) -> DrawnTune:
+    first, tune = row[0], row[0].tune
+    curves = {each.style: each.pitch for each in row} if row[1:] else {"pitch": first.pitch}
+    if first.rhythm and not row[1:]:
+        curves["rhythm"] = first.rhythm
     rows = [curve.information.tolist() for curve in curves.values()]
-    names = list(map(str, tune.named_notes))
-    bars = bar_numbers(bars_of(tune.rhythm))
+    notes = [
+        f"{name} in bar {bar}" if bar else f"{name} in the pickup"
+        for name, bar in zip(tune.named_notes, bar_numbers(bars_of(tune.rhythm)), strict=True)
+    ]
 
     def label(note: int) -> str:
         figures = (f"{name} {bits[note]:.1f}" for name, bits in zip(curves, rows, strict=True))
         known = ", ".join(figure for figure in figures if not figure.endswith(" nan"))
-        return f"{names[note]}, bar {bars[note]}: {known} bits"
+        return f"{notes[note]}: {known} bits"
 
-    own = best.pitch.information
-    peaks = [(names[n], bars[n], own[n]) for n in (1 + (-own[1:]).argsort()[:_PEAKS]).tolist()]
-    curve = SurpriseCurve(rows, list(map(label, range(len(names)))))
-    # Verses would push the curve far from its notes.
-    return DrawnTune(row, best, evolve(lettered(tune), words=()), curve, peaks)
+    return DrawnTune(
+        row,
+        evolve(lettered(tune), words=()),  # Verses would push the curve far from its notes.
+        SurpriseCurve(rows, list(map(label, range(len(notes))))),
+        notes,
+        [(1 + (-e.pitch.information[1:]).argsort(kind="stable")[:_PEAKS]).tolist() for e in row],
+        {name: _figures(curve) for name, curve in curves.items()},
+    )
+
+
+def _figures(curve: Surprises) -> list[list[float | str | None]]:
+    """Information and entropy as JSON can hold them. JavaScript reads "Infinity" as a number."""
+    return [
+        [None if isnan(bits) else "Infinity" if bits == inf else round(bits, 3) for bits in row]
+        for row in (curve.information.tolist(), curve.entropy.tolist())
+    ]
 
 
 def _scatter(figure: Figure, result: Predictions, compared: Sequence[TuneGroup]) -> None:
@@ -152,7 +179,7 @@ def _scatter(figure: Figure, result: Predictions, compared: Sequence[TuneGroup])
         figure.legend(loc="outside upper left", ncols=3, handletextpad=0)
 
 
-def _tune_groups(result: Predictions) -> list[TuneGroup]:
+def _tune_groups(result: Predictions, fits: Mapping[int, PredictedTune | None]) -> list[TuneGroup]:
     """Group the tunes by file if there are a few tunebooks, else by folder, else not at all."""
     files = [row[0].tune.file for row in result.by_tune]
     by_file = [file.name if file else "Tunes" for file in files]
@@ -164,7 +191,7 @@ def _tune_groups(result: Predictions) -> list[TuneGroup]:
     found = []
     for name in dict.fromkeys(names):
         rows = [row for row, own in zip(result.by_tune, names, strict=True) if own == name]
-        wins = Counter(result.best[row[0].number].style for row in rows)
+        wins = Counter(best.style for row in rows if (best := fits[row[0].number]))
         bits = [mean_bits([each.pitch for each in column]) for column in zip(*rows, strict=True)]
         found.append(TuneGroup(name, rows, bits, [wins[style] for style in result.bits]))
     return found
