@@ -52,9 +52,16 @@ def changing(tab):
     yield "Join two notes", tab.click("#join")
     yield "Lock a note", tab.click("#lock")
     tab.click("#undo")
+    yield "Make a note a rest", tab.click("#rest")
+    tab.press("ArrowLeft")
+    yield "Fill a rest", tab.click("#fill")
     yield "Undo", tab.click("#undo")
     yield "Redo", tab.click("#redo")
     yield "Change the title", tab.type("#title", "Renamed")
+    yield "Change the composer", tab.type("#composer", "Anon.")
+    tab.page.click("#words summary")
+    yield "Change the words", tab.type("#verse-1", "La la-la")
+    yield "Change the words after the music", tab.type("#further-verses", "La la", "Tab")
     yield "Change the key", tab.click("#octave-up")
     yield "Change the tempo", tab.type("#tempo", "201")
     yield "Change the sound", tab.choose("#sound", "flute")
@@ -84,6 +91,8 @@ def collecting(tab, files):
     yield "Print the set", tab.print_set()
     yield "Open a tunebook", tab.send("#open-files", files / "book.abc")
     yield "Turn its page", tab.click("#later")
+    tab.click("#dismiss")
+    yield "Reopen the tunebook", tab.click("#book-2")
 
 
 def learning(tab, files):
@@ -103,6 +112,14 @@ def fingering(tab, files):
     yield "Four new tunes, built-in style", tab.click("#new-button")
 
 
+def clearing(tab, files):
+    tab.send("#open-files", files / "pickup.abc")
+    yield "Change the pickup's chord", tab.type("#pickup-chord", "A7")
+    yield "Close a tunebook", tab.click("#close-book-1")
+    yield "Empty the set", tab.click("#empty-set")
+    yield "Delete the drafts", tab.click("#remove-drafts")
+
+
 def prepare(files, tunes, kept, bars):
     (files / "tunes").mkdir(parents=True)
     for number, tune in enumerate(tunes):
@@ -110,6 +127,8 @@ def prepare(files, tunes, kept, bars):
     bagana.write(tunes, files / "book.abc")
     bagana.write(tunes[:kept], files / "set.abc")
     bagana.write(bagana.sample(pattern="A", lengths=f"A={4 * bars}", seed=0), files / "song.abc")
+    music = '"D7"D | ' + '"G"GABc d2B2 | ' * bars
+    (files / "pickup.abc").write_text(f"X:1\nM:4/4\nL:1/8\nK:G\n{music}\n")
     for name in ("style", "other"):
         bagana.write(bagana.train(tunes, name=name), files / f"{name}.json")
 
@@ -118,7 +137,8 @@ def one_round(files, bars):
     with editor("--style", files / "style.json") as (tab, start):
         steps = chain(composing(tab, bars), reworking(tab), changing(tab), collecting(tab, files))
         costs = {"Start, until four tunes are shown": start}
-        for action, cost in chain(steps, learning(tab, files), fingering(tab, files)):
+        steps = chain(steps, learning(tab, files), fingering(tab, files), clearing(tab, files))
+        for action, cost in steps:
             costs[action] = cost
             if cost.problem:
                 raise RuntimeError(f"{action}: {cost.problem}")

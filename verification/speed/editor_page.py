@@ -97,9 +97,9 @@ class EditorPage:
     def choose(self, selector, value):
         return self._timed(self.page.select_option, selector, value)
 
-    def type(self, selector, text):
+    def type(self, selector, text, key="Enter"):
         self.page.fill(selector, text)
-        return self._timed(self.page.press, selector, "Enter")
+        return self._timed(self.page.press, selector, key)
 
     def press(self, *keys):
         """Keys on the score, of which the last is timed."""

@@ -37,7 +37,7 @@ def metre_of_abc(music: str, metres: Sequence[Metre]) -> Metre:
     if (len(closed) < 2 and longest < usual.bar) or longest % Fraction(1, 2):
         return usual
     eighths = int(2 * longest)
-    return Metre(eighths, 8) if eighths % 2 else Metre(eighths // 2, 4)
+    return Metre(eighths, 8) if eighths % 2 or not eighths % 3 else Metre(eighths // 2, 4)
 
 
 def abc_in_key(music: str, metre: Metre, key: Key) -> Tune:

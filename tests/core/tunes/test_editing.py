@@ -1,14 +1,18 @@
 """Changing a tune by hand."""
 
+import random
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
 from attrs import evolve
 
 from bagana import Form, InputError, Key, Pitch, Tune
+from bagana.core.music.bars import bar_spans
 from bagana.core.music.rhythm_text import parse_rhythm
 from bagana.core.tunes import editing
-from bagana.core.tunes.chords import Progression
+from bagana.core.tunes.chords import Progression, chords_in_time
+from tests.random_tunes import random_tune
 
 KEY = Key.parse("D major")
 TUNE = Tune(
@@ -58,3 +62,19 @@ def test_splitting_and_joining_keep_the_bar_its_words_and_its_chords():
 def test_a_tunes_chords_are_told_as_they_were_typed(text):
     chords = Progression.parse(text).laid_over(TUNE.form, TUNE.rhythm)
     assert str(Progression.of(chords, TUNE.rhythm)) == text
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_change_of_rhythm_moves_a_bar_line_or_a_chord(seed):
+    def frame(tune):
+        bars = [(bar.number, bar.metre, *times) for bar, *times in bar_spans(tune.rhythm)]
+        return bars, chords_in_time(tune.chords, tune.rhythm)
+
+    old = tune = random_tune(seed)
+    draw = random.Random(seed)
+    edits = editing.silenced, editing.with_rest_filled, editing.join_with_next, editing.split_note
+    for _ in range(20):
+        with suppress(InputError):
+            tune = draw.choice(edits)(tune, draw.randrange(len(tune.notes)))
+    assert tune != old
+    assert frame(tune) == frame(old)
