@@ -22,7 +22,7 @@ SHOWN = """() => ({
   composer: document.getElementById("composer")?.value,
   tonic: document.getElementById("tonic")?.value,
   words: [...document.querySelectorAll("[data-do=verse]")].map(field => field.value).join(""),
-  notes: new Set([...document.querySelectorAll("#score [data-note]")].map(h => h.dataset.note)).size,
+  notes: new Set([...score.querySelectorAll("[data-note]")].map(head => head.dataset.note)).size,
   has_locks: Boolean(document.querySelector(".mark.lock")),
   set: [...document.querySelectorAll("#shelf ol .name")].map(name => name.textContent),
 })"""
