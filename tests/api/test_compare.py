@@ -24,7 +24,7 @@ def paper():
 
 
 def page_of(study, tmp_path):
-    (path,) = bagana.write(study, tmp_path / "report.html")
+    (path,) = bagana.write(study, tmp_path / "report.html", force=True)
     return path.read_text("utf-8")
 
 
@@ -54,6 +54,13 @@ def test_the_report_shows_and_plays(paper, open_page, tmp_path):
     page.evaluate(LISTEN)
     page.locator(".player button:visible").last.click()
     page.wait_for_function("() => window.ear && loudest()")
+
+
+def test_figure_6_says_how_many_seeds_it_draws(paper, tmp_path):
+    assert "one line for each seed." in page_of(paper, tmp_path)
+    runs = tuple(evolve(run, seed=seed) for run in paper.paper.figure_6 for seed in range(1, 6))
+    more = evolve(paper, seeds=tuple(range(1, 21)), paper=evolve(paper.paper, figure_6=runs))
+    assert "one line for each of the first 5 of the 20 seeds." in page_of(more, tmp_path)
 
 
 def test_a_case_that_timed_out_stays_in_the_table(tmp_path):

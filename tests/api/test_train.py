@@ -78,10 +78,18 @@ def test_every_tune_is_accounted_for(folder):
     (folder / "broken.mid").write_bytes(b"MThd\0")
     run = command(folder, ".", "--mode", "major", "--metre", "4/4")
     assert (
-        "Learned 1 of 6 tunes, leaving out 1 in another mode, 1 in another metre, 2 duplicates and "
-        "1 too short or of another kind. 1 more file or tune could not be read."
+        "Learned 1 tune and left out 6: 1 in another mode, 1 in another metre, 2 duplicates, 1 too "
+        "short or with another kind of notes and 1 file or tune that could not be read."
     ) in " ".join(run.stdout.split())
-    assert "all of it goes in the companion file" in run.stderr
+    assert "all of it stays in the private companion file" in run.stderr
+
+
+def test_tunes_that_were_not_selected_are_listed_with_the_reason(folder):
+    found = bagana.train(folder, tune="i", mode="major", metre="6/8").to_json()
+    reasons = [notice["why"] for notice in found["passed_over"]]
+    assert len(reasons) == found["tally"]["read"] - found["tunes"] == 5
+    assert reasons.count("It is in 4/4, and you asked for 6/8.") == 3
+    assert "It is in dorian, and you asked for major." in reasons
 
 
 def test_each_mode_has_the_chain_of_its_own_tunes(folder):

@@ -57,3 +57,25 @@ def test_the_first_screen_names_misses_and_the_worst_is_beside_the_optimum(open_
     opened.locator("summary").click()
     page.wait_for_function("() => !document.querySelector('[aria-pressed=true]')")
     assert not repeated_names(page)
+
+
+def test_every_way_to_a_case_opens_its_fold(open_page):
+    """The fold itself is the target, so no browser opens it unaided, old or new."""
+    cases = case("Easy", 1), case("Tight", 3), case("Tighter", 4), case("Plain", 1)
+    page = open_page(comparison_page(Comparison(cases, None, (1, 2, 3), 1.0, ())), width=390)
+    address = page.url
+
+    def shows(number):
+        page.wait_for_function(f"() => document.querySelector('details#case-{number}')?.open")
+        fold = page.locator(f"#case-{number}")
+        assert -1 < fold.bounding_box()["y"] < 400
+        fold.locator("summary").click()
+
+    # The second click is on a link to the address that the page already has.
+    for links, number in ((".misses a", 3), (".misses a", 3), (".cases a", 4)):
+        page.locator(links).last.click()
+        shows(number)
+    page.goto(f"{address}#case-1")
+    shows(1)
+    page.reload()
+    shows(1)

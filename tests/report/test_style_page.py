@@ -1,7 +1,7 @@
 """The style report, in a browser."""
 
 import random
-from itertools import permutations
+from itertools import islice, permutations
 
 import pytest
 
@@ -58,3 +58,27 @@ def test_the_report_tells_what_made_up_tunes_are_like(open_page, tmp_path):
     ]
     assert degrees == ["1", "2", "3", "4", "5", "6", "7", "1+"]
     assert page.get_attribute('.heat td[style="--shade:1.0"]', "title").startswith("3 to 2:")
+
+
+def test_the_counts_agree_and_samples_are_stated(open_page, tmp_path):
+    kinds = [("6/8", "C")] * 100 + [("6/8", "Am")] * 4 + [("3/4", "C")] * 7
+    rows = ["".join(row) for row in islice(permutations("CDEFGA"), len(kinds))]
+    book = "".join(
+        f"X:{n}\nT:Tune {n}\nM:{metre}\nL:1/8\nK:{key}\n{row} | {row[::-1]} |\n\n"
+        for n, ((metre, key), row) in enumerate([*zip(kinds, rows, strict=True)] * 2, 1)
+        if n <= len(kinds) + 1
+    )
+    (tmp_path / "book.abc").write_text(book)
+    training = bagana.train(tmp_path / "book.abc", metre="6/8")
+    [path] = bagana.write(training, tmp_path / "style.html")
+    page = open_page(path.read_text("utf-8"))
+    assert page.inner_text(".lead") == (
+        "Learned 104 of 112 tunes and left out 8: 7 in another metre and 1 duplicate."
+    )
+    page.get_by_text("Left out: 8").click()
+    reasons = page.locator("details[open] li").all_inner_texts()
+    assert len(reasons) == 8
+    assert sum("It is in 3/4, and you asked for 6/8." in why for why in reasons) == 7
+    text = page.inner_text(".topics")
+    assert "In an even sample of 52 of the 104 tunes, the commonest form" in text
+    assert f"those of the {training.style.modes[0][1]} tunes in major" in text

@@ -1,6 +1,6 @@
 """`train`: from files of tunes to a style."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Unpack
 
 from attrs import evolve
@@ -15,6 +15,7 @@ from bagana.models.chain.sharing import FEWEST_SHARED
 from bagana.models.corpus.selection import (
     alphabet_for,
     no_tunes_error,
+    passed_over,
     select_tunes,
     stated_alphabet,
 )
@@ -27,6 +28,7 @@ from bagana.requests.sources import files_read, paths_among, selected, tunes_of
 from bagana.runtime.progress import OnProgress, Progress, quiet
 
 _TITLES_SHOWN = 5
+_COMPANION = "the private companion file that holds your melodies"
 
 
 @checked
@@ -44,7 +46,8 @@ def train(
 
     Every tune is learned, unless `mode`, `metre` or `tune` select among them. `alphabet` lists the
     symbols of typed text and CSV from low to high, if they are not the bagana's fingers. Tunes
-    that cannot be used are listed in `skipped`; if none can, that is an `InputError`.
+    that cannot be used are listed in `skipped`, and those not selected in `passed_over`. If none
+    can be used, that is an `InputError`.
 
     >>> training = bagana.train(bagana.sample(count=3, seed=1), name="Mine")
     >>> training.style.name, len(training.tunes)
@@ -75,13 +78,18 @@ def train(
         name=one_line(name or learned.style.name),
         tunings=bagana.tunings if symbols == bagana.alphabet else (),
     )
+    not_picked = passed_over(
+        reading.tunes, picked.tunes, lambda _: "It has another number or title than you asked for."
+    )
+    other_mode = passed_over(picked.tunes, in_mode.tunes, _unlike(in_mode.tunes[0], _mode))
+    other_metre = passed_over(in_mode.tunes, wanted.tunes, _unlike(wanted.tunes[0], _metre))
     counts = TuneCounts(
         learned=len(selection.tunes),
         duplicates=len(selection.duplicates),
         unsuited=len(selection.unsuited),
-        not_picked=len(reading.tunes) - len(picked.tunes),
-        other_mode=len(picked.tunes) - len(in_mode.tunes),
-        other_metre=len(in_mode.tunes) - len(wanted.tunes),
+        not_picked=len(not_picked),
+        other_mode=len(other_mode),
+        other_metre=len(other_metre),
         unreadable=len(reading.skipped),
     )
     given_away, withheld = (
@@ -105,7 +113,20 @@ def train(
         skipped=(*reading.skipped, *selection.unsuited, *selection.duplicates),
         guessed=wanted.guessed,
         inputs=files_read(sources, reading),
+        passed_over=(*other_mode, *other_metre, *not_picked),
     )
+
+
+def _mode(tune: Tune) -> str:
+    return tune.key.mode if tune.key else "fingers or other symbols"
+
+
+def _metre(tune: Tune) -> str:
+    return str(tune.rhythm[0].metre)
+
+
+def _unlike(wanted: Tune, trait: Callable[[Tune], str]) -> Callable[[Tune], str]:
+    return lambda tune: f"It is in {trait(tune)}, and you asked for {trait(wanted)}."
 
 
 def _lengths(given: str | Iterable[int]) -> tuple[int, ...]:
@@ -123,15 +144,21 @@ def _cautions(style: Style, tunes: Sequence[Tune], stated: Word | None) -> Itera
             "They teach the program's habits as well as a musician's."
         )
     if style.key and stated:
-        yield "The tunes have pitches, so the stated alphabet is not used."
+        yield "The tunes have pitches, so the list of symbols that you gave is not used."
     if not (style.key or style.tunings or stated):
-        yield "Its symbols are in alphabetical order. State the alphabet from low to high."
+        yield (
+            "Nothing says which of its symbols are low and which high, so they are taken in "
+            "alphabetical order. To change that, list them from low to high as the alphabet."
+        )
     if len(tunes) == 1:
-        yield "One tune cannot be left out, so E is its XE under its own model."
+        yield "With no other tune to go by, its average surprise (E) is that of a tune it knows."
     elif len(tunes) < FEWEST_SHARED:
-        yield f"With only {len(tunes)} tunes, E and the chances of rare steps are rough."
+        yield (
+            f"With only {len(tunes)} tunes, it has just a rough idea of the rarer moves, and of "
+            "how surprising a tune usually is (E)."
+        )
     if (notes := sum(len(tune.notes) for tune in tunes)) > FITTED_NOTES:
-        yield f"Its model of melody is fitted to a random {FITTED_NOTES:,} of the {notes:,} notes."
+        yield f"It learned to shape a melody from a random {FITTED_NOTES:,} of the {notes:,} notes."
 
 
 def _listed(titles: Sequence[str]) -> str:
@@ -147,12 +174,13 @@ def _leak(given_away: Sequence[str], withheld: Sequence[str]) -> str:
     )
     if not withheld:
         return (
-            f"{found} So all of it goes in the companion file, and the style file cannot be shared "
-            "or used alone. To share a style, add more tunes that are not versions of each other."
+            f"{found} So the style cannot be shared: all of it stays in {_COMPANION}, and the "
+            "style file does not work alone. To share a style, add more tunes that are not "
+            "versions of each other."
         )
     return (
         f"{found} So the style file, which is safe to share, was learned without "
-        f"{_listed(withheld)}. With its companion file the style has every tune."
+        f"{_listed(withheld)}. With {_COMPANION}, the style has every tune."
     )
 
 
@@ -163,19 +191,21 @@ def _held_chains(style: Style, distinct: int) -> Iterator[str]:
     if not style.shared_chains:
         tunes = "tunes" if distinct > 1 else "tune"
         yield (
-            f"It has {distinct} distinct {tunes}, counting takes and variants "
-            f"as one. A model of under {FEWEST_SHARED} is in effect the tunes, so all of it goes "
-            "in the companion file, and the style file cannot be shared or used alone."
+            f"It has {distinct} distinct {tunes}, counting takes and variants as one. A style of "
+            f"under {FEWEST_SHARED} gives its tunes away, so it cannot be shared: all of it stays "
+            f"in {_COMPANION}, and the style file does not work alone."
         )
         return
     shared = {chain.mode for chain in style.shared_chains}
     if rare := [mode for mode, _ in style.modes if mode not in shared]:
         yield (
-            f"With under {FEWEST_SHARED} distinct tunes in {', '.join(rare)}, "
-            f"{'those chains go' if rare[1:] else 'that chain goes'} in the companion file only."
+            f"It has under {FEWEST_SHARED} distinct tunes in {' or in '.join(rare)}: so few that "
+            "telling which note follows which in them could give them away. The style file, which "
+            f"you can share, leaves that out. It stays in {_COMPANION}."
         )
     if any(chain not in style.chains for chain in style.shared_chains):
         yield (
-            "Some counts could give a tune away, so the style file has them blurred and the "
-            "companion file has them exactly. Without it, XE can differ."
+            "Exact counts of which note follows which could give a tune away, so the style file, "
+            f"which you can share, has them blurred. They stay exact in {_COMPANION}. Without "
+            "that file, a tune's surprise (XE) can come out differently."
         )

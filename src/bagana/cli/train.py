@@ -54,15 +54,17 @@ def _summary(result: Training) -> Iterator[str]:
     for topic in topics(style, portrait_of(style, result.tunes)):
         yield from _wrapped(topic.heading, topic.text)
     yield ""
-    yield "The paper's model" + (f", of the tunes in {style.key.mode}" if style.key else "")
-    kind = f"Degrees (1 is {style.key.tonic} in {style.key})" if style.key else "Symbols"
+    yield "Which note follows which" + (f", in the tunes in {style.key.mode}" if style.key else "")
+    kind = "Symbols"
+    if style.key:
+        kind = f"Notes of the scale (1 is {style.key.tonic} in {style.key}; + and - are octaves)"
     yield from _wrapped(kind, spelled(style.alphabet))
-    yield f"E: {style.mean_xe:.3f} bits a note"
-    yield from _wrapped("Unwords", _words(style.unwords))
-    yield from _wrapped("Antipatterns", _words(style.antipatterns))
-    yield f"A new piece may copy up to {style.max_copy} notes in a row."
+    yield f"Average surprise (E): {style.mean_xe:.3f} bits a note"
+    yield from _wrapped("Runs never heard (unwords)", _words(style.unwords))
+    yield from _wrapped("Runs seldom heard (antipatterns)", _words(style.antipatterns))
+    yield f"A new piece may share up to {style.max_copy} notes in a row with one of the tunes."
     if len(style.alphabet) <= _MATRIX_SYMBOLS:
-        yield from ("", *_matrix(style), "")
+        yield from ("", "The chance of each next note:", *_matrix(style), "")
 
 
 def _wrapped(heading: str, text: str) -> list[str]:

@@ -21,7 +21,7 @@ from bagana.models.style import Style
 T = TypeVar("T", bound=Hashable)
 
 # Samples of this size give stable shares. Finding forms is slow, so that sample is smaller.
-MOST_TUNES, _MOST_FORMS = 500, 100
+_MOST_TUNES, _MOST_FORMS = 500, 100
 _SHOWN, _METRES, _RARE_METRE = 4, 2, 0.15
 _FIGURE_NOTES, _CADENCE_NOTES = 4, 3
 
@@ -43,11 +43,24 @@ class Outline:
 
 
 @frozen
+class ShareBasis:
+    """How many tunes some shares were `counted` in, `among` all those that they speak for."""
+
+    counted: int
+    among: int
+
+    @property
+    def is_sample(self) -> bool:
+        return self.counted < self.among
+
+
+@frozen
 class Portrait:
     """A corpus's habits, each list commonest first. Notes come from the commonest mode's tunes.
 
     `lowest` and `highest` are the median tune's. `scale` has the usual notes between them, and
     `moves` the share of each size of move, in steps. `rhythms` are whole bars, for each metre.
+    Rhythms, pickups and forms come from the tunes that have a rhythm of their own.
     """
 
     lowest: Symbol
@@ -60,12 +73,17 @@ class Portrait:
     rhythms: tuple[tuple[Metre, tuple[Common[Rhythm], ...]], ...]
     forms: tuple[Common[Outline], ...]
     pickups: float | None
+    of_notes: ShareBasis
+    of_rhythms: ShareBasis
+    of_forms: ShareBasis
 
 
 def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
     """The portrait of the tunes that a style learned, or of an even sample if they are many."""
-    own = _sample([tune for tune in tunes if (tune.key and tune.key.mode) == style.chain.mode])
-    timed = _sample([tune for tune in tunes if not tune.rhythm_is_ours])
+    in_mode = [tune for tune in tunes if (tune.key and tune.key.mode) == style.chain.mode]
+    with_rhythm = [tune for tune in tunes if not tune.rhythm_is_ours]
+    own, timed = _sample(in_mode), _sample(with_rhythm)
+    outlined = _sample(timed, _MOST_FORMS)
     rows = [[style.places[note] for note in tune.notes] for tune in own]
     low, high = median_low(map(min, rows)), median_low(map(max, rows))
     steps = steps_of(style.alphabet).tolist()
@@ -82,12 +100,15 @@ def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
         finals=_commonest(_in_any_octave(ending[-1]) for ending in endings),
         cadences=_commonest(endings),
         rhythms=tuple(_rhythms(timed)),
-        forms=_commonest(map(_outline, _sample(timed, _MOST_FORMS))),
+        forms=_commonest(map(_outline, outlined)),
         pickups=sum(starts) / len(starts) if starts else None,
+        of_notes=ShareBasis(len(own), len(in_mode)),
+        of_rhythms=ShareBasis(len(timed), len(with_rhythm)),
+        of_forms=ShareBasis(len(outlined), len(with_rhythm)),
     )
 
 
-def _sample(tunes: Sequence[Tune], most: int = MOST_TUNES) -> Sequence[Tune]:
+def _sample(tunes: Sequence[Tune], most: int = _MOST_TUNES) -> Sequence[Tune]:
     return tunes[:: len(tunes) // (most + 1) + 1]
 
 

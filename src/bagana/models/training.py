@@ -39,7 +39,8 @@ class Training:
 
     `held_out` has the title and the leave-one-out XE of each of the `tunes` that were learned.
     Takes and variants of one tune count as one of the `distinct` tunes. `skipped` says why each
-    file or tune was left out, unless the caller's own selection did that; `tally` counts them all.
+    file or tune could not be used, and `passed_over` why the caller's own selection left each out.
+    `left_out` has both, and `tally` counts them.
     `given_away` has the titles of the tunes that the style could compose again if it were shared,
     and `withheld` of those that the style file therefore did not learn.
     """
@@ -56,6 +57,12 @@ class Training:
     skipped: tuple[Notice, ...] = field(repr=False)
     guessed: tuple[Notice, ...] = field(repr=False)
     inputs: tuple[Path, ...] = field(repr=False)
+    passed_over: tuple[Notice, ...] = field(default=(), repr=False)
+
+    @property
+    def left_out(self) -> tuple[Notice, ...]:
+        """Every file or tune that was not learned, with the reason."""
+        return (*self.skipped, *self.passed_over)
 
     def to_json(self) -> dict[str, Any]:
         """The training as plain data: what the command prints as JSON.
@@ -80,7 +87,10 @@ class Training:
             "generated": sum(tune.is_generated for tune in self.tunes),
             "digest": style.digest,
             "held_out": [{"title": title, "XE": bits} for title, bits in self.held_out],
-            **{k: list(map(asdict, getattr(self, k))) for k in ("notices", "skipped", "guessed")},
+            **{
+                kind: list(map(asdict, getattr(self, kind)))
+                for kind in ("notices", "skipped", "passed_over", "guessed")
+            },
         }
 
 

@@ -5,7 +5,7 @@ from attrs import frozen
 
 from bagana.core.music.pitch import Degree
 from bagana.models.chain.chain import Chain
-from bagana.models.portrait import MOST_TUNES, portrait_of
+from bagana.models.portrait import portrait_of
 from bagana.models.training import Training
 from bagana.report.page import render
 from bagana.report.plots import histogram
@@ -30,9 +30,10 @@ def training_page(training: Training) -> str:
         style=style,
         account=account(training.tally),
         topics=list(topics(style, portrait_of(style, training.tunes))),
-        is_sampled=len(training.tunes) > MOST_TUNES,
         heat_map=_heat_map,
-        histogram=histogram([xe for xe, _ in ranked], style.mean_xe, "E", "XE (bits a note)"),
+        histogram=histogram(
+            [xe for xe, _ in ranked], style.mean_xe, "E", "surprise (XE, in bits a note)"
+        ),
         ranked=ranked,
     )
 

@@ -14,7 +14,7 @@ from bagana.core.music.rhythm import Metre, Rhythm, plain_rhythm
 from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.tunes.tune import Tune
 from bagana.models.chain.chain import Chain
-from bagana.models.portrait import Common, Outline, Portrait
+from bagana.models.portrait import Common, Outline, Portrait, ShareBasis
 from bagana.models.style import Style
 from bagana.models.training import TuneCounts
 from bagana.prediction.results import Predictions
@@ -40,7 +40,7 @@ class Topic:
 
 
 def topics(style: Style, portrait: Portrait) -> Iterator[Topic]:
-    """Range, moves, cadences, rhythms, forms, and what never happens."""
+    """Range, moves, cadences, rhythms, forms, what never happens, and in which tunes."""
     yield _range(style, portrait)
     yield _moves(style, portrait)
     yield _cadences(style, portrait)
@@ -49,25 +49,29 @@ def topics(style: Style, portrait: Portrait) -> Iterator[Topic]:
     if portrait.forms:
         yield _forms(portrait)
     yield _never(style)
+    if basis := " ".join(_basis(style, portrait)):
+        yield Topic("Which tunes were counted", basis)
 
 
 def account(counts: TuneCounts) -> str:
     """A sentence on how many tunes were learned, and why the others were left out."""
+    unreadable = "files or tunes" if counts.unreadable > 1 else "file or tune"
     causes = {
         "in another mode": counts.other_mode,
         "in another metre": counts.other_metre,
         "with another number or title": counts.not_picked,
         "duplicates" if counts.duplicates > 1 else "duplicate": counts.duplicates,
-        "too short or of another kind": counts.unsuited,
+        "too short or with another kind of notes": counts.unsuited,
+        f"{unreadable} that could not be read": counts.unreadable,
     }
     left = [f"{count:,} {cause}" for cause, count in causes.items() if count]
-    text = "Every tune that was read was learned."
-    if left:
-        text = f"Learned {counts.learned:,} of {counts.read:,} tunes, leaving out {_listed(left)}."
+    if not left:
+        return "Every tune that was read was learned."
+    # A file that cannot be read may hold any number of tunes, so there is then no total.
+    learned = f"{counts.learned:,} of {counts.read:,} tunes"
     if counts.unreadable:
-        files = "files or tunes" if counts.unreadable > 1 else "file or tune"
-        text += f" {counts.unreadable:,} more {files} could not be read."
-    return text
+        learned = counted(counts.learned, "tune")
+    return f"Learned {learned} and left out {sum(causes.values()):,}: {_listed(left)}."
 
 
 def note_name(style: Style | Chain, note: Symbol, octave: bool = False) -> str:
@@ -164,6 +168,27 @@ def _rhythms(style: Style, metre: Metre, bars: Sequence[Common[Rhythm]]) -> Topi
     return Topic(heading, text, music, caption=caption)
 
 
+def _sample(basis: ShareBasis) -> str:
+    return f"an even sample of {basis.counted:,} of the {basis.among:,} tunes"
+
+
+def _basis(style: Style, portrait: Portrait) -> Iterator[str]:
+    """A sentence for each figure that is not of all the tunes. Forms state their own sample."""
+    notes, rhythms = portrait.of_notes, portrait.of_rhythms
+    if style.modes[1:]:
+        yield (
+            "Range, moves, cadences and what never happens are those of the "
+            f"{counted(notes.among, 'tune')} in {style.chain.mode}, the commonest mode."
+        )
+    if notes.is_sample:
+        yield f"Range, moves and cadences were counted in {_sample(notes)}."
+    if 0 < rhythms.among < sum(tunes for _, tunes in style.metres):
+        tunes = counted(rhythms.among, "tune")
+        yield f"Rhythms and forms are those of the {tunes} that came with a rhythm."
+    if rhythms.is_sample:
+        yield f"Rhythms and pickups were counted in {_sample(rhythms)}."
+
+
 def _forms(portrait: Portrait) -> Topic:
     def described(form: Outline) -> str:
         bars = _listed(list(map(str, form.bars)), "or")
@@ -171,12 +196,15 @@ def _forms(portrait: Portrait) -> Topic:
         return f"{parts} of {bars} {'bar' if form.bars == (1,) else 'bars'}"
 
     usual = portrait.forms[0]
+    is_sample = portrait.of_forms.is_sample
+    where = f"In {_sample(portrait.of_forms)}, the" if is_sample else "The"
+    whose = "the sample" if is_sample else "tunes"
     text = (
-        f"The commonest form is {described(usual.what)} ({usual.share:.0%} of tunes), and "
+        f"{where} commonest form is {described(usual.what)} ({usual.share:.0%} of {whose}). "
         f"{portrait.pickups:.0%} of tunes start with a pickup."
     )
     examples = tuple(
-        (described(form.what), f"{form.share:.0%} of tunes") for form in portrait.forms
+        (described(form.what), f"{form.share:.0%} of {whose}") for form in portrait.forms
     )
     return Topic("Forms", text, None, examples)
 
@@ -194,8 +222,10 @@ def _never(style: Style) -> Topic:
         more = f", nor {counted(others, 'other such figure')}" if others else ""
         sentences.append(f"No tune has {example}, though its notes are common{more}.")
     else:
-        sentences.append("No figure is missing more than chance would explain.")
-    expected = (f"{word.expected:,.0f} expected by chance" for word in found)
+        sentences.append(
+            "No run of notes is clearly avoided: those that never occur may be chance."
+        )
+    expected = (f"chance would give {word.expected:,.0f}" for word in found)
     words = [word.notes for word in found]
     return _with_examples(style, "What never happens", " ".join(sentences), words, expected)
 

@@ -1,7 +1,7 @@
 """Which tunes one style learns from, and in what order their symbols stand."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, compress
 from pathlib import Path
 
@@ -29,12 +29,20 @@ def left_out(tune: Tune, why: object) -> Notice:
     return Notice(tune.origin or tune.title, str(why))
 
 
+def passed_over(
+    tunes: Sequence[Tune], kept: Sequence[Tune], why: Callable[[Tune], str]
+) -> list[Notice]:
+    """A notice for each of the tunes that is not among those kept."""
+    own = set(map(id, kept))
+    return [left_out(tune, why(tune)) for tune in tunes if id(tune) not in own]
+
+
 def select_tunes(tunes: Sequence[Tune]) -> Selection:
     """Leave out duplicates, tunes of one note, and tunes that do not fit the others' alphabet."""
     limits.CORPUS_WRITTEN.check(sum(len(tune.notes) for tune in tunes))
     for played_so_far in accumulate(len(tune.form.played) for tune in tunes):
         limits.CORPUS_PLAYED.check(played_so_far)
-    why = "It has one note, so no transition to learn."
+    why = "It has only one note, so there is no melody to learn."
     short = [left_out(tune, why) for tune in tunes if len(tune.form.played) < 2]
     distinct, duplicates = _distinct([tune for tune in tunes if len(tune.form.played) > 1])
     chosen, unsuited = of_one_alphabet(distinct)
@@ -46,14 +54,14 @@ def of_one_alphabet(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
     pitched = 2 * sum(bool(tune.key) for tune in tunes) >= len(tunes)
     kinds = ("pitches", "fingers or other symbols")
     usual, other = kinds if pitched else reversed(kinds)
-    why = f"It has {other}, and most of the tunes have {usual}. Give each kind apart."
+    why = f"It has {other}, and most of the tunes have {usual}. Learn a style from each kind."
     mixed = [left_out(tune, why) for tune in tunes if bool(tune.key) != pitched]
     tunes = [tune for tune in tunes if bool(tune.key) == pitched]
     most = limits.ALPHABET.most
     users = Counter(chain.from_iterable(dict.fromkeys(tune.notes) for tune in tunes))
     rarest = {symbol for symbol, _ in users.most_common()[most:]}
     wide = [not rarest.isdisjoint(tune.notes if rarest else ()) for tune in tunes]
-    why = f"It uses rare notes, beyond the limit of {most} symbols in one alphabet."
+    why = f"It uses rare notes, and one style can hold only {most} symbols or pitches."
     kept = [tune for tune, is_wide in zip(tunes, wide, strict=True) if not is_wide]
     return kept, [*(left_out(tune, why) for tune in compress(tunes, wide)), *mixed]
 

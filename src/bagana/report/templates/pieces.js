@@ -4,11 +4,15 @@ document.getElementById("print")?.addEventListener("click", () => print());
 // Each checkbox's id is a class of the book.
 for (const choice of document.querySelectorAll(".tools input")) {
   const show = () => document.getElementById("book").classList.toggle(choice.id, choice.checked);
-  if (choice.id === "fingers-alone" && location.hash === "#fingers") choice.checked = true;
+  const follow = () => {
+    if (choice.id === "fingers-alone" && location.hash === "#fingers") choice.checked = true;
+    show();
+  };
   choice.addEventListener("change", show);
+  addEventListener("hashchange", follow);
   // The browser may restore a choice after a reload.
-  addEventListener("pageshow", show);
-  show();
+  addEventListener("pageshow", follow);
+  follow();
 }
 
 for (const box of document.querySelectorAll(".command")) {
