@@ -2,8 +2,10 @@
 
 import gc
 import io
+import os
 import signal
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -14,6 +16,7 @@ from bagana.core.errors import BaganaError
 from bagana.core.version import VERSION
 from bagana.requests.keywords import Keyword, keywords
 from bagana.requests.options import GenerateOptions
+from bagana.runtime.threads import wait_unless_compiling
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
@@ -64,6 +67,21 @@ def main() -> None:
     # Exit by an exception, so that half-written temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
+        _run()
+    except SystemExit as ending:
+        # Python would wait for a compile on another thread, whose result nobody wants now.
+        if not wait_unless_compiling():
+            with suppress(OSError):
+                sys.stdout.flush()
+            os._exit(ending.code if isinstance(ending.code, int) else 0)
+        raise
+    finally:
+        # Skip the garbage collection at exit too.
+        gc.freeze()
+
+
+def _run() -> None:
+    try:
         app(prog_name="bagana")
     except BaganaError as error:
         say(f"Error: {error}{_flag_for(error.option)}")
@@ -75,6 +93,3 @@ def main() -> None:
     except MemoryError:
         say("Error: Out of memory. Try a shorter form, fewer pieces or fewer tunes.")
         sys.exit(1)
-    finally:
-        # Skip the garbage collection at exit too.
-        gc.freeze()

@@ -22,6 +22,7 @@ from numba.core import event
 from numba.extending import is_jitted, register_jitable
 
 from bagana.runtime.progress import COMPILING, OnProgress, Progress, quiet
+from bagana.runtime.threads import compiling
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -75,8 +76,12 @@ class Kernel(Generic[P, R]):
         """
         with self._lock:
             if self._loaded is None:
-                with event.install_listener("numba:compile", _CompileListener(progress)):
-                    self._loaded = self._compile(tuple(map(numba.typeof, args)))
+                listener = _CompileListener(progress)
+                try:
+                    with event.install_listener("numba:compile", listener):
+                        self._loaded = self._compile(tuple(map(numba.typeof, args)))
+                finally:
+                    compiling.discard(listener)
             return self._loaded
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -126,6 +131,7 @@ class _CompileListener(event.Listener):
         self.progress = progress
 
     def on_start(self, _: object) -> None:
+        compiling.add(self)
         progress, self.progress = self.progress, quiet
         progress(Progress(COMPILING))
 

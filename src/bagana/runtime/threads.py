@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event, current_thread
+from threading import enumerate as all_threads
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,6 +16,8 @@ R = TypeVar("R")
 _WORKER, _SINGLE = "bagana-worker", "bagana-lone"
 # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
 _POLL_SECONDS = 0.1
+# The kernels that are being compiled. That takes many seconds, and cannot be asked to stop.
+compiling: set[object] = set()
 
 
 def cores() -> int:
@@ -25,7 +28,8 @@ def cores() -> int:
 def watch(futures: Collection[Future[R]], cancel: Event, take: Callable[[Future[R]], None]) -> None:
     """Pass each future to `take` as it finishes. Setting `cancel` drops those not yet started.
 
-    The first Ctrl-C only sets `cancel`. A second one, or any error, is raised at once.
+    The first Ctrl-C only sets `cancel`. A second one, one during a compile, or any error is raised
+    at once.
     """
     waiting = set(futures)
     while waiting:
@@ -39,10 +43,18 @@ def watch(futures: Collection[Future[R]], cancel: Event, take: Callable[[Future[
             was_asked = cancel.is_set()
             if not isinstance(stop, Exception):
                 cancel.set()
-            if was_asked or not isinstance(stop, KeyboardInterrupt):
+            if was_asked or compiling or not isinstance(stop, KeyboardInterrupt):
                 for future in waiting:
                     future.cancel()
                 raise
+
+
+def wait_unless_compiling() -> bool:
+    """Wait for the pools' threads to end. Gives up, with False, as soon as a compile is running."""
+    for thread in all_threads():
+        while thread.name.startswith((_WORKER, _SINGLE)) and thread.is_alive() and not compiling:
+            thread.join(_POLL_SECONDS)
+    return not compiling
 
 
 def workers(spare: int = 0) -> ThreadPoolExecutor:
