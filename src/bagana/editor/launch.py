@@ -9,9 +9,10 @@ from attrs import Factory, field, frozen
 
 from bagana.core import limits
 from bagana.core.errors import InputError
+from bagana.formats.safe_text import one_line
 from bagana.requests.keywords import checked
 from bagana.requests.options import OnlyTune, ReadOptions, StyleLike, TunesLike
-from bagana.requests.sources import lacks_corpus, style_of, tunes_for
+from bagana.requests.sources import style_of, tunes_for
 
 # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
 _POLL_SECONDS = 0.2
@@ -73,16 +74,20 @@ def edit(
     """
     import webbrowser
 
+    from bagana.editor.actions.styles import cautions
     from bagana.editor.server import serve
     from bagana.editor.session import Session
     from bagana.editor.store import Store, data_folder
+    from bagana.editor.uploads import named_after
 
     if tunes is None and any(value is not None for value in (tune, *options.values())):
         raise InputError("Give the file to read the tune from.")
     loaded = style_of(style)
+    if loaded.file:
+        loaded = named_after(loaded, one_line(loaded.file.stem))
     most = limits.EDITOR_BOOK if tune is None else None
     reading = None if tunes is None else tunes_for(loaded, tunes, options, tune, most)
-    session = Session(Store(data_folder()), tuple(map(str, lacks_corpus(loaded))))
+    session = Session(Store(data_folder()), cautions(loaded))
     address, single_use_address, stop = serve(
         session, session.begin(None if style is None else loaded, reading)
     )

@@ -16,9 +16,10 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from bagana.core import limits
 from bagana.core.errors import BaganaError
-from bagana.editor.session import Session
+from bagana.editor.session import Sender, Session
+from bagana.editor.store import StaleError
 from bagana.editor.uploads import Upload
-from bagana.editor.view import shell, view
+from bagana.editor.view import shell
 
 HOST = "127.0.0.1"
 _BASE_POLICY = "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
@@ -76,7 +77,7 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
 
     @app.errorhandler(MemoryError)
     def out_of_memory(_: MemoryError) -> ResponseReturnValue:
-        return {"problem": "Out of memory. Try fewer tunes, or shorter ones."}
+        return {"problem": "The computer ran out of memory. Try fewer tunes, or shorter ones."}
 
     @app.errorhandler(RequestEntityTooLarge)
     def refuse(_: RequestEntityTooLarge) -> ResponseReturnValue:
@@ -102,9 +103,13 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
 
     @app.get(f"/{secret}/view")
     def current_view() -> ResponseReturnValue:
-        shown = view(session.store, request.args)
+        shown, damage = session.view(request.args)
         messages, session.startup_messages = session.startup_messages, ()
-        return {"view": shown, "remarks": messages}
+        return {
+            "view": shown,
+            "damage": damage,
+            "remarks": [m for m in messages if m not in damage],
+        }
 
     @app.post(f"/{secret}/do/<name>")
     def do(name: str) -> ResponseReturnValue:
@@ -115,19 +120,19 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
         revision = request.args.get("revision", -1, int)
         answer: dict[str, Any]
         try:
-            answer = {"remarks": session.do(name, revision, request.form, uploads)}
+            answer = {"remarks": session.do(name, revision, request.form, uploads, _sender())}
         except BaganaError as error:
-            answer = {"problem": str(error)}
-        return answer | {"view": view(session.store, request.args)}
+            answer = {"problem": str(error), "stale": isinstance(error, StaleError)}
+        shown, damage = session.view(request.args)
+        return answer | {"view": shown, "damage": damage}
 
     @app.post(f"/{secret}/cancel")
     def cancel() -> ResponseReturnValue:
-        session.cancel()
-        return {}
+        return {"remarks": session.cancel(request.form.get("jobs", "").split())}
 
     @app.post(f"/{secret}/download")
     def file() -> ResponseReturnValue:
-        name, content = session.download(request.form)
+        name, content = session.download(request.form, _sender())
         response = send_file(content, mimetype="application/octet-stream")
         response.headers["File"] = quote(name)
         return response
@@ -142,6 +147,10 @@ def application(session: Session, host: str, secret: str, tickets: list[str]) ->
         return Response(content.read(), headers={"Content-Security-Policy": _TUNEBOOK_POLICY})
 
     return app
+
+
+def _sender() -> Sender:
+    return Sender(request.args.get("tab", ""), request.args.get("job", ""))
 
 
 class _Unlogged(WSGIRequestHandler):

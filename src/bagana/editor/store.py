@@ -8,12 +8,12 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import asdict, evolve, frozen
 from platformdirs import user_data_path
@@ -25,11 +25,18 @@ from bagana.editor.state import BUILT_IN, EditorState, StoredRef
 from bagana.formats.record.line import unpacked
 from bagana.formats.record.version_1 import recorded_tune
 from bagana.formats.stored.builtin import builtin_style
+from bagana.formats.stored.companion_file import companion_path
 from bagana.formats.stored.style_file import load_style, style_files
 from bagana.formats.stored.tune_table import tune_from_table, tune_to_table
 from bagana.models.style import Style
 
 VERSION = 2
+_T = TypeVar("_T")
+_REMEDIES = {
+    "tune": "Undo may bring back an earlier version. Or delete it from your list.",
+    "tunebook": "Open its file again.",
+    "style": "Remove it under Style, and learn it or open its file again.",
+}
 _STYLE_FILE = Path("style.json")
 _ID = re.compile("[0-9a-f]{24}")
 # `things` are tunes, books and styles. A `desk` is an `EditorState`. `place` is the current step.
@@ -48,9 +55,17 @@ class StaleError(InputError):
 
     def __init__(self) -> None:
         super().__init__(
-            "Your work changed in another tab, so that was not done. "
+            "Your work changed meanwhile, perhaps in another tab, so that was not done. "
             "This tab now shows the latest. Try again."
         )
+
+
+class DamagedError(InputError):
+    """A stored tune, tunebook or style that cannot be read back."""
+
+    def __init__(self, id: str, message: str) -> None:
+        super().__init__(message)
+        self.id = id
 
 
 @frozen
@@ -75,6 +90,7 @@ class Store:
         self.path = folder / "editor.sqlite3"
         self.tune = lru_cache(maxsize=256)(self._tune)
         self.style = lru_cache(maxsize=8)(self._style)
+        self._metres: dict[str, list[str] | None] = {}
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
             self.path.touch(0o600)
@@ -92,11 +108,14 @@ class Store:
             _drop_unused(database)
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, writes: bool = True) -> Iterator[sqlite3.Connection]:
+        """A writer locks out other writers at once, but readers only while it commits."""
         try:
             with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
-                database.execute("PRAGMA secure_delete = ON")
-                database.execute("BEGIN IMMEDIATE")
+                if writes:
+                    database.execute("PRAGMA secure_delete = ON")
+                    database.execute("PRAGMA cache_spill = OFF")
+                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield database
         except sqlite3.Error as error:
             raise self._failure(error) from None
@@ -110,11 +129,11 @@ class Store:
     @property
     def revision(self) -> int:
         """A number that grows with every change, undo and redo."""
-        with self._transaction() as database:
+        with self._transaction(writes=False) as database:
             return _place(database)[1]
 
     def snapshot(self) -> HistoryPoint:
-        with self._transaction() as database:
+        with self._transaction(writes=False) as database:
             step, revision = _place(database)
             [text] = database.execute("SELECT desk FROM steps WHERE number = ?", [step]).fetchone()
             near = "SELECT number - :at, label FROM steps WHERE number BETWEEN :at - 1 AND :at + 1"
@@ -151,17 +170,26 @@ class Store:
             database.executemany("REPLACE INTO things (id, content) VALUES (?, ?)", rows)
         return ids
 
-    def _get(self, id: str) -> Any:
-        with self._transaction() as database:
-            [text] = database.execute("SELECT content FROM things WHERE id = ?", [id]).fetchone()
-        return json.loads(text)
+    def _get(self, id: str, kind: str, name: str | None, parse: Callable[[Any], _T]) -> _T:
+        """A thing, as `parse` makes it from its JSON. A style's name is looked up if needed."""
+        with self._transaction(writes=False) as database:
+            query = "SELECT CAST(content AS BLOB) FROM things WHERE id = ?"
+            row = database.execute(query, [id]).fetchone()
+        try:
+            return parse(json.loads(row[0]))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            self._metres[id] = None
+            name = name or next((s.name for s in self.snapshot().state.styles if s.id == id), "")
+            which = f"The {kind} “{name}”" if name else f"A {kind}"
+            why = f"{which} is damaged, and cannot be opened. {_REMEDIES[kind]}"
+            raise DamagedError(id, why) from None
 
     def put_tunes(self, *tunes: Tune) -> tuple[StoredRef, ...]:
         ids = self._put(*map(tune_to_table, tunes))
         return tuple(StoredRef(id, tune.title) for id, tune in zip(ids, tunes, strict=True))
 
     def _tune(self, ref: StoredRef) -> Tune:
-        return tune_from_table(self._get(ref.id))
+        return self._get(ref.id, "tune", ref.name, tune_from_table)
 
     def put_book(self, name: str, tunes: Sequence[StoredRef]) -> StoredRef:
         """Store a tunebook's list of tunes once, so that no step has to hold it."""
@@ -169,24 +197,55 @@ class Store:
         return StoredRef(id, name)
 
     def book(self, ref: StoredRef) -> tuple[StoredRef, ...]:
-        return tuple(StoredRef(*row) for row in self._get(ref.id)["book"])
+        return self._get(
+            ref.id, "tunebook", ref.name, lambda book: tuple(StoredRef(*r) for r in book["book"])
+        )
 
     def put_style(self, style: Style, account: dict[str, Any] | None = None) -> StoredRef:
         """Store a style's files, with the page's account of how it was learned."""
         if style == builtin_style():
             return BUILT_IN
         files = {path.name: data.decode() for path, data in style_files(style, _STYLE_FILE)}
-        [id] = self._put({"files": files, "account": account})
+        [id] = self._put({"files": files, "account": account, "metres": _metres_of(style)})
+        self._metres[id] = _metres_of(style)
         return StoredRef(id, style.name)
 
     def _style(self, id: str) -> tuple[Style, dict[str, Any] | None]:
         if id == BUILT_IN.id:
             return builtin_style(), None
-        content = self._get(id)
-        with TemporaryDirectory() as folder:
-            for name, text in content["files"].items():
-                Path(folder, name).write_bytes(text.encode())
-            return evolve(load_style(folder / _STYLE_FILE), file=None), content["account"]
+        return self._get(id, "style", None, lambda row: (_style_from(row), row["account"]))
+
+    def has_style(self, id: str) -> bool:
+        """Whether a style can be loaded, and is not damaged."""
+        try:
+            self.style(id)
+        except DamagedError:
+            return False
+        return True
+
+    def metres(self, id: str) -> list[str] | None:
+        """A style's metres, commonest first, without loading it. None if it was found damaged."""
+
+        def listed(row: Any) -> list[str]:
+            is_listed = "metres" in row  # Version 1 did not list them.
+            return list(map(str, row["metres"])) if is_listed else _metres_of(self.style(id)[0])
+
+        if id not in self._metres:
+            with suppress(DamagedError):
+                self._metres[id] = [] if id == BUILT_IN.id else self._get(id, "style", None, listed)
+        return self._metres[id]
+
+
+def _metres_of(style: Style) -> list[str]:
+    return [str(metre) for metre, _ in style.metres]
+
+
+def _style_from(content: dict[str, Any]) -> Style:
+    with TemporaryDirectory() as folder:
+        for path in (_STYLE_FILE, companion_path(_STYLE_FILE)):
+            if path.name in content["files"]:
+                Path(folder, path).write_bytes(content["files"][path.name].encode())
+        return evolve(load_style(folder / _STYLE_FILE), file=None)
 
 
 def _migrate_from_version_1(database: sqlite3.Connection) -> None:

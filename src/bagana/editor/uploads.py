@@ -2,7 +2,10 @@
 
 import re
 import secrets
+import zipfile
+import zlib
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -19,6 +22,11 @@ from bagana.requests.sources import tunes_of
 from bagana.runtime.progress import OnProgress, Progress
 
 _ENDING = re.compile(r"\.[A-Za-z0-9]{1,8}\Z")
+_STYLE = re.compile(rb'"format"\s*:\s*"bagana style"')
+_COMPANION = re.compile(rb'"format"\s*:\s*"bagana melodies"')
+# What `train` calls a style that is given no name.
+_UNNAMED = re.compile(r"learned from [0-9]+ tunes?( in .+)?")
+_WHICH_FILES = "Choose one style: its .zip, or its .json with any .melodies.json that goes with it."
 
 
 @frozen
@@ -70,20 +78,69 @@ def uploaded_tunes(
     )
 
 
+def named_after(style: Style, stem: str) -> Style:
+    """The style under its file's name, unless it was given a name of its own."""
+    return evolve(style, name=stem) if stem and _UNNAMED.fullmatch(style.name) else style
+
+
+def are_of_a_style(uploads: Sequence[Upload]) -> bool:
+    """Whether these are a style's files, or its private copy, and not tunes."""
+
+    def is_of_a_style(upload: Upload) -> bool:
+        if _is_zip(upload):  # A zip file holds its members' names as they are.
+            return b".melodies.json" in upload.data
+        is_json = upload.name.lower().endswith(".json")
+        return is_json and bool(_STYLE.search(upload.data) or _COMPANION.search(upload.data))
+
+    return bool(uploads) and all(map(is_of_a_style, uploads))
+
+
+def _is_zip(upload: Upload) -> bool:
+    return upload.name.lower().endswith(".zip")
+
+
+def _unpacked(upload: Upload) -> list[Upload]:
+    """The JSON files in a zip file. Unpacked, they must keep to the limit of an upload."""
+    try:
+        with zipfile.ZipFile(BytesIO(upload.data)) as archive:
+            named = ((PurePosixPath(info.filename).name, info) for info in archive.infolist())
+            members = [(n, i) for n, i in named if n.endswith(".json") and not n.startswith(".")]
+            if len(members) > 2:
+                raise InputError(_WHICH_FILES)
+            size = sum(info.file_size for _, info in members)
+            limits.UPLOAD_BYTES.check(size, f"{one_line(upload.name)}, unpacked")
+            files = []
+            for name, info in members:
+                # Only these methods stop at the stated size, whatever the data would unpack to.
+                if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise zipfile.BadZipFile
+                with archive.open(info) as file:
+                    files.append(Upload(name, file.read(info.file_size)))
+            return files
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
+        why = "It is damaged, or packed in an unusual way. Unpack it, and choose the files in it."
+        raise InputError(f"{one_line(upload.name)} cannot be opened. {why}") from None
+
+
 def uploaded_style(uploads: Sequence[Upload]) -> Style:
-    """The style in a style file, with its companion file if that came too."""
-    if len(uploads) not in (1, 2):
-        raise InputError("Choose one style file, with its .melodies.json file if it has one.")
+    """The style in a style file, with its companion file if that came too, or in a zip of both."""
+    if len(uploads) == 1 and _is_zip(uploads[0]):
+        uploads = _unpacked(uploads[0])
+    uploads = sorted(uploads, key=lambda each: (bool(_COMPANION.search(each.data)), len(each.name)))
+    if len(uploads) not in (1, 2) or _COMPANION.search(uploads[0].data):
+        raise InputError(_WHICH_FILES)
     with TemporaryDirectory(prefix="bagana-") as folder:
         path = Path(folder, "style.json")
-        by_length = sorted(uploads, key=lambda upload: len(upload.name))
-        places = list(zip((path, companion_path(path)), by_length, strict=False))
+        places = list(zip((path, companion_path(path)), uploads, strict=False))
         for place, upload in places:
             place.write_bytes(upload.data)
         try:
-            return load_style(path)
+            return named_after(load_style(path), uploads[0].stem)
         except InputError as error:
             why = str(error)
             for place, upload in places:
-                why = why.replace(str(place), one_line(upload.name))
+                for known in (str(place), f"its companion {place.name}"):
+                    why = why.replace(known, one_line(upload.name))
             raise InputError(why) from None

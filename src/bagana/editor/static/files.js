@@ -3,14 +3,26 @@ import { fieldsOf } from "./controls.js";
 import { byId, tell } from "./page.js";
 import { act } from "./server.js";
 
+// Chromium reports an empty folder as a dismissed chooser, unless the choice replaces some file.
+const PLACEHOLDER = new File([], "placeholder");
+
+function holdPlace({ target }) {
+  if (!target.webkitdirectory) return;
+  const held = new DataTransfer();
+  held.items.add(PLACEHOLDER);
+  target.files = held.files;
+}
+
 function upload(action, fields, chosen) {
-  const files = [...chosen].filter(file => !/(^|\/)\./.test(file.webkitRelativePath));
+  const files = [...chosen].filter(file => !file.webkitRelativePath.includes("/."));
+  const [folder] = files[0]?.webkitRelativePath.split("/") ?? [];
   const { mostBytes, mostFiles } = document.body.dataset;
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
   if (files.length > mostFiles || bytes > mostBytes) {
     const most = `${Number(mostFiles).toLocaleString("en")} files and ${mostBytes / 1e6} MB`;
     tell([`That is too much to send at once. The limits are ${most}. For more, use bagana train.`], true);
-  } else if (files.length) act(action, fields, files);
+  } else if (files.length) act(action, { ...fields, folder }, files);
+  else tell(["That folder is empty. Choose one that has tunes in it."], true);
 }
 
 function dropped(event) {
@@ -28,9 +40,10 @@ function dropped(event) {
 export function listenToFiles() {
   document.addEventListener("change", ({ target }) => {
     if (target.type !== "file") return;
-    upload(target.dataset.do, fieldsOf(target), target.files);
+    if (target.files.length || target.webkitdirectory) upload(target.dataset.do, fieldsOf(target), target.files);
     target.value = "";
   });
+  document.addEventListener("click", holdPlace);
   document.addEventListener("dragover", event => event.preventDefault());
   document.addEventListener("drop", dropped);
 }

@@ -20,6 +20,14 @@ export function tell(lines = [], isProblem = false) {
   byId("message-text").replaceChildren(...lines.map(paragraph));
 }
 
+// Puts the fields of an action that was not done back to their saved values.
+export function restoreFields(action) {
+  for (const field of all(`:is(input:not([type=file]), textarea)[data-do="${action}"]`)) {
+    Object.assign(field, { value: field.defaultValue, sent: undefined });
+  }
+  for (const option of all(`select[data-do="${action}"] [selected]`)) option.selected = true;
+}
+
 export function showWork(work) {
   byId("work").hidden = !work;
   document.body.classList.toggle("busy", Boolean(work && !work.idle));
