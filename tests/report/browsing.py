@@ -22,6 +22,19 @@ LISTEN = """() => {
     return most > -50 && levels.indexOf(most) * ear.context.sampleRate / ear.fftSize;
   };
 }"""
+# Lets `pass` move the audio clock, and lists each frequency that is struck, with its time.
+BY_HAND = """() => {
+  let now = 0, tick;
+  window.struck = [];
+  Object.defineProperty(BaseAudioContext.prototype, "currentTime", { get: () => now });
+  window.setInterval = advance => { tick = advance; };
+  window.clearInterval = () => { tick = undefined; };
+  OscillatorNode.prototype.start = function (when) {
+    struck.push([Math.round(this.frequency.value), +(when - 0.1).toFixed(2)]);
+  };
+  OscillatorNode.prototype.stop = () => {};
+  window.pass = seconds => { for (let i = 0; i < 4 * seconds; i++) { now += 0.25; tick?.(); } };
+}"""
 
 
 def repeated_names(page):

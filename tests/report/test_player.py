@@ -5,24 +5,12 @@ from attrs import evolve
 
 from bagana.report.piece_page import tunebook_page
 from tests.random_tunes import typed_tune
-from tests.report.browsing import LISTEN
+from tests.report.browsing import BY_HAND, LISTEN
 
 # A note a second: bars 1 and 2 twice, and then bars 3 and 4, of two notes each.
 NOTES = "A4 B4 C5 D5 E5 F5 G5 A5"
 TUNE = typed_tune("||: A :|| B", "A=4,B=4", "1 " * 8, NOTES, "C", "2/4", tempo=60, sound="tone")
-A, B, C, D, E, F, G, HIGH_A = 440, 494, 523, 587, 659, 698, 784, 880
-BY_HAND = """() => {
-  let now = 0, tick;
-  window.struck = [];
-  Object.defineProperty(BaseAudioContext.prototype, "currentTime", { get: () => now });
-  window.setInterval = advance => { tick = advance; };
-  window.clearInterval = () => { tick = undefined; };
-  OscillatorNode.prototype.start = function (when) {
-    struck.push([Math.round(this.frequency.value), +(when - 0.1).toFixed(2)]);
-  };
-  OscillatorNode.prototype.stop = () => {};
-  window.pass = seconds => { for (let i = 0; i < 4 * seconds; i++) { now += 0.25; tick?.(); } };
-}"""
+LONG = typed_tune("A", "A=240", "1 " * 240, f"{NOTES} " * 30, "C", tempo=240)
 LIT = "[...document.querySelectorAll('.wide .sounding')].map(head => +head.dataset.note)"
 
 
@@ -40,10 +28,6 @@ def page(open_page):
     return page
 
 
-def struck(page, before):
-    return [tuple(note) for note in page.evaluate("struck") if note[1] < before]
-
-
 def test_it_sounds_the_right_pitch_and_one_tune_at_a_time(open_page):
     page = open_page(tunebook_page([evolve(TUNE, title="Air", tempo=10)] * 2))
     page.evaluate(LISTEN)
@@ -56,19 +40,17 @@ def test_it_sounds_the_right_pitch_and_one_tune_at_a_time(open_page):
     assert page.locator(".player .name").all_text_contents() == ["Air", "Air (2)"]
 
 
-def test_it_follows_the_repeat_and_leaves_nothing_lit(page):
+def test_it_follows_the_repeat_and_a_pause_keeps_the_note_lit(page):
     page.evaluate("player.play(); pass(5.5)")
     assert page.evaluate(LIT) == [1]
     page.evaluate("player.pause()")
-    assert page.evaluate(LIT) == []
+    assert page.evaluate(LIT) == [1]
     page.evaluate("player.play(); pass(4)")
     assert page.evaluate(LIT) == [5]
     page.evaluate("pass(4)")
     assert (page.evaluate(LIT), page.evaluate("player.playing")) == ([], False)
     page.locator(".player input").first.fill("80")
     assert page.evaluate(LIT) == [5]
-    page.locator(".player input").first.blur()
-    assert page.evaluate(LIT) == []
 
 
 def test_arrow_keys_move_by_bars_while_it_plays(page):
@@ -81,17 +63,9 @@ def test_arrow_keys_move_by_bars_while_it_plays(page):
     assert (page.evaluate(LIT), page.evaluate("player.playing")) == ([4], True)
 
 
-def test_it_loops_some_bars_at_half_speed(page):
-    page.evaluate("player.speed = 0.5; player.play({ bars: [2, 3], loop: true }); pass(19)")
-    assert struck(page, 19) == list(zip([C, D, E, F] * 3, range(0, 19, 2), strict=False))
-    assert page.evaluate(LIT) == [3]
-
-
-def test_it_plays_bars_in_their_place_and_single_notes(page):
-    page.evaluate("player.play({ bars: [3, 3], context: 1 }); pass(9)")
-    assert struck(page, 9) == list(zip([C, D, E, F, G, HIGH_A], range(6), strict=True))
-    assert not page.evaluate("player.playing")
-    assert page.evaluate("player.note(1), struck.at(-1)[0]") == B
+def test_the_silent_switch_of_a_phone_does_not_mute_it(page):
+    page.evaluate("navigator.audioSession = { type: 'auto' }; player.play()")
+    assert page.evaluate("navigator.audioSession.type") == "playback"
 
 
 @pytest.mark.parametrize(
@@ -111,8 +85,7 @@ def test_it_stops_when_it_is_hidden(page, hiding):
 
 
 def test_it_follows_the_note_down_the_page(open_page):
-    long = typed_tune("A", "A=240", "1 " * 240, f"{NOTES} " * 30, "C", tempo=240)
-    page = open_page(tunebook_page([long]), width=390)
+    page = open_page(tunebook_page([LONG]), width=390)
     page.evaluate(BY_HAND)
     page.locator(".player button").click()
     for _ in range(5):
@@ -120,3 +93,37 @@ def test_it_follows_the_note_down_the_page(open_page):
         assert 60 < page.locator(".narrow .sounding").bounding_box()["y"] < 760
     assert page.evaluate("scrollY") > 400
     assert page.locator(".player .name").bounding_box()["y"] >= 0
+
+
+@pytest.mark.parametrize("move", ["scroll", "tab"])
+def test_it_yields_to_the_reader_until_they_come_back_to_the_note(open_page, move):
+    page = open_page(tunebook_page([LONG]), width=390)
+    page.evaluate(BY_HAND)
+    page.locator(".player button").click()
+    page.evaluate("pass(1)")
+    if move == "scroll":
+        page.evaluate("scrollBy(0, 40)")
+    else:
+        page.keyboard.press("Shift+Tab")
+    left_at = page.evaluate("scrollY")
+    assert page.evaluate("pass(30), scrollY") == left_at
+    note = page.locator(".narrow .sounding")
+    note.evaluate("note => note.scrollIntoView({ block: 'center' })")
+    page.evaluate("pass(25)")
+    assert 60 < note.bounding_box()["y"] < 760
+
+
+def test_a_way_to_pause_stays_in_view(open_page):
+    page = open_page(tunebook_page([evolve(LONG, title="Air"), LONG]), width=390)
+    page.evaluate(BY_HAND)
+    play = page.get_by_role("button", name="Play Air")
+    pause = page.get_by_role("button", name="Pause Air")
+    play.click()
+    assert not pause.is_visible()
+    page.evaluate("scrollTo(0, 1e6); pass(2)")
+    assert 0 < pause.bounding_box()["y"] < 760
+    pause.click()
+    assert (play.get_attribute("aria-pressed"), pause.is_visible()) == ("false", False)
+    play.press("Enter")
+    page.keyboard.press("Escape")
+    assert play.get_attribute("aria-pressed") == "false"

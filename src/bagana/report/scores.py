@@ -113,7 +113,7 @@ class Scores:
         """The JSON that the player reads. A note is its start in seconds and its index in `sounds`.
 
         A melody note also has its written note, and its first and last head. A bar is its number
-        and its start.
+        and its start. A cut is a `CutBar`, with its time in seconds.
         """
         self._played += len(tune.form.played)
         limits.PAGE_PLAYED.check(self._played)
@@ -132,8 +132,9 @@ class Scores:
         ]
         chords = [struck(note, CHORD_SOUND, LEVEL * CHORD_LEVEL) for note in played.accompaniment]
         bars = [[number, round(played.seconds(start), 4)] for number, start in played.bars]
-        length = played.seconds(played.length)
-        return _json({"length": length, "melody": melody, "chords": chords, "bars": bars})
+        cuts = [[round(played.seconds(time), 4), *rest] for time, *rest in played.cut_bars]
+        timing = {"length": played.seconds(played.length), "bars": bars, "cuts": cuts}
+        return _json({"melody": melody, "chords": chords, **timing})
 
     def sounds(self) -> Markup:
         """Each distinct stroke (sound, pitch, level and length) on the page, and its waveform."""

@@ -22,7 +22,7 @@ function show(next, action) {
   document.title = view.title ? `${view.title} – bagana` : "bagana";
   byId("tune").hidden = !view.draft;
   markChanges();
-  mountPlayers(view, old?.draft === view.draft);
+  mountPlayers(view);
 
   const isNewOffer = view.offer && view.offer.id !== old?.offer?.id;
   const isOtherTune = old && old.draft !== view.draft;

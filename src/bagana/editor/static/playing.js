@@ -1,59 +1,109 @@
 // Gives each score on the page the shared player, and says what it is to play.
-import { all, byId, isPressed, remember, remembered } from "./page.js";
-import { mount } from "./player.js";
-import { selection } from "./selection.js";
+import { checkLoop, listenToLoop, loop, selectedBars, showLoopButtons } from "./loop.js";
+import { all, byId } from "./page.js";
+import { followMusic, isPlaying, mount, pause, yieldToReader } from "./player.js";
+import { routeOf } from "./routes.js";
 
-const players = new WeakMap();
-let main;
-
-export function mountPlayers(view, isSameTune) {
-  for (const picture of all(".picture").filter(each => !players.has(each))) {
-    const score = picture.querySelector(".score");
-    score.dataset.firstHead = picture.dataset.firstHead;
-    const player = mount(score, JSON.parse(picture.querySelector(".sounds").textContent));
-    players.set(picture, player);
-    if (picture.closest(".choice")) score.dataset.still = "";
-    // Before the play button handles a click, point the player at the current selection.
-    else picture.addEventListener("click", () => player.playing || setPassage(player), true);
-  }
-  for (const picture of all(".idea .picture")) {
-    const player = players.get(picture);
-    if (!player.playing) player.passage = { bars: view.offer.bars, context: 1 };
-  }
-  const old = main;
-  main = playerIn(byId("score"));
-  // Keep a loop playing after an edit, so that the user hears the change.
-  if (main && main !== old && old?.playing && isSameTune && isPressed("loop")) togglePlaying();
-}
+const players = new WeakMap(), passages = new WeakMap();
+// `looping` has the place in the lap. It is the tune's player, or that of an idea inside the loop.
+let main, looping, ideaBars;
 
 const playerIn = element => players.get(element.querySelector(".picture"));
 
-function setPassage(player) {
-  const picked = selection();
-  const passage = { bars: picked && [picked.first, picked.last], loop: isPressed("loop") };
-  if (JSON.stringify(passage) !== JSON.stringify(player.passage)) player.passage = passage;
+export function mountPlayers(view) {
+  for (const picture of all(".picture").filter(each => !players.has(each))) {
+    const score = picture.querySelector(".score"), card = picture.closest(".choice");
+    score.dataset.firstHead = picture.dataset.firstHead;
+    if (card) score.dataset.still = "";
+    const onPlay = () => (card ? playCard(card) : playTune());
+    players.set(picture, mount(score, JSON.parse(picture.querySelector(".sounds").textContent), onPlay));
+  }
+  main = playerIn(byId("score"));
+  ideaBars = view.offer?.bars;
+  checkLoop(view);
+  if (loop()) return;
+  looping?.pause();
+  looping = undefined;
 }
 
-// Applies the speed menu, the Loop button and, while looping, the selection.
-export function updatePlayers() {
-  const speed = Number(byId("speed").value);
-  for (const player of all(".picture").map(picture => players.get(picture))) {
-    if (player.speed !== speed) player.speed = speed;
+// Gives whether the passage is new to the player.
+function aim(player, passage) {
+  if (JSON.stringify(passages.get(player) ?? {}) === JSON.stringify(passage)) return false;
+  passages.set(player, passage);
+  player.route = passage.bars || passage.loop ? routeOf(player.music, passage) : undefined;
+  return true;
+}
+
+const lap = () => ({ bars: loop().bars, loop: true });
+
+function passLoopTo(player) {
+  if (player === looping) return;
+  aim(player, looping ? passages.get(looping) : lap());
+  if (looping) player.takeOver(looping);
+  else player.rewind();
+  looping = player;
+}
+
+function playTune() {
+  const bars = selectedBars();
+  if (loop()) passLoopTo(main);
+  else if (aim(main, { bars }) && bars) main.rewind();
+  if (main.playing) followMusic();
+  else main.play();
+}
+
+// An idea for some of the loop's bars takes their place in it. Any other is heard once, in its place.
+function playCard(card, fromStart = false) {
+  const player = playerIn(card), [first, last] = loop()?.bars ?? [];
+  if (card.matches(".idea")) {
+    if (first <= ideaBars[0] && ideaBars[1] <= last) passLoopTo(player);
+    else if (aim(player, { bars: ideaBars, context: 1 }) || fromStart) player.rewind();
   }
-  if (main && (isPressed("loop") || main.passage.loop)) setPassage(main);
+  if (!player.playing) player.play();
+}
+
+// The speed is for the open tune and its ideas: whole tunes on cards have no control for it.
+function applySpeed() {
+  for (const picture of all("#score .picture, .idea .picture")) players.get(picture).speed = Number(byId("speed").value);
+}
+
+// After each view and each selection. The loop outlives a score that is redrawn and an idea that is put away.
+export function updatePlayers() {
+  yieldToReader();
+  applySpeed();
+  showLoopButtons();
+  if (main && looping && !looping.isShown) passLoopTo(main);
+}
+
+// If the tune is playing, it goes on: into the new loop, or out of the old one.
+function loopChanged() {
+  if (!main) return;
+  if (looping?.playing) passLoopTo(main);
+  aim(main, loop() ? lap() : {});
+  looping = loop() && main;
+  if (main.playing) followMusic();
+  else if (looping) main.rewind();
 }
 
 export function togglePlaying() {
-  if (main?.playing) return main.pause();
-  if (main) setPassage(main);
-  main?.play();
+  if (isPlaying()) pause();
+  else if (main) playTune();
+}
+
+// Only the tray scrolls for an idea, so that its bars stay in view on the score.
+function focusCard(card) {
+  const tray = card.closest("#tray");
+  card.focus({ preventScroll: Boolean(tray) });
+  if (!tray) return;
+  const inner = card.getBoundingClientRect(), outer = tray.getBoundingClientRect();
+  tray.scrollTop += Math.min(inner.top - outer.top, Math.max(0, inner.bottom - outer.bottom));
 }
 
 export function hear(card, mayPause = false) {
   const player = playerIn(card);
-  card.focus();
+  focusCard(card);
   if (player?.playing && mayPause) player.pause();
-  else player?.play();
+  else if (player) playCard(card, !mayPause);
 }
 
 export function soundNote(note) {
@@ -61,11 +111,9 @@ export function soundNote(note) {
 }
 
 export function listenToTransport() {
-  byId("loop").setAttribute("aria-pressed", Boolean(remembered("loop")));
-  byId("loop").addEventListener("click", () => {
-    remember("loop", !isPressed("loop"));
-    byId("loop").setAttribute("aria-pressed", remembered("loop"));
-    updatePlayers();
+  listenToLoop(loopChanged);
+  byId("speed").addEventListener("change", () => {
+    applySpeed();
+    followMusic();
   });
-  byId("speed").addEventListener("change", updatePlayers);
 }

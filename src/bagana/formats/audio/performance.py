@@ -17,7 +17,7 @@ from bagana.core.tunes.tune import Tune, sound_named
 from bagana.formats.audio.changes import played_tempos
 from bagana.formats.notation.markings import chords_by_time
 from bagana.formats.notation.measures import barring_of
-from bagana.formats.notation.sheet import sheet_of
+from bagana.formats.notation.sheet import Passage, sheet_of
 
 CHORD_SOUND = "harp"
 # The amplitude of each note of a chord, relative to the melody's.
@@ -42,6 +42,19 @@ class ChordNote(NamedTuple):
     midi: int
 
 
+class CutBar(NamedTuple):
+    """Ticks `start` to `stop` of a bar that is `full` long, beside a double bar line.
+
+    It is played at `time`. A later part's pickup has the `number` of the bar that it leads into.
+    """
+
+    time: int
+    number: int
+    start: int
+    stop: int
+    full: int
+
+
 @frozen
 class Performance:
     """Every repeat played out. Times are ticks from the tune's start, `divisions` to a quarter.
@@ -53,6 +66,7 @@ class Performance:
     melody: tuple[MelodyNote, ...]
     accompaniment: tuple[ChordNote, ...]
     bars: tuple[tuple[int, int], ...]
+    cut_bars: tuple[CutBar, ...]
     length: int
     divisions: int
     tempos: tuple[tuple[int, float], ...]
@@ -109,6 +123,17 @@ def _accompaniment(
             yield from (ChordNote(start, stop - start, midi) for midi in voicings[chord])
 
 
+def _cut_bars(passage: Passage, time: int) -> Iterator[CutBar]:
+    """Those at either end of a passage that is played from `time`."""
+    measures = passage.measures
+    for place, each in enumerate(measures):
+        is_first, is_last = place == 0, place == len(measures) - 1
+        if (is_first and each.start) or (is_last and each.stop < each.full):
+            leads_on = bool(each.number) and not (is_last or passage.passes)
+            yield CutBar(time, each.number + leads_on, each.start, each.stop, each.full)
+        time += each.stop - each.start
+
+
 def performance_of(tune: Tune) -> Performance:
     """The melody, and its chords struck at each change and each bar line."""
     tune = at_sounding_pitch(tune)
@@ -119,10 +144,12 @@ def performance_of(tune: Tune) -> Performance:
     melody: list[MelodyNote] = []
     strokes: list[tuple[int, Chord | None]] = []
     bars: list[tuple[int, int]] = []
+    cut_bars: list[CutBar] = []
     now = first = 0
     chord = None
     for passage in sheet.played:
         place = first_heads[passage]
+        cut_bars += _cut_bars(sheet.passages[passage], now)
         for measure in sheet.passages[passage].measures:
             bar_line = now - measure.start
             if not (measure.start and bars and bars[-1][0] == measure.number):
@@ -142,6 +169,7 @@ def performance_of(tune: Tune) -> Performance:
         melody=tuple(melody),
         accompaniment=tuple(_accompaniment(strokes, now, numbers)),
         bars=tuple(bars),
+        cut_bars=tuple(cut_bars),
         length=now,
         divisions=barring.divisions,
         tempos=played_tempos(tune, barring),

@@ -1,14 +1,20 @@
 // The player of every page and of the editor. It plays a score, and lights the sounding note.
-// Times are seconds into the tune at its own tempo, unless they are the audio clock's.
-const LEAD_IN = 0.1, LOOK_AHEAD = 2, LAST_RING = 0.6, ROUNDING = 0.001;
-const TICK_MS = 30;
+// A position is seconds into the tune at its own tempo. A time is such seconds along a route.
+// A route has `stretches` of the tune, each `from` one position `to` another and played `at` a time.
+// It has a `length`, and may `loop`. Its `intro` is so much more before the first stretch, heard once.
+const LEAD_IN = 0.1, LOOK_AHEAD = 2, LAST_RING = 0.6, LATEST = 0.03, ROUNDING = 0.001;
+const TICK_MS = 30, TICKS_TO_A_LOOK = 5;
 // In pixels: a line of music that is nearer than this to the window's edge is brought into view.
 const EDGE = 130;
 const BARS_MOVED = { ArrowRight: 1, ArrowLeft: -1, ArrowUp: 1, ArrowDown: -1, PageUp: 4, PageDown: -4 };
 
-let audio, soundingPlayer, lit = [];
+let audio, soundingPlayer, pauseButton, litNote, lit = [];
+// Whether the page follows the music, where it last stood, and whether the note has been out of sight.
+let reading = {};
 
 function newOutput() {
+  // Otherwise an iPhone takes it for a sound effect, which its silent switch mutes.
+  if (navigator.audioSession) navigator.audioSession.type = "playback";
   audio ??= new AudioContext();
   audio.resume();
   const output = new GainNode(audio);
@@ -32,17 +38,22 @@ function strike({ stroke, voice }, when, held, output) {
     source.start(when);
     source.stop(silent);
   }
+  return fade;
 }
 
-// The notes to strike from `start` on, each cut to the span. A loop's laps follow on in time.
-function* cues(notes, start, { from, to }, loop) {
-  const after = time => notes.filter(note => note.end > time + ROUNDING && note.start < to - ROUNDING);
-  const hasLaps = loop && after(from).length > 0;
-  for (let lap = 0; lap === 0 || hasLaps; lap++, start = from) {
-    for (const note of after(start)) {
-      const begin = Math.max(note.start, start);
-      yield { note, at: begin + lap * (to - from), held: Math.min(note.end, to) - begin };
-    }
+// The notes to strike, each cut to its stretch. A loop's laps follow on in time.
+function* cues(notes, { stretches, length, loop, intro }) {
+  const lapWith = lead => stretches.flatMap(({ from, to, at }, place) => {
+    const first = place ? from : from - lead;
+    return notes.filter(note => note.end > first + ROUNDING && note.start < to - ROUNDING).map(note => {
+      const begin = Math.max(note.start, first);
+      return { note, at: at + begin - from, held: Math.min(note.end, to) - begin };
+    });
+  });
+  yield* lapWith(intro);
+  const later = loop ? lapWith(0) : [];
+  for (let lap = 1; later.length; lap++) {
+    for (const cue of later) yield { ...cue, at: cue.at + lap * length };
   }
 }
 
@@ -57,69 +68,123 @@ function isOnScreen(element, margin) {
   return bottom > margin && top < innerHeight - margin;
 }
 
+export const isPlaying = () => soundingPlayer !== undefined;
+export const pause = () => soundingPlayer?.pause();
+
+// The page stays where it is, until the reader plays again or scrolls back to the lost note.
+export function yieldToReader() {
+  reading.isFollowing = false;
+}
+
+export function followMusic() {
+  reading = { isFollowing: true, scrollY };
+}
+
+// The page moves only for a new line.
+function follow(before, head) {
+  if (!head) return;
+  if (scrollY !== reading.scrollY) reading.isFollowing = reading.wasLost && isOnScreen(head, EDGE);
+  else if (reading.isFollowing && !isOnScreen(head, EDGE)) {
+    if (before?.getBoundingClientRect().left < head.getBoundingClientRect().left) return;
+    head.scrollIntoView({ block: "center" });
+    reading.wasLost = false;
+  }
+  reading.wasLost ||= !isOnScreen(head, 0);
+  reading.scrollY = scrollY;
+}
+
+// A second button floats over the page, while the player's own is out of sight or covered.
+function offerPause(button, name) {
+  const { x, y, width, height } = button.getBoundingClientRect();
+  if (!pauseButton) {
+    pauseButton = Object.assign(document.createElement("button"), { type: "button", className: "floating-pause" });
+    pauseButton.addEventListener("click", pause);
+    document.body.append(pauseButton);
+  }
+  if (pauseButton.textContent !== `Pause ${name}`) pauseButton.textContent = `Pause ${name}`;
+  pauseButton.hidden = document.elementFromPoint(x + width / 2, y + height / 2) === button;
+}
+
 const clock = seconds => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 60)}`.padStart(2, "0")}`;
 
 class Player {
-  #element; #button; #slider; #readout;
+  #element; #button; #slider; #readout; #name;
   #length; #bars; #melody; #notes; #pictures;
-  #position = 0; #speed = 1; #passage = {};
-  #litNote;
-  // While it plays: the passage, its output and its timer.
+  #route; #time = 0; #position = 0; #speed = 1;
+  // While it plays: its output, the strokes that are waiting, its clock and its timer.
   #run;
 
-  constructor(element, { strokes, voices }) {
-    const { length, melody, chords, bars } = JSON.parse(element.querySelector("script").textContent);
+  constructor(element, { strokes, voices }, onPlay = () => this.play()) {
+    const { length, melody, chords, bars, cuts } = JSON.parse(element.querySelector("script").textContent);
     const timed = ([start, kind, written, firstHead, lastHead]) => {
       const stroke = strokes[kind];
       return { start, end: start + stroke.held, stroke, voice: voices[stroke.voice], written, firstHead, lastHead };
     };
     this.#element = element;
     this.#length = length;
-    this.#bars = bars.map(([number, start], i) => ({ number, start, end: bars[i + 1]?.[1] ?? length }));
+    this.#bars = bars.map(([number, start]) => ({ number, start }));
     this.#melody = melody.map(timed);
     this.#notes = [...this.#melody, ...chords.map(timed)].sort((a, b) => a.start - b.start);
+    // What a route is made from.
+    this.music = { length, bars: this.#bars, cuts, melody: this.#melody };
+    this.#route = this.#wholeTune();
     const controls = element.querySelector(".player");
     this.#button = controls.querySelector("button");
     this.#slider = controls.querySelector("input");
     this.#readout = controls.querySelector(".time");
-    this.#button.addEventListener("click", () => (this.playing ? this.pause() : this.play()));
+    this.#name = controls.querySelector(".name").textContent;
+    this.#button.addEventListener("click", () => (this.playing ? this.pause() : onPlay()));
     this.#slider.addEventListener("input", () => this.#seek((this.#slider.value * length) / 100));
     controls.addEventListener("keydown", event => this.#moveByBars(event));
-    controls.addEventListener("focusout", () => soundingPlayer || this.#light(undefined));
     this.#show(0);
   }
 
   get playing() { return this.#run !== undefined; }
 
+  get isShown() { return this.#element.checkVisibility({ visibilityProperty: true }); }
+
+  get #isLit() { return this.#melody.includes(litNote); }
+
   // 1 is the tune's own tempo. The pitch stays.
-  get speed() { return this.#speed; }
   set speed(speed) {
+    if (speed === this.#speed) return;
     this.#speed = speed;
-    if (this.playing) this.#start(this.#run.passage);
+    if (this.playing) this.takeOver(this);
   }
 
-  // What the play button plays, as `play` takes it.
-  get passage() { return this.#passage; }
-  set passage(passage) {
-    this.#passage = passage ?? {};
-    if (this.playing) this.#start(this.#passage);
+  // With none, it is the whole tune. The player keeps its position, if that is on the route.
+  set route(route) {
+    const position = this.playing ? this.#positionAt(this.#now()) : this.#position;
+    this.#route = route ?? this.#wholeTune();
+    const time = this.#timeAt(position);
+    if (time === undefined) this.rewind();
+    else if (this.playing) this.#start(time, this.#run);
+    else this.#time = time;
   }
 
-  // A passage has `bars`: [first, last], with `context` more bars on each side, and may `loop`.
-  // With no bars it is the whole tune, from where the player stands.
-  play(passage = this.#passage) {
-    if (passage.bars) this.#position = this.#span(passage).from;
-    this.#start(passage);
+  play() {
+    followMusic();
+    this.#start(this.#time);
   }
 
+  // The note stays lit, to show where it will go on.
   pause() {
-    if (!this.playing) return;
-    clearInterval(this.#run.timer);
-    this.#run.output.gain.setTargetAtTime(0, audio.currentTime, 0.02);
-    document.removeEventListener("visibilitychange", this.#run.advance);
-    this.#run = soundingPlayer = undefined;
-    this.#button.setAttribute("aria-pressed", false);
-    this.#light(undefined);
+    this.#run?.output.gain.setTargetAtTime(0, audio.currentTime, 0.02);
+    this.#stop();
+  }
+
+  rewind() {
+    if (this.playing) return this.#start(-this.#route.intro);
+    this.#standAt(-this.#route.intro);
+    if (this.#isLit) this.#light(undefined);
+  }
+
+  // Goes on from as far along the route as another player is. If that one plays, no beat is dropped.
+  takeOver(other) {
+    const time = (other.#now() * this.#route.length) / other.#route.length;
+    if (other.playing) return this.#start(time, other.#run);
+    this.#standAt(time);
+    if (other.#isLit) this.#light(this.#noteAt(this.#position));
   }
 
   // Sounds one written note, counted from 0.
@@ -130,40 +195,73 @@ class Player {
     strike(note, audio.currentTime + 0.02, Math.min(note.stroke.held, LAST_RING), output);
   }
 
-  // The shortest stretch that leads from the first bar to the first hearing of the last.
-  #span({ bars, context = 0 }) {
-    const numbers = this.#bars.map(bar => bar.number), opening = numbers.indexOf(bars?.[0]);
-    if (opening < 0) return { from: 0, to: this.#length };
-    const last = Math.max(opening, numbers.indexOf(bars[1], opening)), first = numbers.lastIndexOf(bars[0], last);
-    return { from: this.#barNear(first - context).start, to: this.#barNear(last + context).end };
+  #wholeTune() {
+    return { stretches: [{ from: 0, to: this.#length, at: 0 }], length: this.#length, loop: false, intro: 0 };
+  }
+
+  #timeAt(position) {
+    const isIn = ({ from, to }) => from - ROUNDING <= position && position < to - ROUNDING;
+    const stretch = this.#route.stretches.find(isIn);
+    return stretch && stretch.at + position - stretch.from;
+  }
+
+  #stretchAt(time) {
+    return this.#route.stretches.findLast(({ at }) => at <= time) ?? this.#route.stretches[0];
+  }
+
+  // In a rest between two stretches, it is the end of the one before.
+  #positionAt(time) {
+    const { from, to, at } = this.#stretchAt(time);
+    return Math.min(from + time - at, to);
+  }
+
+  #now() {
+    return this.#run ? this.#run.inLap(this.#run.elapsed()) : this.#time;
+  }
+
+  #standAt(time) {
+    this.#time = time;
+    this.#show(this.#positionAt(time));
   }
 
   #barNear(place) {
     return this.#bars[Math.max(0, Math.min(place, this.#bars.length - 1))];
   }
 
-  #start(passage) {
-    soundingPlayer?.pause();
-    const span = this.#span(passage), { from, to } = span, speed = this.#speed, output = newOutput();
-    const start = from <= this.#position && this.#position < to ? this.#position : from;
-    const zero = audio.currentTime + LEAD_IN - start / speed;
-    const coming = cues(this.#notes, start, span, passage.loop);
-    let cue = coming.next().value;
+  // After an `earlier` run, what is sounding rings on, and is not struck again.
+  #start(start, earlier) {
+    const output = earlier?.output ?? newOutput(), now = audio.currentTime;
+    if (earlier) {
+      for (const { when, fade } of earlier.waiting) if (when > now - ROUNDING) fade.disconnect();
+      soundingPlayer.#stop();
+    } else pause();
+    const speed = this.#speed, { length, loop } = this.#route;
+    const zero = now + (earlier ? 0 : LEAD_IN) - start / speed, coming = cues(this.#notes, this.#route);
+    const elapsed = () => Math.max(start, (audio.currentTime - zero) * speed);
+    const inLap = time => (loop && time > 0 ? time % length : time);
+    let cue = coming.next().value, ticks = 0;
     const advance = () => {
-      if (document.hidden || !this.#element.checkVisibility({ visibilityProperty: true })) return this.pause();
-      const time = Math.max(start, (audio.currentTime - zero) * speed);
-      for (; cue?.at < time + LOOK_AHEAD; cue = coming.next().value) {
-        if (cue.at >= time) strike(cue.note, zero + cue.at / speed, cue.held / speed, output);
-      }
-      const position = passage.loop ? from + ((time - from) % (to - from)) : time;
-      if (position > to + LAST_RING * speed) {
+      if (document.hidden || !this.isShown) {
         this.pause();
-        return this.#show(from);
+        return this.#light(undefined);
       }
-      this.#show(Math.min(position, to));
-      this.#light(position < to ? this.#noteAt(position) : undefined);
+      const time = elapsed();
+      run.waiting = run.waiting.filter(({ when }) => when > audio.currentTime - LATEST);
+      for (; cue?.at < time + LOOK_AHEAD; cue = coming.next().value) {
+        const at = Math.max(cue.at, start), held = cue.at + cue.held - at, when = zero + at / speed;
+        if (held < ROUNDING || at < time - LATEST || (earlier && cue.at < start - ROUNDING)) continue;
+        run.waiting.push({ when, fade: strike(cue.note, when, held / speed, output) });
+      }
+      if (!loop && time > length + LAST_RING * speed) {
+        this.pause();
+        return this.rewind();
+      }
+      this.#standAt(inLap(time));
+      this.#light(this.#position < this.#stretchAt(this.#time).to ? this.#noteAt(this.#position) : undefined);
+      if (ticks++ % TICKS_TO_A_LOOK === 0) offerPause(this.#button, this.#name);
     };
-    this.#run = { passage, output, advance, timer: setInterval(advance, TICK_MS) };
+    const run = { output, waiting: [], elapsed, inLap, advance, timer: setInterval(advance, TICK_MS) };
+    this.#run = run;
     soundingPlayer = this;
     // A hidden tab's timers are slowed, so it would be late to notice by itself.
     document.addEventListener("visibilitychange", advance);
@@ -171,10 +269,23 @@ class Player {
     advance();
   }
 
-  #seek(time) {
-    this.#show(Math.min(time, this.#length - 2 * ROUNDING));
-    if (this.playing) return this.#start(this.#run.passage);
-    if (!soundingPlayer) this.#light(this.#noteAt(this.#position));
+  #stop() {
+    if (!this.playing) return;
+    clearInterval(this.#run.timer);
+    document.removeEventListener("visibilitychange", this.#run.advance);
+    this.#run = soundingPlayer = undefined;
+    this.#button.setAttribute("aria-pressed", false);
+    if (pauseButton) pauseButton.hidden = true;
+  }
+
+  #seek(wanted) {
+    const position = Math.min(wanted, this.#length - 2 * ROUNDING);
+    this.#time = this.#timeAt(position) ?? -this.#route.intro;
+    if (this.playing) return this.play();
+    this.#show(position);
+    if (soundingPlayer) return;
+    followMusic();
+    this.#light(this.#noteAt(position));
   }
 
   #moveByBars(event) {
@@ -208,25 +319,23 @@ class Player {
 
   // An excerpt says in `data-first-head` where in the tune its first note head stands.
   #light(note) {
-    if (note === this.#litNote && (!note || lit.length)) return;
-    this.#litNote = note;
+    if (note === litNote) return;
+    litNote = note;
     if (!note) return light([]);
     const versions = this.#element.querySelectorAll(".wide, .narrow, .fingers");
     this.#pictures ??= [...(versions.length ? versions : [this.#element])].map(each => [...each.querySelectorAll(".heads > *")]);
     const place = head => Math.max(0, head - (this.#element.dataset.firstHead ?? 0));
     const before = lit.find(head => head.getClientRects().length);
     light(this.#pictures.flatMap(heads => heads.slice(place(note.firstHead), place(note.lastHead + 1))));
-    if (!("still" in this.#element.dataset)) this.#follow(before, lit.find(head => head.getClientRects().length));
-  }
-
-  // The page moves only for a new line, and not if the reader has scrolled away from the score.
-  #follow(before, head) {
-    const isNewLine = head && !(before?.getBoundingClientRect().left < head.getBoundingClientRect().left);
-    if (isNewLine && !isOnScreen(head, EDGE) && isOnScreen(this.#element, 0)) head.scrollIntoView({ block: "center" });
+    if (!("still" in this.#element.dataset)) follow(before, lit.find(head => head.getClientRects().length));
   }
 }
 
+// Tabbing on need not scroll the page, but the reader has moved all the same.
+document.addEventListener("focusin", ({ target }) => target.closest(".player [aria-pressed=true]") || yieldToReader());
+
 // `element` is a score as score.html makes it, and `sounds` is what came with it from `Scores.sounds`.
-export function mount(element, sounds) {
-  return new Player(element, sounds);
+// `onPlay` answers the play button, in place of `play`.
+export function mount(element, sounds, onPlay) {
+  return new Player(element, sounds, onPlay);
 }
