@@ -71,7 +71,7 @@ def test_by_touch_on_a_phone_in_the_dark(start, visit, reel_style):
         assert tab.page.evaluate("document.documentElement.scrollWidth") == 390
 
     assert tab.page.locator(".choice svg").first.bounding_box()["y"] < 300
-    tap("Take Tune 1")
+    tap(tab.page.get_attribute("#take-0", "aria-label"))
     old = tab.tune
     for bar in (5, 7):
         tab.page.touchscreen.tap(*tab.point(bar))

@@ -168,7 +168,8 @@ def test_the_speed_is_for_the_tune_and_its_ideas_alone(tab):
 
 def test_hearing_an_idea_by_its_number_leaves_the_score_where_it_is(start, visit, reel_style):
     tab = by_hand(visit(start(style=reel_style), viewport={"width": 390, "height": 600}))
-    tab.click("Take Tune 1")
+    tab.page.click("#take-0")
+    tab.settle()
     tab.select(5, 8)
     tab.click("Other ideas")
     place = tab.page.evaluate("scrollY")
@@ -191,6 +192,7 @@ def test_the_keys_work_after_a_click_on_any_control(tab):
         if control == "#speed":
             tab.page.select_option(control, "0.5")
         tab.settle()
+        after(tab, 0.25)
         was_sounding = tab.count(SOUNDING)
         tab.press("ArrowRight", "Space")
         assert tab.count(f"#score .cursor + * [data-note='{note}']") == 1, control
@@ -210,15 +212,13 @@ def test_a_number_plays_its_card_after_the_tune_was_played(tab):
 
 
 def test_r_makes_a_rest_but_not_while_words_are_typed(tab):
-    tab.page.evaluate("""() => {
-      document.getElementById("note-tools").insertAdjacentHTML(
-        "afterbegin", "<button id=rest>Rest</button><textarea id=typed></textarea>");
-      document.getElementById("rest").onclick = () => (window.rests = (window.rests ?? 0) + 1);
-    }""")
-    tab.select_note(0)
-    tab.click("Higher")
-    old = tab.tune
+    notes = len(tab.tune.notes)
+    tab.select_note(1)
     tab.press("r")
-    tab.page.focus("#typed")
+    old = tab.tune
+    assert len(old.notes) == notes - 1
+    tab.select_note(1)
+    tab.page.evaluate("document.getElementById('dock').append(document.createElement('textarea'))")
+    tab.page.focus("#dock > textarea")
     tab.press("r", "a", "Space", "l", "Control+z")
-    assert (tab.page.evaluate("rests"), tab.tune) == (1, old)
+    assert tab.tune == old
