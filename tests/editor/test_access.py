@@ -52,7 +52,7 @@ def test_by_keyboard_alone(start, visit, reel_style):
     tab_to(tab, "download")
     with tab.page.expect_download() as download:
         tab.press("Enter")
-    assert download.value.suggested_filename == "set.abc"
+    assert download.value.suggested_filename == "Reel-2.abc"
     names = tab.page.locator("body").aria_snapshot().splitlines()
     buttons = [line.strip() for line in names if line.strip().startswith("- button")]
     assert len(set(buttons)) == len(buttons)
