@@ -110,9 +110,12 @@ def in_suitable_style(call: ActionCall, reading: Reading) -> ActionCall:
 
 
 def _book_title(call: ActionCall, reading: Reading) -> str:
-    names = [upload.stem for upload in call.uploads]
-    names = names or list(dict.fromkeys(tune.file.stem for tune in reading.tunes if tune.file))
-    return f"{names[0]} and others" if names[1:] else next(iter(names), "Tunebook")
+    """The name of its file or its folder."""
+    files = {tune.file for tune in reading.tunes if tune.file}
+    names = [upload.stem for upload in call.uploads] or [file.stem for file in files]
+    if len(folders := {file.resolve().parent.name for file in files}) == 1 and names[1:]:
+        return folders.pop()
+    return f"{len(names):,} files" if names[1:] else next(iter(names), "Tunebook")
 
 
 def opened(call: ActionCall, reading: Reading) -> StateChange:
