@@ -27,7 +27,7 @@ def test_the_page_shows_the_piece(open_page):
     text = " ".join(page.inner_text("main").split())
     for words in ("composed by a computer", "Made up.", "seed 77", "moves 500", "ones 1.000"):
         assert words in text
-    for words in ("4/4 · 2 bars · played AAB", "A in bar 1, twice", "The numbers are fingers"):
+    for words in ("4/4 · 2 bars · played AAB", "A: 1 bar, twice", "The numbers are fingers"):
         assert words in text
     assert "by the first-order chain" in text
     assert page.locator(".form span").all_inner_texts() == ["A", "B"]

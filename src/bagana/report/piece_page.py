@@ -22,7 +22,7 @@ from bagana.pieces.piece import Piece
 from bagana.report.finger_sheet import finger_sheet, is_in_fingers
 from bagana.report.page import render
 from bagana.report.surprise_curve import SurpriseCurve
-from bagana.report.tune_words import facts, form_words, lettered, note_names
+from bagana.report.tune_words import facts, form_words, note_names
 
 _IN_A_NOTEBOOK = 10
 _LOW_SCALE, _HIGH_SCALE = 6, 10
@@ -75,7 +75,7 @@ def _page(
 def tunebook_page(tunes: Sequence[Tune]) -> str:
     """A page that needs no other file: each tune's score and player, and no statistics."""
     limits.PAGE_NOTES.check(sum(len(tune.notes) for tune in tunes))
-    return _page(list(map(lettered, tunes)), ())
+    return _page(tunes, ())
 
 
 def pieces_page(pieces: Sequence[Piece], verdict: str = "") -> str:

@@ -1,20 +1,26 @@
 """A tune's key, metre and form, as a musician would say them."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from attrs import evolve
-
+from bagana.core.form.analysis import part_labels, parts_of
 from bagana.core.form.form_text import form_lines
-from bagana.core.form.parted_form import downbeat
+from bagana.core.form.form_text import passes_text as passes_text
+from bagana.core.form.form_text import times_text as times_text
 from bagana.core.music.bars import bar_numbers, bars_of
-from bagana.core.tunes.to_template import form_of
 from bagana.core.tunes.tune import Tune
 from bagana.formats.notation.measures import barring_of
 
 SIGNS = str.maketrans("#b", "♯♭")
-_READERS_LETTER = re.compile(r"[A-Z](_[0-9]+)?")
-_MOST_LETTERS, _MOST_METRES, _MOST_NAMES = 12, 3, 8
+_MOST_LETTERS, _MOST_METRES = 12, 3
+
+
+class PartSpan(NamedTuple):
+    """A part's name, and its first and last bar."""
+
+    name: str
+    first: int
+    last: int
 
 
 def note_names(tune: Tune) -> list[str]:
@@ -28,24 +34,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}s" if count > 1 else f"{count} {noun}"
 
 
-def times_text(times: int) -> str:
-    return {1: "once", 2: "twice"}.get(times, f"{times} times")
-
-
-def passes_text(passes: Sequence[int]) -> str:
-    """`1st time`, or `1st and 2nd times`."""
-    endings = {1: "st", 2: "nd", 3: "rd"}
-    *most, last = (f"{n}{'th' if 10 < n % 100 < 14 else endings.get(n % 10, 'th')}" for n in passes)
-    return f"{', '.join(most)} and {last} times" if most else f"{last} time"
-
-
 def lettered(tune: Tune) -> Tune:
-    """A pitched tune with its parts lettered as a musician would, unless its file names them.
-
-    The readers give a letter to every stretch between repeat signs, even a pickup.
-    """
-    is_plain = all(_READERS_LETTER.fullmatch(label) for label in tune.form.labels.values())
-    return evolve(tune, form=form_of(tune)) if tune.key and is_plain else tune
+    """The tune itself, since a score letters its own parts."""
+    return tune
 
 
 def facts(tune: Tune) -> Iterator[str]:
@@ -58,31 +49,22 @@ def facts(tune: Tune) -> Iterator[str]:
         metres = list(dict.fromkeys(bar.metre.name for bar in bars_of(tune.rhythm)))
         yield "changing metre" if metres[_MOST_METRES:] else " and ".join(metres)
         yield counted(max(barring_of(tune).sections[-1][-1][-1].number, 1), "bar")
-    labels = tune.form.labels
+    labels = part_labels(tune.form, tune.rhythm, tune.notes)
     letters = [labels[note] for note in tune.form.played if note in labels]
     if 1 < len(letters) <= _MOST_LETTERS:
         yield "played " + (" " if max(map(len, letters)) > 1 else "").join(letters)
 
 
 def form_words(tune: Tune) -> list[str]:
-    """A line for each part of a found form, or for each section of a typed one."""
-    form = tune.form
-    if form.is_found:
-        return form_lines(form, tune.rhythm, tune.notes)
-    bars, labels = bar_numbers(bars_of(tune.rhythm)), form.labels
+    """The form in a few lines, with the names that the score prints."""
+    return form_lines(tune.form, tune.rhythm, tune.notes)
 
-    def where(notes: range) -> str:
-        first, last = bars[downbeat(notes, tune.rhythm, bars)], bars[notes[-1]]
-        names = [labels[note] for note in notes if note in labels]
-        named = " ".join(names[:_MOST_NAMES]) + (" …" if names[_MOST_NAMES:] else "")
-        span = f"bars {first}–{last}" if last > first else f"bar {first}"
-        return f"{named} in {span}" if names else span
 
-    lines = []
-    for section, (body, *blocks) in zip(form.pattern.sections, form.blocks, strict=True):
-        endings = (
-            f"; {passes_text(ending.passes)}: {where(notes)}"
-            for ending, notes in zip(section.endings, blocks, strict=True)
-        )
-        lines.append(f"{where(body)}, {times_text(section.times)}{''.join(endings)}")
-    return lines
+def part_spans(tune: Tune) -> list[PartSpan]:
+    """The parts that the score names. The first starts at bar 0 if the tune has a pickup."""
+    bars = bar_numbers(bars_of(tune.rhythm))
+    return [
+        PartSpan(part.letter, bars[part.downbeat if part.notes.start else 0], bars[part.notes[-1]])
+        for part in parts_of(tune.form, tune.rhythm, tune.notes)
+        if part.is_printed
+    ]

@@ -31,14 +31,14 @@ def test_notes():
 @pytest.mark.parametrize(
     ("tokens", "expected", "pattern"),
     [
-        ("2c =1:|!|: 2d =2:|! 2e ==", "CCDDE", "||: A :|| ||: B :|| C"),
+        ("2c =1:|!|: 2d =2:|! 2e ==", "CCDDE", "||: _1 :|| ||: _2 :|| _3"),
         ("*>[A,A,B,B] *>A 2c =1:|!|: *>B 2d ==:|!", "CCDD", "||: A :|| ||: B :||"),
         ("*>[A,A,B,A] *>A 2c =1:|! *>B 2d ==", "CCDC", "||: A :|| Fine || B D.C."),
         ("*>norep[B] *>[I,B,B,B] *>I 2c =1 *>B 2d", "CDDD", "I ||: B :||x3"),
         (
             "*>[A,A1,A,A1,A,A2] *>A 2c =1 *>A1 2d =2:|! *>A2 2e",
             "CDCDCE",
-            "||: A [1,2 A1 :|| [3 A2",
+            "||: A [1,2 _2 :|| [3 _3",
         ),
         ("*>[Verse,Refrain,Verse] *>Verse 2c *>Refrain 2d", "CDC", "Verse Fine || Refrain D.C."),
     ],

@@ -2,12 +2,20 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from bagana.core.form.bar_form import BarForm, Likeness, Link, Part, cells
-from bagana.core.form.form import Form
-from bagana.core.form.parted_form import PartedForm, Ties, as_parted_form, downbeat, parted_form_of
-from bagana.core.form.parts import find_parts
+from bagana.core.form.form import Form, PartNotes
+from bagana.core.form.parted_form import (
+    PartedForm,
+    Ties,
+    as_parted_form,
+    downbeat,
+    parted_form_of,
+    parts_at,
+)
+from bagana.core.form.parts import find_parts, named_parts
 from bagana.core.form.pattern import Ending, Pattern, Section, Use
 from bagana.core.form.restatements import Grid, GridNotes
 from bagana.core.music.bars import bar_numbers, bars_of
@@ -40,11 +48,42 @@ def found_form(form: Form, rhythm: Rhythm, notes: Word) -> PartedForm:
 
 
 def with_parts(form: Form, rhythm: Rhythm, notes: Word | None = None) -> PartedForm:
-    """Divide a typed form into lettered parts. Its ties are unchanged."""
+    """Divide a typed form into the parts that are found in it, whatever it names. Its ties stay."""
     if form.is_found:
         return as_parted_form(form, rhythm)
     melody, bars = _melody(form, rhythm, notes)
     return parted_form_of(form, rhythm, find_parts(form, rhythm, bars, melody), form.sources)
+
+
+@lru_cache(maxsize=16)
+def parts_of(form: Form, rhythm: Rhythm, notes: Word | None = None) -> tuple[PartNotes, ...]:
+    """The parts that every score, page and file shows: the form's own, or else those found."""
+    if form.is_found:
+        return as_parted_form(form, rhythm).parts
+    if form.labels or not form.has_unnamed:
+        bars = bar_numbers(bars_of(rhythm))
+        return parts_at(named_parts(form, rhythm, bars), rhythm, bars)
+    melody, bars = _melody(form, rhythm, notes)
+    return parts_at(find_parts(form, rhythm, bars, melody), rhythm, bars)
+
+
+def part_labels(form: Form, rhythm: Rhythm, notes: Word | None = None) -> dict[int, str]:
+    """The parts' names, by the written note that a score prints each over."""
+    labels = form.labels
+    for part in parts_of(form, rhythm, notes) if form.has_unnamed else ():
+        if part.is_printed and labels.keys().isdisjoint(part.notes):
+            labels[part.downbeat] = part.letter
+    return dict(sorted(labels.items()))
+
+
+def as_shown(
+    form: Form, rhythm: Rhythm, notes: Word | None = None, ties: Ties | None = None
+) -> PartedForm:
+    """The form divided into its `parts_of`, with these ties or else its own."""
+    if form.is_found and ties is None:
+        return as_parted_form(form, rhythm)
+    letters = {part.notes.start: part.letter for part in parts_of(form, rhythm, notes)}
+    return parted_form_of(form, rhythm, letters, ties or form.sources)
 
 
 def later_pickups(form: Form, rhythm: Rhythm, notes: Word | None = None) -> dict[int, range]:
@@ -52,10 +91,10 @@ def later_pickups(form: Form, rhythm: Rhythm, notes: Word | None = None) -> dict
 
     Its notes stand in the bar before, and belong with this one.
     """
-    parted = with_parts(form, rhythm, notes)
+    bars = bar_numbers(bars_of(rhythm))
     return {
-        parted.bars[part.downbeat]: range(part.notes.start, part.downbeat)
-        for part in parted.parts[1:]
+        bars[part.downbeat]: range(part.notes.start, part.downbeat)
+        for part in parts_of(form, rhythm, notes)[1:]
         if part.notes.start < part.downbeat
     }
 

@@ -45,6 +45,10 @@ class PartNotes:
     notes: range
     downbeat: int
 
+    @property
+    def is_printed(self) -> bool:
+        return Use(self.letter).is_printed
+
 
 @frozen(cache_hash=True)
 class Form:
@@ -149,8 +153,13 @@ class Form:
 
     @property
     def labels(self) -> dict[int, str]:
-        """The text that a score prints over written notes: segment names or part letters."""
+        """The names that the form itself has, by written note. A score prints `part_labels`."""
         return {notes.start: use.name for use, notes in self.spans if use.is_printed}
+
+    @property
+    def has_unnamed(self) -> bool:
+        """Whether it has stretches that a file did not name, so that its parts must be sought."""
+        return any(use.is_unnamed for use in self.pattern.uses)
 
     @property
     def outline(self) -> "Form":

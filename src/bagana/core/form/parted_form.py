@@ -20,7 +20,7 @@ Ties = Sequence[tuple[Hashable, int]]
 """A group and a shift for each written note. Notes of one group share a free note."""
 
 # In an outline, B_2 is the second part that is called B, and B_2_ending1 is its first ending.
-_OUTLINE_NAME = re.compile(r"((.+?)(?:_[0-9]+)?)(?:_(?:pickup|ending|more)[0-9]*)?")
+_OUTLINE_NAME = re.compile(r"((.+?)(?:_([0-9]+))?)(_(?:pickup|ending|more)[0-9]*)?")
 
 
 @frozen(cache_hash=True)
@@ -36,7 +36,7 @@ class PartedForm(Form):
 
     @property
     def labels(self) -> dict[int, str]:
-        return {part.downbeat: part.letter for part in self.parts}
+        return {part.downbeat: part.letter for part in self.parts if part.is_printed}
 
     @cached_property
     def outline(self) -> Form:
@@ -143,14 +143,20 @@ def downbeat(notes: range, rhythm: Rhythm, bars: Sequence[int]) -> int:
     return next((note for note in notes if bars[note] > bar), notes.start)
 
 
+def parts_at(
+    letters: Mapping[int, str], rhythm: Rhythm, bars: Sequence[int]
+) -> tuple[PartNotes, ...]:
+    """A part from each note in `letters` to the next."""
+    spans = (range(*edge) for edge in pairwise([*sorted(letters), len(rhythm)]))
+    return tuple(PartNotes(letters[s.start], s, downbeat(s, rhythm, bars)) for s in spans)
+
+
 def parted_form_of(
     form: Form, rhythm: Rhythm, letters: Mapping[int, str], ties: Ties
 ) -> PartedForm:
     """Keep a form's sections and route, with these ties and a part at each note in `letters`."""
     bars = bar_numbers(bars_of(rhythm))
-    spans = (range(*edge) for edge in pairwise([*sorted(letters), len(rhythm)]))
-    parts = (PartNotes(letters[s.start], s, downbeat(s, rhythm, bars)) for s in spans)
-    return _with_ties(form, ties, tuple(parts), bars)
+    return _with_ties(form, ties, parts_at(letters, rhythm, bars), bars)
 
 
 def retied(form: PartedForm, ties: Ties) -> PartedForm:
@@ -160,12 +166,18 @@ def retied(form: PartedForm, ties: Ties) -> PartedForm:
 
 def _opening_letters(outline: Form) -> Iterator[tuple[int, str]]:
     """The first note and the letter of each part, going by the names of the segments."""
-    last = ""
+    last, awaits_body, counts = "", False, Counter[str]()
     for use, notes in outline.spans:
         match = _OUTLINE_NAME.fullmatch(use.name)
-        if match and (not notes.start or (use.is_printed and match[1] != last)):
-            yield notes.start, match[2].lstrip("_") if use.is_printed else "A"
-            last = match[1]
+        if not match or (notes.start and not use.is_printed):
+            continue
+        name, letter, nth, role = match.groups()
+        if name != last or not (role or awaits_body):
+            # Part_2 is a name of its own, unless it follows one part called Part.
+            letter = letter if counts[letter] and nth == str(counts[letter] + 1) else name
+            counts[letter] += 1
+            yield notes.start, "A" if use.is_unnamed else letter
+        last, awaits_body = name, bool(role) and role.startswith("_pickup")
 
 
 def as_parted_form(form: Form, rhythm: Rhythm) -> PartedForm:

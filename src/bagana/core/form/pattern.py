@@ -15,6 +15,15 @@ class Use:
     name: str
     shift: int = 0
 
+    @classmethod
+    def unnamed(cls, number: int) -> "Use":
+        """The segment for a stretch between two signs to which a file gives no name."""
+        return cls(f"_{number}")
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.name[0] == "_" and self.name[1:].isdigit()
+
     @property
     def is_printed(self) -> bool:
         """Whether a score shows the name. A leading underscore hides it."""

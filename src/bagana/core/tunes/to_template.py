@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from bagana.core.errors import InputError
-from bagana.core.form.analysis import found_form
+from bagana.core.form.analysis import as_shown, found_form
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import PartedForm, as_parted_form, retied
 from bagana.core.music.pitch import Degree
@@ -19,14 +19,15 @@ _FEWEST_CHOICES = 5
 
 
 def form_of(tune: Tune) -> Form:
-    """The tune's parts and repeats, as found in its notes.
+    """The tune's parts and repeats, as found in its notes, which is how a style learns them.
 
     A typed form is kept if it uses a segment twice or divides a block, since that is an analysis.
     """
     form = tune.form
     if form.is_found:
         return as_parted_form(form, tune.rhythm)
-    is_analysed = len(form.spans) > min(len(form.lengths), sum(map(len, form.blocks)))
+    divides_block = len(form.spans) > sum(map(len, form.blocks)) and not form.has_unnamed
+    is_analysed = divides_block or len(form.spans) > len(form.lengths)
     return form if is_analysed else found_form(form, tune.rhythm, tune.notes)
 
 
@@ -61,8 +62,14 @@ def as_tune(template: Template) -> Tune:
 
 
 def template_of(tune: Tune) -> Template:
-    """All of a tune as a template, with its repeated passages tied together."""
-    return evolve(as_template(tune), form=form_of(tune))
+    """All of a tune as a template, with its repeated passages tied together.
+
+    Its parts keep any names that the tune gives them.
+    """
+    form = form_of(tune)
+    if form.is_found and not tune.form.is_found and tune.form.labels:
+        form = as_shown(tune.form, tune.rhythm, tune.notes, form.sources)
+    return evolve(as_template(tune), form=form)
 
 
 def without_cramped_shifts(form: Form, usable: Iterable[Symbol]) -> Form:

@@ -12,6 +12,7 @@ from string import ascii_uppercase
 
 from attrs import evolve, frozen
 
+from bagana.core.form.analysis import parts_of
 from bagana.core.form.form import Form
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.tunes.marks import MarkSign, Slur, TempoChange
@@ -48,9 +49,23 @@ class _Context:
     unit: int
 
 
-def _parts(form: Form, barring: Barring) -> tuple[list[list[Passage]], list[int]]:
-    """The music in as few parts as give the played order, and that order."""
-    pattern = form.pattern
+def _lettered(units: Sequence[Sequence[Passage]], tune: Tune) -> dict[int, str]:
+    """The units that begin a part of the tune, where its name will do for a `P:` field."""
+    firsts = {unit[0].measures[0].heads[0].note: i for i, unit in enumerate(units)}
+    letters: dict[int, str] = {}
+    for part in parts_of(tune.form, tune.rhythm, tune.notes):
+        is_free = part.letter in set(ascii_uppercase).difference(letters.values())
+        if is_free and part.notes.start in firsts:
+            letters[firsts[part.notes.start]] = part.letter
+    return letters
+
+
+def _parts(tune: Tune, barring: Barring) -> tuple[dict[str, list[Passage]], str]:
+    """The music by `P:` letter, and the played order, if plain repeat signs do not give that.
+
+    The letters are the tune's own. A jump into the middle of a part needs another, from Z back.
+    """
+    pattern = tune.form.pattern
     cut_short = {visit.section for visit in pattern.route if not visit.repeats}
     units: list[list[Passage]] = []
     firsts, whole = [], []
@@ -70,16 +85,23 @@ def _parts(form: Form, barring: Barring) -> tuple[list[list[Passage]], list[int]
         for block in ([0] if whole[i] else pattern.sections[i].played_blocks(visit.repeats))
     ]
     jumps = [(a, b) for a, b in pairwise([-1, *order, len(units)]) if b != a + 1]
-    starts = sorted({0, *(start for a, b in jumps for start in (a + 1, b))} - {len(units)})
-    if len(starts) > len(ascii_uppercase):
-        return [[passage for unit in order for passage in units[unit]]], [0]
-    spans = pairwise([*starts, len(units)])
-    parts = [[passage for unit in units[a:b] for passage in unit] for a, b in spans]
-    return parts, [starts.index(unit) for unit in order if unit in starts]
+    letters = _lettered(units, tune) if jumps else {}
+    starts = sorted(
+        {0, *letters, *(start for a, b in jumps for start in (a + 1, b))} - {len(units)}
+    )
+    if not jumps or len(starts) > len(ascii_uppercase):
+        return {"": [passage for unit in order for passage in units[unit]]}, ""
+    spare = (letter for letter in reversed(ascii_uppercase) if letter not in letters.values())
+    names = {start: letters.get(start) or next(spare) for start in starts}
+    parts = {
+        names[a]: [passage for unit in units[a:b] for passage in unit]
+        for a, b in pairwise([*starts, len(units)])
+    }
+    return parts, _order_text(names[unit] for unit in order if unit in names)
 
 
-def _order_text(order: Sequence[int]) -> str:
-    runs = ((ascii_uppercase[part], len(list(run))) for part, run in groupby(order))
+def _order_text(order: Iterable[str]) -> str:
+    runs = ((name, len(list(run))) for name, run in groupby(order))
     return "".join(name * count if count < 3 else f"{name}{count}" for name, count in runs)
 
 
@@ -234,22 +256,24 @@ def _context(tune: Tune, barring: Barring, measures: Sequence[Measure]) -> _Cont
 def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
     words, tune = _tempo_words(tune)
     barring = barring_of(tune)
-    parts, order = _parts(tune.form, barring)
-    measures = [measure for part in parts for passage in part for measure in passage.measures]
+    parts, order = _parts(tune, barring)
+    measures = [
+        measure for part in parts.values() for passage in part for measure in passage.measures
+    ]
     context, metre = _context(tune, barring, measures), measures[0].metre
     yield from (f"X:{number}", f"T:{escaped(tune.title)}", *credit_lines(tune.credits))
     yield from map(remark_line, tune.remarks)
     yield from (f"%{record_line(tune)}", f"M:{metre_text(metre)}", f"L:1/{context.unit}")
     if tempo := abc_annotations.tempo_text(TempoChange(tune.tempo, words), metre):
         yield f"Q:{tempo}"
-    if order != [0]:
-        yield f"P:{_order_text(order)}"
+    if order:
+        yield f"P:{order}"
     yield f"K:{_opening_key(tune, context.staff)}"
     yield from chord_definitions(change.chord for change in tune.chords if change.chord)
-    for name, part in zip(ascii_uppercase, parts, strict=False):
-        if order != [0]:
+    for place, (name, part) in enumerate(parts.items(), 1):
+        if order:
             yield f"P:{name}"
-        yield from _music(part, context, last=part is parts[-1])
+        yield from _music(part, context, last=place == len(parts))
     yield from (f"W:{escaped(line)}" for line in tune.further_verses)
 
 

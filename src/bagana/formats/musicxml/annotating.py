@@ -132,10 +132,7 @@ def annotate(
     for time, sign in _signs(part, starts, "direction", "figured-bass"):
         if sign.tag == "figured-bass":
             reader.leave_out(sign)
-        # The rehearsal marks in our own files are the parts of the form, which the record has.
-        elif sign.findtext("staff", staff_number).strip() == staff_number and not (
-            staff.record and sign.find("*/rehearsal") is not None
-        ):
+        elif sign.findtext("staff", staff_number).strip() == staff_number:
             reader.add_direction(nearest(heads, time), sign)
     reader.unheld[LOOSE_SLURS] = reader.slurs.loose
     voices = {event.notes[0].findtext("voice", "1") for _, event in events[-1:]}

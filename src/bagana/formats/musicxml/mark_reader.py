@@ -12,7 +12,7 @@ from attrs import Factory, define
 from bagana.core.tunes.marks import Direction, Dynamic, GraceNotes, MarkSign, Ornament, TempoChange
 from bagana.formats.musicxml.notes import TimedEvent, notated_length
 from bagana.formats.musicxml.ornaments import dynamic_names, ornament_name
-from bagana.formats.musicxml.signs import is_about_form, words_of
+from bagana.formats.musicxml.signs import is_about_form, part_name, words_of
 from bagana.formats.staff.left_out import LOWER_NOTES
 from bagana.formats.staff.parsing import number_in
 from bagana.formats.staff.slurs import SlurPairs
@@ -129,5 +129,7 @@ class MarkReader:
                 self.marks += ((time, sign) for sign in self._wedge(element))
             elif element.tag in ("segno", "coda"):
                 self.unheld["{} segno or coda sign{} with no D.C. or D.S."] += not self.has_return
+            elif element.tag == "rehearsal" and part_name(direction):
+                continue
             elif element.tag != "metronome" or not tempo:
                 self.leave_out(element)

@@ -86,7 +86,8 @@ def _music(line: StaffLine, part: ScorePart, parts: Sequence[ScorePart], record:
     """The bars of one line, and all that is written on them."""
     staff = Staff([], record=record)
     parts = [part, *(other for other in parts if other is not part)]
-    marks = marks_of([each.measures for each in parts])
+    # The rehearsal marks in our own files are the parts of the form, which the record has.
+    marks = marks_of([each.measures for each in parts], with_names=not record)
     timed: list[tuple[int, TimedEvent]] = []
     starts, metre, full = [0], None, 0
     for measure, events, signs in zip(part.measures, line.measures, marks, strict=True):

@@ -1,4 +1,4 @@
-"""What a MusicXML measure says about the form: repeats, endings and returns."""
+"""What a MusicXML measure says about the form: repeats, endings, returns and parts."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -101,15 +101,32 @@ def _returns(measure: TimedMeasure, bar_lines: Sequence[int]) -> list[tuple[int,
     return marks
 
 
+def part_name(direction: Element) -> str:
+    """The text of a rehearsal mark. A bare number only counts bars, and names no part."""
+    text = " ".join(direction.findtext("direction-type/rehearsal", "").split())
+    return text if any(map(str.isalpha, text)) else ""
+
+
+def _named_part(column: Sequence[TimedMeasure], bar_lines: Sequence[int]) -> list[tuple[int, Mark]]:
+    """A measure's first rehearsal mark, at the bar line before it."""
+    for time, element in (timed for measure in column for timed in measure.signs):
+        if element.tag == "direction" and (name := part_name(element)):
+            line = bar_lines[bisect_right(bar_lines, max(time, 0)) - 1]
+            return [(line, Mark(Sign.PART, name=name))]
+    return []
+
+
 def _count_of_repeats(measures: Sequence[TimedMeasure]) -> int:
     lines = (sign for measure in measures for _, sign in measure.signs if sign.tag == "barline")
     return sum(child.tag in ("repeat", "ending") for line in lines for child in line)
 
 
-def marks_of(parts: Sequence[Sequence[TimedMeasure]]) -> Iterator[list[tuple[int, Mark]]]:
+def marks_of(
+    parts: Sequence[Sequence[TimedMeasure]], with_names: bool
+) -> Iterator[list[tuple[int, Mark]]]:
     """The marks of each measure of the first of these parts, in order, each with its time.
 
-    Programs write endings and returns in only some parts, so all are searched.
+    Programs write endings, returns and rehearsal marks in only some parts, so all are searched.
     """
     barred = max(parts, key=_count_of_repeats)
     for i, own in enumerate(parts[0]):
@@ -124,4 +141,5 @@ def marks_of(parts: Sequence[Sequence[TimedMeasure]]) -> Iterator[list[tuple[int
         )
         bar_lines = sorted({0, END, *(time for time, _ in repeats)})
         returns = next(filter(None, (_returns(measure, bar_lines) for measure in column)), [])
-        yield sorted([*returns, *repeats], key=lambda timed: timed[0])
+        named = _named_part(column, bar_lines) if with_names else []
+        yield sorted([*named, *returns, *repeats], key=lambda timed: timed[0])

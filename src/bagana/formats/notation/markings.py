@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from attrs import frozen
 
+from bagana.core.form.analysis import part_labels
 from bagana.core.music.chord import Chord
 from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.annotations import MADE_BY_US
@@ -137,7 +138,7 @@ class Markings:
             }
             lyrics.insert(0, [shown[symbol] for symbol in tune.notes])
         return cls(
-            tune.form.labels,
+            part_labels(tune.form, tune.rhythm, tune.notes),
             chords_by_time(tune, barring),
             tuple(map(tuple, lyrics)),
             signs_by_time(tune, barring),

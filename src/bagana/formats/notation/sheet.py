@@ -145,9 +145,13 @@ def _lines(measures: Sequence[Measure], widths: Widths, room: float) -> Iterator
         first = stop
 
 
+def _widths(passages: Sequence[Passage], marks: Markings) -> Widths:
+    return {m: 1 + sum(map(marks.width, m.heads)) for p in passages for m in p.measures}
+
+
 def line_starts(passages: Sequence[Passage], marks: Markings, room: float = FULL_LINE) -> set[int]:
     """The measures, counted from 0, that begin a line after the first."""
-    widths = {m: 1 + sum(map(marks.width, m.heads)) for p in passages for m in p.measures}
+    widths = _widths(passages, marks)
     strains = _strains(passages, widths, room)
     firsts = accumulate(map(len, strains), initial=0)
     return {
@@ -155,6 +159,13 @@ def line_starts(passages: Sequence[Passage], marks: Markings, room: float = FULL
         for measures, first in zip(strains, firsts, strict=False)
         for start in _lines(measures, widths, room)
     } - {0}
+
+
+def ends_short(passages: Sequence[Passage], marks: Markings, room: float) -> bool:
+    """Whether the last line has too little on it to be spread to the margin."""
+    widths, last = _widths(passages, marks), max(line_starts(passages, marks, room), default=0)
+    measures = [measure for passage in passages for measure in passage.measures]
+    return sum(widths[measure] for measure in measures[last:]) < _EMPTIEST * room
 
 
 def over_lines(measure: Measure, marks: Markings, room: float) -> list[Measure]:

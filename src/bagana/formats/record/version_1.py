@@ -8,6 +8,10 @@ from typing import Any
 
 from attrs import evolve
 
+from bagana.core.form.form import Form
+from bagana.core.form.parted_form import block_starts, with_uses
+from bagana.core.form.parts import letters
+from bagana.core.form.pattern import Use
 from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Metre, Timing
@@ -35,6 +39,14 @@ def _timing(text: str) -> Timing:
     return Timing(*times, Metre.parse(metre), fraction(before), fraction(after))
 
 
+def _unlettered(form: Form) -> Form:
+    """That release gave a letter to each stretch between signs. Those letters name no parts."""
+    starts = sorted(block_starts(form))
+    if form.is_found or form.labels != dict(zip(starts, letters(), strict=False)):
+        return form
+    return with_uses(form, {start: Use.unnamed(i) for i, start in enumerate(starts, 1)})
+
+
 def recorded_tune(fields: dict[str, Any]) -> Tune:
     """The tune in a record's JSON. It has no title, remarks or words."""
     key = Key.parse(fields["key"]) if "key" in fields else None
@@ -43,9 +55,10 @@ def recorded_tune(fields: dict[str, Any]) -> Tune:
     tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
     timings = list(map(_timing, fields["timings"]))
     rhythm = tuple(map(timings.__getitem__, fields["rhythm"]))
+    form = form_from_table(fields["form"], rhythm)
     return Tune(
         title="",
-        form=form_from_table(fields["form"], rhythm),
+        form=_unlettered(form) if key else form,
         notes=tuple(map(symbols.__getitem__, fields["notes"])),
         rhythm=rhythm,
         key=key,

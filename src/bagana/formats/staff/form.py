@@ -9,14 +9,17 @@ from functools import lru_cache
 from itertools import count, pairwise
 
 from bagana.core.form.form import Form
-from bagana.core.form.parts import letters
 from bagana.core.form.pattern import Ending, Pattern, Section, Use, Visit
 from bagana.core.music.symbols import Word
 from bagana.formats.staff import Sign, Staff
 from bagana.formats.staff.closing import Cadences
 from bagana.formats.staff.order import Cycle, PlacedMarks, played_order
 
-_plain_form = lru_cache(maxsize=2048)(Form.through_composed)
+
+@lru_cache(maxsize=2048)
+def _plain_form(notes: int) -> Form:
+    use = Use.unnamed(1)
+    return Form(Pattern((Section((use,)),)), {use.name: notes})
 
 
 def _uses(labels: Sequence[str], segments: Sequence[Word]) -> list[Use]:
@@ -24,17 +27,14 @@ def _uses(labels: Sequence[str], segments: Sequence[Word]) -> list[Use]:
     plain = [re.sub(r"[^\w']+", "_", label).strip("_")[:40] for label in labels]
     plain = [re.sub(r"(?i)^(?=[\d']|(fine|segno|tocoda)$)", "P", name) for name in plain]
     reserved = set(plain)
-    spare = letters()
     notes: dict[str, Word] = {}
     suffixes: dict[str, Iterator[int]] = {}
-    uses, part = [], ""
-    for name, segment in zip(plain, segments, strict=True):
-        part = name or part
-        if not name or notes.get(name, segment) != segment:
-            numbered = (f"{part}_{n}" for n in suffixes.setdefault(part, count(2)))
-            name = next(n for n in (numbered if part else spare) if n not in reserved)
-        notes[name] = segment
-        uses.append(Use(name))
+    uses = []
+    for number, (name, segment) in enumerate(zip(plain, segments, strict=True), 1):
+        if name and notes.setdefault(name, segment) != segment:
+            numbered = (f"{name}_{n}" for n in suffixes.setdefault(name, count(2)))
+            name = next(n for n in numbered if n not in reserved)
+        uses.append(Use(name) if name else Use.unnamed(number))
     return uses
 
 
@@ -85,16 +85,24 @@ def _segments(sections: Sequence[Cycle], labels: dict[int, str]) -> list[range]:
     return [range(*edge) for whole in wholes for edge in _cut(whole, labels)]
 
 
+def _names(sections: Sequence[Cycle], marks: PlacedMarks, staff: Staff) -> dict[int, str]:
+    """The names that the file gives, by block."""
+    names = {at: mark.name for at, mark in marks if mark.sign is Sign.PART and mark.name}
+    # An expansion list must name an ending to put it in order, but that makes it no part.
+    for section in sections if staff.lists_repeats else ():
+        for _, ending in section.endings:
+            names.pop(ending.start, None)
+    return names | {at: mark.name for at, mark in marks if mark.sign is Sign.LABEL}
+
+
 def _form(
     sections: Sequence[Cycle],
     route: tuple[Visit, ...],
-    marks: PlacedMarks,
+    names: dict[int, str],
     notes: Word,
     edges: Sequence[int],
 ) -> Form:
-    labels = {at: mark.name for at, mark in marks if mark.sign is Sign.LABEL}
-    segments = _segments(sections, labels)
-    names = {at: mark.name for at, mark in marks if mark.sign is Sign.PART} | labels
+    segments = _segments(sections, names)
     words = [notes[edges[blocks.start] : edges[blocks.stop]] for blocks in segments]
     uses = _uses([names.get(blocks.start, "") for blocks in segments], words)
     use_at = {blocks.start: use for blocks, use in zip(segments, uses, strict=True)}
@@ -131,4 +139,4 @@ def form_of(staff: Staff, placed: PlacedMarks, cadences: Cadences) -> Form:
     if route is None:
         # A jump into or out of the middle of a cycle: spell the order out block by block.
         sections, route = [Cycle(range(i, i + 1)) for i in range(blocks)], tuple(map(Visit, order))
-    return _form(sections, route, marks, notes, edges)
+    return _form(sections, route, _names(sections, marks, staff), notes, edges)

@@ -11,7 +11,8 @@ from bagana.formats.musicxml.ornaments import has_element
 from bagana.formats.musicxml.writer import musicxml_pages
 from bagana.formats.notation.markings import Markings
 from bagana.formats.notation.measures import Measure, barring_of
-from bagana.formats.notation.sheet import FULL_LINE, over_lines, sheet_of
+from bagana.formats.notation.outlines import outline_numbers
+from bagana.formats.notation.sheet import FULL_LINE, ends_short, over_lines, sheet_of
 from bagana.formats.svg.flatten import EngravedLine, LineFlattener
 from bagana.formats.svg.toolkit import MARGIN, rendered
 
@@ -32,7 +33,7 @@ class Engraving:
 
     Groups of class `heads` hold the note heads in order, less any grace notes, with the written
     note's index as `data-note`. Groups of class `bars` hold an invisible rectangle round each
-    measure, with the bar number as `data-bar`.
+    measure, with the bar number as `data-bar`. A later part's pickup has that of the next bar.
     """
 
     width: int
@@ -79,15 +80,20 @@ def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
     tune = evolve(tune, marks=tuple(marks))
     pages = musicxml_pages(tune, room, _HEADS_TO_A_PAGE)
     width = round(200 + 43 * room)
-    markings = Markings.of(tune, barring_of(tune))
+    barring = barring_of(tune)
+    markings, numbers = Markings.of(tune, barring), outline_numbers(tune, barring)
     measures = (
-        line for each in _printed_measures(tune) for line in over_lines(each, markings, room)
+        evolve(line, number=numbers[each])
+        for each in _printed_measures(tune)
+        for line in over_lines(each, markings, room)
     )
+    is_short = ends_short(sheet_of(tune.form, barring).passages, markings, room)
     glyphs: dict[str, str] = {}
     lines = []
     for number, page in enumerate(pages, 1):
-        # Only the score's last line may stop short of the margin.
-        justified = 0.5 if number == len(pages) else 0.0
+        # Only the score's last line may stop short of the margin. Verovio would judge that by its
+        # tightest spacing, in which a full line can take half the width.
+        justified = 0.5 if is_short and number == len(pages) else 0.0
         root, outlines = rendered(page, {"pageWidth": width, "minLastJustification": justified})
         for system in root[-1].iterfind("g/g[@class='system']"):
             flat = LineFlattener(outlines, glyphs, measures)
