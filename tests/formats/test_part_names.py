@@ -4,9 +4,11 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from attrs import evolve
 
 import bagana
 from bagana.core.form.analysis import later_pickups
+from bagana.core.form.parted_form import untied
 from bagana.formats.notation.outlines import outline_bars
 from bagana.formats.stored.tune_table import tune_from_table, tune_to_table
 from bagana.formats.svg.engraving import engrave
@@ -68,6 +70,13 @@ def test_numbered_names_stay_whole_in_a_template(tmp_path):
     tune = read(tmp_path, f"P:Part 1\n|:{FIRST}:|\nP:Part 2\n|:{SECOND}:|")
     [path] = bagana.write(bagana.inspect(tune), tmp_path / "t.toml")
     assert [span.name for span in part_spans(bagana.read(path).tunes[0])] == ["Part_1", "Part_2"]
+
+
+def test_names_outlast_the_untying_of_a_note(tmp_path):
+    tune = read(tmp_path, f"A2|\nP:B\n{FIRST}|\nP:C\n{SECOND}|\nP:B\n{FIRST}|")
+    edited = evolve(tune, form=untied(tune.form, tune.rhythm, [2]))
+    assert edited.form != tune.form
+    assert part_spans(edited) == part_spans(tune) == [("B", 0, 3), ("C", 4, 6), ("B", 7, 9)]
 
 
 def test_rehearsal_marks_name_the_parts(tmp_path):

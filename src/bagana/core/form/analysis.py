@@ -12,10 +12,11 @@ from bagana.core.form.parted_form import (
     Ties,
     as_parted_form,
     downbeat,
+    named_parts,
     parted_form_of,
     parts_at,
 )
-from bagana.core.form.parts import find_parts, named_parts
+from bagana.core.form.parts import find_parts
 from bagana.core.form.pattern import Ending, Pattern, Section, Use
 from bagana.core.form.restatements import Grid, GridNotes
 from bagana.core.music.bars import bar_numbers, bars_of

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from string import ascii_uppercase
 from typing import ClassVar
 
 from attrs import evolve, field, frozen
@@ -143,6 +144,30 @@ def downbeat(notes: range, rhythm: Rhythm, bars: Sequence[int]) -> int:
     return next((note for note in notes if bars[note] > bar), notes.start)
 
 
+def _is_pickup(notes: range, rhythm: Rhythm, bars: Sequence[int]) -> bool:
+    """Whether these notes lie in one bar, whose start they miss, and lead into the next."""
+    with_next = range(notes.start, notes.stop + 1)
+    return downbeat(with_next, rhythm, bars) == notes.stop
+
+
+def named_parts(form: Form, rhythm: Rhythm, bars: Sequence[int]) -> dict[int, str]:
+    """The first written note of each part that a form names, and its name.
+
+    A name holds until the next, and takes in an unnamed pickup before it. Unnamed music at the
+    start gets a letter that is not in use.
+    """
+    names = form.labels
+    endings = {block.start for _, *blocks in form.blocks for block in blocks}
+    for (use, notes), (following, _) in pairwise(form.spans):
+        leads_in = not use.is_printed and following.is_printed and notes.start not in endings
+        if leads_in and _is_pickup(notes, rhythm, bars):
+            names[notes.start] = names.pop(notes.stop)
+    if 0 not in names:
+        first, spare = form.spans[0][0], sorted(set(ascii_uppercase).difference(names.values()))
+        names[0] = spare[0] if spare and first.is_unnamed else first.name
+    return names
+
+
 def parts_at(
     letters: Mapping[int, str], rhythm: Rhythm, bars: Sequence[int]
 ) -> tuple[PartNotes, ...]:
@@ -176,14 +201,16 @@ def _opening_letters(outline: Form) -> Iterator[tuple[int, str]]:
             # Part_2 is a name of its own, unless it follows one part called Part.
             letter = letter if counts[letter] and nth == str(counts[letter] + 1) else name
             counts[letter] += 1
-            yield notes.start, "A" if use.is_unnamed else letter
+            yield notes.start, letter
         last, awaits_body = name, bool(role) and role.startswith("_pickup")
 
 
 def as_parted_form(form: Form, rhythm: Rhythm) -> PartedForm:
     """The same ties, in the bars of this rhythm. A typed form's segment names give its parts."""
     if not isinstance(form, PartedForm):
-        return parted_form_of(form, rhythm, dict(_opening_letters(form)), form.sources)
+        bars = bar_numbers(bars_of(rhythm))
+        names = named_parts(form, rhythm, bars) if form.has_unnamed else _opening_letters(form)
+        return parted_form_of(form, rhythm, dict(names), form.sources)
     if form.bars == bar_numbers(bars_of(rhythm)):
         return form
     letters = {part.notes.start: part.letter for part in form.parts}

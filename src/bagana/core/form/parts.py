@@ -1,4 +1,4 @@
-"""A tune's parts: those that it names, or else its sections and the strains of a long one."""
+"""Finds a tune's parts: its sections with their pickups, and the strains of a long section."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
@@ -95,30 +95,6 @@ class _PartFinder:
             return False
         shorter = min(len(bars), len(earlier))
         return self.agreement(bars.start, earlier.start, shorter) >= _SAME_PART
-
-
-def _is_pickup(notes: range, rhythm: Rhythm, bars: Sequence[int]) -> bool:
-    """Whether these notes lie in one bar, whose start they miss, and lead into the next."""
-    with_next = range(notes.start, notes.stop + 1)
-    return downbeat(with_next, rhythm, bars) == notes.stop
-
-
-def named_parts(form: Form, rhythm: Rhythm, bars: Sequence[int]) -> dict[int, str]:
-    """The first written note of each part that a form names, and its name.
-
-    A name holds until the next, and takes in an unnamed pickup before it. Unnamed music at the
-    start gets a letter that is not in use.
-    """
-    names = form.labels
-    endings = {block.start for _, *blocks in form.blocks for block in blocks}
-    for (use, notes), (following, _) in pairwise(form.spans):
-        leads_in = not use.is_printed and following.is_printed and notes.start not in endings
-        if leads_in and _is_pickup(notes, rhythm, bars):
-            names[notes.start] = names.pop(notes.stop)
-    if 0 not in names:
-        first, spare = form.spans[0][0], (name for name in letters() if name not in names.values())
-        names[0] = next(spare) if first.is_unnamed else first.name
-    return names
 
 
 def find_parts(
