@@ -110,8 +110,7 @@ def test_a_pickup_is_outlined_with_the_bar_that_it_leads_into(tmp_path):
 
 
 def test_a_last_line_reaches_the_margin_unless_it_has_little_on_it(tmp_path):
-    quick = "d/e/f/g/ a/g/f/e/ d4|"
-    *_, before, last = engrave(read(tmp_path, f"|:{FIRST}d8:||:{quick * 2}d8:|")).lines
+    *_, before, last = engrave(read(tmp_path, f"|:{FIRST}d8:||:dfaf gfeg|dfaf gfeg:|")).lines
     assert last.right == pytest.approx(before.right, abs=5)
     [lone] = engrave(read(tmp_path, "d4 A4|d8|]")).lines
     assert lone.right < before.right / 2
