@@ -21,7 +21,7 @@ posix = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /d
 def test_a_chosen_search_that_fails_is_not_replaced_by_the_default():
     with pytest.raises(bagana.InputError, match=r"random search found no piece .* no leap over 5"):
         bagana.generate(**TIGHT, search=BRIEF_CHANCE, seed=1)
-    study = bagana.compare(**TIGHT, searches=["default", BRIEF_CHANCE], seeds=2)
+    study = bagana.compare(**TIGHT, searches=["default", BRIEF_CHANCE], seeds=2, seed=1)
     assert [(r.at_optimum, len(r.pieces)) for r in study.cases[0].runs] == [(2, 2), (0, 0)]
     assert "missed a hard constraint in 2 of 2 runs" in " ".join(study.conclusion)
 
@@ -39,7 +39,7 @@ def test_a_piece_that_is_not_typical_says_so():
     style = bagana.train(ROOT / "corpus" / "songs")
     result = bagana.generate(style=style, pattern="A", lengths="A=40", allow="2", max_copy="off")
     assert result.piece.metrics.by_name()["TY"] > 0.1
-    assert any("not wholly typical" in notice.why for notice in result.notices)
+    assert any("unusual for the style: it" in notice.why for notice in result.notices)
 
 
 def test_the_page_of_a_solution_says_what_is_not_proved(tmp_path):

@@ -90,7 +90,7 @@ def test_the_built_in_style_gives_the_paper_s_own_chances(tmp_path):
     assert table["probability"][1:] == pytest.approx([0.502, 0.263, 0.694], abs=1e-3)
     assert (table["pitch"], table["name"]) == ([45, 36, 38, 41], ["4", "2", "3", "1"])
     assert table["rhythm_information"] == [None] * 4
-    assert "only a matrix" in result.notices[0].why
+    assert "which note tends to follow which" in result.notices[0].why
 
 
 def test_learned_tunes_and_their_variants_are_marked(style, tunes):

@@ -275,7 +275,7 @@ def test_a_steered_pieces_command_makes_it_again(run, folder, monkeypatch, argum
         ("--from mine.abc --tune 1 --redo 15-17", "no bar 17"),
         ("--from mine.abc --tune 1 --vary 3", "share to vary"),
         ("--redo 3", "--from"),
-        ("--template mine.abc --metre 4/4", "template or metre"),
+        ("--template mine.abc --metre 4/4", "form or a metre"),
         ("--chords 'G | X7'", "X7"),
         ("--surprise '9>=8,9<=4'", "conflict"),
         ("--surprise 'all>=30' --bars 2 --form A", "within the bounds"),

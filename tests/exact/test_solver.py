@@ -161,7 +161,7 @@ def test_a_conflict_names_only_what_it_needs():
 def test_a_conflict_with_a_shift_says_so():
     briefing = bagana.briefs(pattern="A A+1", lengths="A=2", first=4)
     assert diagnose(build_problem(briefing.specs[0])).conflict == (
-        "shifted segments stay in the alphabet",
+        "shifted repeats stay within the style's notes",
         "note 1 (A.1) is pinned to 4",
     )
 
@@ -184,5 +184,5 @@ def test_a_cancelled_proof_keeps_its_piece_and_a_valid_bound():
 def test_a_conflict_on_copying_says_that_it_takes_the_pins_as_given():
     case = random_case(1421)
     assert disagreements(case, case.optimum(), 1421) == []
-    with pytest.raises(bagana.InputError, match="copied, given the pinned notes"):
+    with pytest.raises(bagana.InputError, match="copied, given the notes that are fixed"):
         bagana.generate(specification_of(case), seed=0)

@@ -128,7 +128,7 @@ def test_constraints_that_cannot_hold_together_are_named(command):
 def test_faults_that_cannot_be_avoided_are_told():
     result = bagana.generate(pattern="A", lengths="A=5", pins={1: 4, 2: 2, 3: 1}, objective="XEu")
     assert result.piece.metrics.unwords == 1
-    assert "unwords remain: 1" in str(result.notices[0])
+    assert "an order that the style avoids (4 2 1)" in str(result.notices[0])
 
 
 def test_a_researchers_metric_and_rule_are_optimised_and_shown():

@@ -129,7 +129,7 @@ def _styles(
     for style in styles or [builtin_style()]:
         name = style.file.stem if style.file else style.name
         if memory == "short" and not style.model:
-            why = f"The style {name} is only a matrix, with no short-term memory. Train a style."
+            why = f"The style {name} has no short-term memory. Learn a style from tunes."
             raise InputError(why, "memory")
         choices = chain([name], (f"{name} ({number})" for number in count(2)))
         named[next(choice for choice in choices if choice not in named)] = style
@@ -158,19 +158,19 @@ def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> It
     for name, style in styles.items():
         where, own = f"Style {name}", [each for each in predicted if each.style == name]
         if not style.model:
-            why = (
-                "It is only a matrix: a pitch depends on the last alone, and rhythm has no figures."
-            )
+            why = "It knows only which note tends to follow which, so rhythm has no figures."
             yield Notice(where, why)
         elif not style.fingerprints:
             why = "Its companion file is missing, so the tunes that it learned cannot be marked."
             yield Notice(where, why)
         if known := sum(each.is_familiar for each in own):
-            yield Notice(
-                where,
-                f"It learned {known:,} of these {len(own):,} tunes, or variants of them, and so "
-                "expects them too well. Folds give held-out figures.",
+            which = (
+                f"{known:,} of these {len(own):,} tunes, or variants, and so expects those"
+                if own[1:]
+                else "this tune, or a variant, and so expects it"
             )
+            why = f"It learned {which} too well. For fair figures, use folds or another style."
+            yield Notice(where, why)
     typed = {each.number for each in predicted if each.tune.rhythm_is_ours}
     if typed and all(style.model for style in styles.values()):
         tunes = f"{len(typed):,} tunes were" if len(typed) > 1 else "One tune was"

@@ -48,7 +48,11 @@ def draw_template(
     An `opening` gives the metre, the key and the first notes, which are pinned.
     """
     if not style.model or not style.forms:
-        raise InputError("This style has not learned whole tunes. Give a template, or train again.")
+        raise InputError(
+            "This style has not learned whole tunes, so it has no choice of metre, mode, form or "
+            "bars. Leave those open, or learn a style from tunes.",
+            "style",
+        )
     random = np.random.default_rng(seed)
     planner = partial(draw_plan, style.forms, random, parameters, form=form)
     if opening:
@@ -145,6 +149,9 @@ def _plan_for(
     lengths = [None] * draws + [4 * (opening.bars // 4 + 1)] * draws
     plan = first_or_nearest(map(fitted, lengths), lambda plan: opening.misfits(plan.bar_form))
     if opening.misfits(plan.bar_form).lacks_room:
-        why = f"The opening has {opening.bars} bars, which leaves none to compose. Ask for more."
+        why = (
+            f"The opening fills {opening.bars} bar{'s' * (opening.bars != 1)}, which leaves none "
+            "to compose. Shorten it, or ask for more bars in a part."
+        )
         raise InputError(why, option="bars")
     return plan

@@ -1,6 +1,6 @@
 """The plain checker: whether written notes keep the form and the hard constraints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bagana.core.form.form import Form
 from bagana.core.music.symbols import Word, shifted, spelled
@@ -8,6 +8,14 @@ from bagana.core.problem.custom import notes_taken
 from bagana.core.tunes.tune import Tune
 from bagana.pieces.metrics import occurrences, over_windows
 from bagana.pieces.specification import Specification
+
+
+def conflict_text(names: Iterable[str], where: str = "") -> str:
+    """What to tell a user whose hard constraints conflict."""
+    return (
+        f"These cannot all hold{where}: {'; '.join(names)}. "
+        "Loosen one, or leave more notes free to change."
+    )
 
 
 def form_breaks(form: Form, notes: Word, alphabet: Word) -> Iterator[tuple[int, int, str]]:

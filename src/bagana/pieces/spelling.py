@@ -41,7 +41,8 @@ class Spelling:
         if tuning is None:
             return cls(style, key, default_tuning(style, template))
         if key:
-            raise InputError("A pitched style sounds in its template's key. Leave the tuning out.")
+            why = "This style is of tunes in a key, and a tuning is only for tunes in fingers."
+            raise InputError(why, "tuning")
         return cls(style, None, _tuning(style, tuning))
 
     def symbol(self, note: NoteLike) -> Symbol:

@@ -24,6 +24,7 @@ from bagana.core.problem.terms import (
     Restriction,
     Term,
 )
+from bagana.pieces.checks import conflict_text
 from bagana.pieces.metrics import SAME_BITS, contour
 from bagana.pieces.specification import Specification
 from bagana.pieces.typical import typical_terms
@@ -79,12 +80,11 @@ def check_restrictions(spec: Specification, problem: Problem) -> None:
                 causes = others
         place = spec.template.form.place(problem.written.tolist().index(free))
         if (problem.slot_notes == free).sum() > 1:
-            place += " and its shifted repeats"
-        names = "; ".join(name for name, _ in causes)
-        raise InfeasibleError(f"These cannot all hold at {place}: {names}. Drop or loosen one.")
+            place += " and its repeats at another pitch"
+        raise InfeasibleError(conflict_text((name for name, _ in causes), f" at {place}"))
     # Among many kept notes the exact solver would take seconds to say the same.
     if spec.kept and (conflict := plain_conflict(problem)):
-        raise InfeasibleError(f"These cannot all hold: {'; '.join(conflict)}. Drop or loosen one.")
+        raise InfeasibleError(conflict_text(conflict))
 
 
 def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
@@ -98,10 +98,13 @@ def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
         )
 
     if (slots.symbols < 0).any():
-        yield Restriction("shifted segments stay in the alphabet", slots.notes, slots.symbols >= 0)
+        name = "shifted repeats stay within the style's notes"
+        yield Restriction(name, slots.notes, slots.symbols >= 0)
+    reworked = spec.template.melody if wanted.kept or wanted.changed else None
     for pin in spec.template.pins:
         slot = slots.written[pin.note]
-        fixed = "stays as it is" if pin.note in wanted.kept else f"is pinned to {pin.symbol}"
+        stays = pin.note in wanted.kept or (reworked and reworked[pin.note] == pin.symbol)
+        fixed = "stays as it is" if stays else f"is pinned to {pin.symbol}"
         yield Restriction(
             f"{slots.form.place(pin.note)} {fixed}",
             [slots.notes[slot]],
@@ -111,7 +114,7 @@ def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
         changed = [slots.written[note] for note in wanted.changed]
         old = np.array([[spec.style.places[melody[note]]] for note in wanted.changed])
         yield Restriction(
-            "the new notes differ", slots.notes[changed], slots.symbols[changed] != old
+            "the new notes differ from the old", slots.notes[changed], slots.symbols[changed] != old
         )
     midi = [note.midi for note in spec.notes.values()]
     if min(midi) < 0 or max(midi) > 127:
@@ -175,7 +178,7 @@ def _copying(spec: Specification, slots: Slots, most: int) -> Iterator[Forbidden
             around_pins[tuple(slots.written[note] for note in window)] = None
     if around_pins:
         # These terms assume that the pins hold, so a message about a conflict must say so.
-        name += ", given the pinned notes"
+        name += ", given the notes that are fixed"
     for source in spec.sources:
         codes = source.codes(spec.style.alphabet, spec.key)
         for length, own in whole.items():
@@ -241,8 +244,8 @@ def _base(spec: Specification, slots: Slots) -> _Terms:
         return (MatrixDistance("DI", windows, counts, style.transitions), *own)
     if not slots.form.expansion(1):
         raise InputError(
-            f"A piece of one played note has no transition, so it has no {base}. "
-            "Lengthen it, or repeat it."
+            "One note is too few: the style judges the moves from note to note. "
+            "Lengthen the piece, or repeat it."
         )
     xe = slots.table("XE", _finite_information(spec), mean=True)
     return (xe if base == "XE" else IntervalPenalty("DE", xe, style.mean_xe, style.mean_xe), *own)

@@ -23,6 +23,14 @@ _SPREADS = {"stride": 1.0, "flow": 0.5, "accidentals": 0.2, "surprise": 1.5}
 _SURPRISE = (0.7, 1.3)
 # A mean over few notes varies more, so each interval is widened by this many standard errors.
 _SLACK = 1.5
+_NEGLIGIBLE = 1e-6
+# Too little of each trait, and too much.
+_ODDITIES = {
+    "stride": ("moves in smaller steps", "leaps more"),
+    "flow": ("changes direction more often", "runs on longer in one direction"),
+    "accidentals": ("has fewer accidentals", "has more accidentals"),
+    "surprise": ("is more predictable", "takes more unexpected turns"),
+}
 
 
 def _trait_ranges(spec: Specification) -> Iterator[tuple[str, Floats, float, float]]:
@@ -44,11 +52,21 @@ def typical_terms(spec: Specification, slots: Slots) -> Iterator[IntervalPenalty
         yield IntervalPenalty(name, mean, low, high, 1 / _SPREADS[name])
 
 
-def typicality(spec: Specification, notes: Word) -> float:
-    """TY of a piece's written notes."""
-    places, distances = np.array([spec.style.places[note] for note in notes]), []
+def _excesses(spec: Specification, notes: Word) -> Iterator[tuple[str, float]]:
+    """How far each trait lies above its interval, or below it if negative."""
+    places = np.array([spec.style.places[note] for note in notes])
     for name, table, low, high in _trait_ranges(spec):
         windows = np.array(spec.template.form.expansion(table.ndim - 1))
         mean = table[tuple(places[windows].T)].mean()
-        distances.append(max(low - mean, mean - high, 0) / _SPREADS[name])
-    return fsum(distances)
+        yield name, (mean - min(max(mean, low), high)) / _SPREADS[name]
+
+
+def typicality(spec: Specification, notes: Word) -> float:
+    """TY of a piece's written notes."""
+    return fsum(abs(excess) for _, excess in _excesses(spec, notes))
+
+
+def oddity(spec: Specification, notes: Word) -> str | None:
+    """What adds most to TY, in a musician's words. None for a typical piece."""
+    name, excess = max(_excesses(spec, notes), key=lambda each: abs(each[1]), default=("", 0.0))
+    return _ODDITIES[name][int(excess > 0)] if abs(excess) > _NEGLIGIBLE else None

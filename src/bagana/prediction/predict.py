@@ -97,7 +97,7 @@ def _chain_places(style: Style, tune: Tune) -> list[int]:
     key = _key(style, tune)
     notes = tuple(map(key.degree, tune.pitches)) if key else tune.notes
     if stray := [note for note in dict.fromkeys(notes) if note not in style.places]:
-        raise InputError(f"It has {spelled(stray)}, for which the style's matrix has no row.")
+        raise InputError(f"It has {spelled(stray)}, which the style does not know.")
     return [style.places[note] for note in notes]
 
 

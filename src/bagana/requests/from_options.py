@@ -23,6 +23,20 @@ from bagana.requests.typed_notes import is_typed, lacks_metre, read_notes, read_
 _GIVEN_FORM = ("template", "pattern", "lengths", "template_melody")
 _DRAWN_FORM = ("metre", "mode", "form", "bars")
 _REWORKED = ("redo", "vary")
+# The editor shows these messages too, and it has no options by name.
+_IN_WORDS = {
+    "template": "a song's form",
+    "pattern": "a pattern",
+    "lengths": "a pattern's lengths",
+    "template_melody": "a melody to follow",
+    "metre": "a metre",
+    "mode": "a mode",
+    "form": "a form in letters",
+    "bars": "a number of bars",
+    "start": "your own opening",
+    "redo": "bars to compose again",
+    "vary": "a variation",
+}
 
 
 def requests_of(given: Mapping[str, Any], is_scored: bool) -> tuple[list[kinds.Request], Reading]:
@@ -90,9 +104,9 @@ def _check_combination(options: GenerateOptions) -> None:
         if (names := [name for name in group if name in options])
     ]
     if ways[1:]:
-        raise InputError(
-            f"Give {ways[0]} or {ways[1]}, not both: each says where the form is from."
-        )
+        one, other_way = (_IN_WORDS[way] for way in ways[:2])
+        why = f"Choose {one} or {other_way}, not both: each sets the shape of the tune."
+        raise InputError(why, ways[0])
     if "template" in options and "pattern" in options:
         raise InputError("Give a template or a pattern, not both.")
     if "lengths" in options and "pattern" not in options:
@@ -141,7 +155,8 @@ def _sources(style: Style, options: GenerateOptions) -> tuple[list[Source], Read
         form = Form.parse(options["pattern"] or "", options.get("lengths") or {})
         template = Template(str(form), form, stand_in=OUR_RHYTHM)
     elif template is None:
-        raise InputError("This style has no template of its own. Give one.", "template")
+        why = "This style has no form to compose in. Choose a song's form, or learn it from tunes."
+        raise InputError(why, "template")
     elif "template" not in options and isinstance(template, Template):
         template = evolve(template, words=())  # A style of an earlier release has some tune's.
     sources, reading = templates_of(

@@ -213,7 +213,7 @@ def lacks_corpus(style: Style) -> tuple[Notice, ...]:
     if not style.lacks_companion:
         return ()
     why = (
-        "its companion file of melodies is missing, so copying from the corpus is neither "
-        "prevented nor measured. Keep the two files together, or train again."
+        "the style came without its companion file, which holds the tunes that it learned, so new "
+        "music may copy them unnoticed. Keep the two files together, or learn the style again."
     )
     return (Notice(f"Style {style.name}", why),)

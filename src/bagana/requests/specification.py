@@ -52,11 +52,14 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
     if given.key and nearest and given.key.mode != nearest.mode and not is_scored:
         lacking = f"the style has no tunes in {given.key.mode}"
         if _keeps_notes(request):
-            remarks.append(f"{lacking}, so the new notes only keep to that scale.")
+            remarks.append(
+                f"{lacking}, so the new notes move as in its {nearest.mode} tunes, "
+                f"but keep to the {given.key.mode} scale."
+            )
             scale = _scale(given, spelling)
             spelling = spelling.widened(scale)
         elif wanted.key and mode_of(wanted.key):
-            raise InputError(f"{lacking.capitalize()}. Give the tonic alone.", "key")
+            raise InputError(f"{lacking.capitalize()}. Leave the mode open.", "key")
         else:
             if not wanted.progression:
                 given = with_harmony_moved(given, given.key, nearest)
@@ -65,8 +68,9 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
     template = fitted(given, spelling)
     if template is None:
         if source.is_kept or isinstance(request, Continue):
-            raise InputError(f"The notes of {given.title!r} are not those of this style.", "style")
-        remarks.append("its notes are from another alphabet, so it lends only its form and rhythm.")
+            why = f"This style does not have the notes of {given.title!r}. Choose another style."
+            raise InputError(why, "style")
+        remarks.append("the style lacks this song's notes, so only its form and rhythm are used.")
         template = evolve(
             _without_chords(given), melody=None, pins=(), key=given.key and spelling.key
         )
@@ -76,9 +80,11 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
     drawing = _drawing(request, objective, metrics)
     if not is_scored:
         if drawing is not Drawing.LEARNED and wanted.progression:
-            raise InputError("Only a learned style's objective, TY, follows chords.", "objective")
+            why = f"The new notes cannot follow chords: {_deaf_to_chords(style)}."
+            raise InputError(why, "objective" if style.model else "style")
         if drawing is not Drawing.LEARNED and template.chords:
-            remarks.append("its chords are kept, but only a learned style's TY composes to them.")
+            why = _deaf_to_chords(style)
+            remarks.append(f"the chords are kept, but the new notes may clash with them: {why}.")
         template = _loosened(template, spelling, constraints, drawing, bool(scale))
     if template.left_out:
         remarks.append(left_out_text(template))
@@ -113,6 +119,13 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
     return spec, remarks
 
 
+def _deaf_to_chords(style: Style) -> str:
+    """Why a piece that the learned model does not draw takes no notice of chords."""
+    if style.model:
+        return "only the objective TY listens to them"
+    return "only a style that is learned from tunes listens to them"
+
+
 def _own_title(request: Request) -> str | None:
     """A tune that is reworked or continued keeps its title, if it has one."""
     tune = request.opening if isinstance(request, Continue) else request.source.given
@@ -136,7 +149,8 @@ def _arranged(template: Template, style: Style, wanted: Requirements) -> Templat
     """The template in the key and tempo asked for. Given chords replace its own."""
     if wanted.key is not None:
         if not style.key:
-            raise InputError("This style has no key: its notes sound as they are tuned.", "tuning")
+            why = "This style has no key to choose: its notes sound as its strings are tuned."
+            raise InputError(why, "tuning")
         if not template.key:
             template = evolve(template, key=style.key, melody=None, pins=())
         template = transposed(template, wanted.key)

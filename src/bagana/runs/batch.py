@@ -15,16 +15,17 @@ from bagana.core.music.symbols import Word, spelled
 from bagana.core.problem.terms import Problem
 from bagana.core.tunes.chords import chords_from
 from bagana.core.tunes.tune import Notice
-from bagana.pieces.checks import constraint_breaks, form_breaks
+from bagana.pieces.checks import conflict_text, constraint_breaks, form_breaks
 from bagana.pieces.piece import Origin, Piece
 from bagana.pieces.specification import Drawing, Specification
+from bagana.pieces.typical import oddity
 from bagana.requests.briefing import Briefing
 from bagana.runs.results import Result, ShownPiece, Solution
 from bagana.runtime.progress import OnProgress
 from bagana.runtime.threads import parallel_map
 
 R = TypeVar("R", Result, Solution)
-_NEGLIGIBLE = 1e-6
+_RUNS_NAMED = 3
 
 
 @frozen
@@ -137,12 +138,11 @@ def feasible_values(
     if diagnosis.values is not None or cancel.is_set():
         return diagnosis.values
     if diagnosis.conflict:
-        names = "; ".join(diagnosis.conflict)
-        raise InfeasibleError(f"These cannot all hold in this form: {names}. Drop or loosen one.")
+        raise InfeasibleError(conflict_text(diagnosis.conflict, " in this form"))
     names = "; ".join(dict.fromkeys(term.name for term in problem.hard))
     raise InfeasibleError(
-        f"No piece was found that keeps all of these, though none is ruled out: {names}. "
-        "Loosen one."
+        f"No piece was found that keeps all of these, though there may be one: {names}. "
+        "Try again, or loosen one."
     )
 
 
@@ -190,18 +190,31 @@ def checked_piece(spec: Specification, problem: Problem, values: Ints) -> Piece:
 def shortfalls(piece: Piece, is_proved: bool = False) -> Iterator[Notice]:
     """Tell of each fault that the objective avoids and the piece still has.
 
-    A reworked tune is mostly the user's own, and is not held to the style.
+    A reworked tune is mostly the user's own, and is not held to the style. The counts and TY
+    are in the piece's metrics.
     """
-    kinds = ("transitions of probability zero", "unwords", "contour misses", "antipatterns")
     if piece.spec.constraints.changed:
         return
-    found = [f"{kind} remain: {n}" for kind, n in zip(kinds, piece.faults, strict=True) if n]
-    ty = piece.metrics.by_name().get("TY") or 0
-    if piece.spec.drawing is Drawing.LEARNED and ty > _NEGLIGIBLE:
-        found.append(f"it is not wholly typical of the style: TY is {ty:.3g}, and 0 is typical")
-    excuse = "The form and constraints may leave no way round that."
+    impossible, unwords, misses, antipatterns = piece.faults
+    found = []
+    if impossible:
+        found.append("has a move from one note to the next that the style never makes")
+    if unwords:
+        runs = dict.fromkeys(
+            spelled([piece.tune.named_notes[note] for note in window])
+            for window in piece.unword_windows
+        )
+        named = ", ".join([*runs][:_RUNS_NAMED]) + (" and more" if len(runs) > _RUNS_NAMED else "")
+        found.append(f"has notes in an order that the style avoids ({named})")
+    if misses:
+        found.append("does not always grow more or less surprising where its model tune does")
+    if antipatterns:
+        found.append("has a run of notes that is rare in the style")
+    if piece.spec.drawing is Drawing.LEARNED and (odd := oddity(piece.spec, piece.notes)):
+        found.append(f"is unusual for the style: it {odd}")
+    excuse = "What you asked for may leave no way round that."
     reason = "It is proved that no piece does better." if is_proved else excuse
-    yield from (Notice(piece.title, f"{what}. {reason}") for what in found)
+    yield from (Notice(piece.title, f"the new music {what}. {reason}") for what in found)
 
 
 def harmonised(result: R) -> R:

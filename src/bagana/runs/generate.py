@@ -42,9 +42,9 @@ class Generating:
             pieces.append(piece)
             self._advance()
         if len(pieces) < wanted and not batch.cancel.is_set():
-            apart = "" if is_steered else f" in {PERCENT_APART}% of their unpinned notes"
-            why = f"only {len(pieces)} of {batch.count} pieces were found that differ{apart}."
-            notices.append(Notice(spec.template.title, f"{why} Leave more notes open."))
+            apart = "" if is_steered else f" in {PERCENT_APART}% of their new notes"
+            why = f"only {len(pieces)} of {batch.count} tunes could be made to differ{apart}."
+            notices.append(Notice(spec.template.title, f"{why} Leave more notes free to change."))
         pieces = pieces[(batch.only or 1) - 1 :]
         return Outcome(tuple(pieces), (*(n for p in pieces for n in shortfalls(p)), *notices))
 

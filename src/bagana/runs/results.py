@@ -10,6 +10,7 @@ from bagana.core.errors import InputError
 from bagana.core.tunes.tune import Notice
 from bagana.exact.stage import ROUNDING, Status
 from bagana.formats.stored.result_json import finite, notices_json, piece_json
+from bagana.pieces.checks import conflict_text
 from bagana.pieces.piece import Piece
 
 
@@ -101,7 +102,7 @@ class Solution(Result):
         """What is proved, in words."""
         stopped = "Stopped" if self.interrupted else "Time ran out"
         if self.status == "infeasible":
-            return f"These cannot all hold: {'; '.join(self.conflict)}. Drop or loosen one."
+            return conflict_text(self.conflict)
         if self.status == "unknown":
             return f"{stopped} before any piece met the hard constraints. Allow more time."
         if self.bound is None or self.gap is None:

@@ -116,7 +116,7 @@ def _piece(tune: Tune, style: Style, asked: Specification | None, options: Brief
     if notes is None:
         raise InputError(
             f"The notes of {tune.title!r} are not those of the style {style.name}. "
-            "Give a style trained on such tunes.",
+            "Choose a style that was learned from such tunes.",
             "style",
         )
     if asked:
