@@ -1,7 +1,6 @@
 """What is done while the editor is busy is saved at once, or else the page says that it was not."""
 
 import os
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -140,35 +139,42 @@ def test_the_page_loads_while_another_editor_is_writing(tab, data_folder):
         assert tab.open(tab.page.url).message == ""
 
 
-# The command, with a compile that never ends.
+# The command, with a compile that never ends. Ctrl-C comes during it, or just before it begins.
 _ENDLESS_COMPILE = """
-import os, threading
+import os, signal, sys, threading, time
 from numba.core import dispatcher
 
-def endless(*_):
-    if threading.current_thread().name.startswith("bagana"):
-        os.write(1, b"compiling\\n")
-        threading.Event().wait()
-    return compile(*_)
+when = sys.argv.pop()
+compiler, cache = dispatcher._FunctionCompiler, dispatcher.FunctionCache
+compile, load, first = compiler.compile, cache.load_overload, threading.Lock()
 
-compile, dispatcher._FunctionCompiler.compile = dispatcher._FunctionCompiler.compile, endless
-load = dispatcher.FunctionCache.load_overload
-dispatcher.FunctionCache.load_overload = lambda *given: (
-    None if threading.current_thread().name.startswith("bagana") else load(*given)
-)
+def interrupt(now):
+    if now == when and first.acquire(blocking=False):
+        time.sleep(0.3)
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.3)
+
+def is_worker():
+    return threading.current_thread().name.startswith("bagana")
+
+def endless(*given):
+    if is_worker():
+        interrupt("during")
+        threading.Event().wait()
+    return compile(*given)
+
+compiler.compile = endless
+cache.load_overload = lambda *given: interrupt("before") if is_worker() else load(*given)
 from bagana.cli.main import main
 main()
 """
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
-@pytest.mark.parametrize(("command", "status"), [("edit --no-browser", 0), ("generate", 130)])
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [("edit --no-browser during", 0), ("generate during", 130), ("generate before", 130)],
+)
 def test_ctrl_c_does_not_wait_for_a_compile(command, status):
     program = [sys.executable, "-c", _ENDLESS_COMPILE, *command.split()]
-    with subprocess.Popen(program, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        try:
-            next(line for line in process.stdout if b"compiling" in line)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(30) == status
-        finally:
-            process.kill()
+    assert subprocess.run(program, capture_output=True, timeout=120).returncode == status

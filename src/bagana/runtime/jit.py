@@ -22,7 +22,7 @@ from numba.core import event
 from numba.extending import is_jitted, register_jitable
 
 from bagana.runtime.progress import COMPILING, OnProgress, Progress, quiet
-from bagana.runtime.threads import compiling
+from bagana.runtime.threads import compiling, has_searched
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -69,11 +69,16 @@ class Kernel(Generic[P, R]):
             self._compiled = self._loaded = np.errstate(all="ignore")(function)
 
     def load(self, progress: OnProgress, /, *args: P.args, **kwargs: P.kwargs) -> Callable[P, R]:
-        """Compile or load the kernel for these argument types, telling `progress` of a compile.
+        """Compile or load a search's kernel for these arguments, telling `progress` of a compile.
 
         The returned function skips type dispatch, so it is faster to call than the kernel, but it
         must be given exactly the same types.
         """
+        loaded = self._load(progress, args)
+        has_searched.set()
+        return loaded
+
+    def _load(self, progress: OnProgress, args: tuple[object, ...]) -> Callable[P, R]:
         with self._lock:
             if self._loaded is None:
                 listener = _CompileListener(progress)
@@ -85,7 +90,7 @@ class Kernel(Generic[P, R]):
             return self._loaded
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        self.load(quiet, *args, **kwargs)
+        self._load(quiet, args)
         return cast(R, self._compiled(*args, **kwargs))
 
     def _compile(self, types: tuple[object, ...]) -> Callable[P, R]:

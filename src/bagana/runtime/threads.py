@@ -18,6 +18,8 @@ _WORKER, _SINGLE = "bagana-worker", "bagana-lone"
 _POLL_SECONDS = 0.1
 # The kernels that are being compiled. That takes many seconds, and cannot be asked to stop.
 compiling: set[object] = set()
+# Set once a search's kernel is loaded. Until then there is no best result to wait for.
+has_searched = Event()
 
 
 def cores() -> int:
@@ -29,18 +31,20 @@ def watch(futures: Collection[Future[R]], cancel: Event, take: Callable[[Future[
     """Pass each future to `take` as it finishes. Setting `cancel` drops those not yet started.
 
     The first Ctrl-C only sets `cancel`. A second one, one during a compile, or any error is raised
-    at once.
+    at once. So is the first, when a compile begins after it and nothing has been found yet.
     """
-    waiting = set(futures)
+    waiting, is_interrupted = set(futures), False
     while waiting:
         try:
+            if is_interrupted and compiling and not has_searched.is_set():
+                raise KeyboardInterrupt
             if cancel.is_set():
                 waiting = {future for future in waiting if not future.cancel()}
             for future in wait(waiting, _POLL_SECONDS, FIRST_COMPLETED).done:
                 take(future)
                 waiting.remove(future)
         except BaseException as stop:
-            was_asked = cancel.is_set()
+            was_asked, is_interrupted = cancel.is_set(), True
             if not isinstance(stop, Exception):
                 cancel.set()
             if was_asked or compiling or not isinstance(stop, KeyboardInterrupt):
