@@ -121,7 +121,7 @@ def test_too_many_tunes_notes_or_seconds_are_refused(start, visit, tmp_path, mon
     assert "seconds of sound in one download: 12; the limit is 11" in tab.message
     tab.click("Take out of the set: T0")
     with zipfile.ZipFile(io.BytesIO(tab.download("set", ".wav")[1])) as packed:
-        assert [packed.read(f"set-{n}.wav")[:4] for n in (1, 2)] == [b"RIFF"] * 2
+        assert [packed.read(name)[:4] for name in packed.namelist()] == [b"RIFF"] * 2
 
 
 def test_names_titles_and_words_stay_text(start, visit, reel_file, tmp_path):
