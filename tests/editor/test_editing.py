@@ -66,6 +66,25 @@ def test_ideas_leave_the_next_parts_pickup_alone(song):
         assert changed_bars(old, new) <= {5, 6, 7, 8}
 
 
+def test_a_parts_pickup_is_selected_and_locked_with_it(song):
+    song.click("Select part A, the pickup to bar 8", "Lock bars")
+    in_a = [str(pitch) for pitch in song.tune.pitches].index("G5") - 1
+    locked = song.count(".mark.lock")
+    song.click("Select part B, bars 9–16", "Lock bars")
+    # The last note of each part is tied, so it has two heads.
+    assert (locked, song.count(".mark.lock")) == (in_a + 1, len(song.tune.notes) + 2)
+
+
+def test_a_tunes_parts_have_the_same_letters_everywhere_also_after_a_split(song):
+    for _ in range(2):
+        assert song.texts("#form [data-select]") == ["A", "B"]
+        assert [text for text in song.texts("#score text[font-weight]") if text] == ["A", "B"]
+        assert [line[0] for line in song.texts("#form .lines li")] == ["A", "B"]
+        assert list(song.tune.form.labels.values()) == ["A", "B"]
+        song.select_note(4)
+        song.click("Split")
+
+
 def test_looking_at_ideas_is_no_step_to_undo(song):
     old = song.tune
     song.enter("Tempo", "150")

@@ -38,7 +38,7 @@ def test_a_tunebook_reopens_and_gives_the_set_the_edited_tune(book):
 
 def test_a_tune_opens_in_the_style_that_was_learned_from_it(book):
     book.click("Add all to the set", "Learn from these tunes", "Done", "Crossing 2")
-    assert book.texts("#style-name") != ["bagana"]
+    assert book.texts("#style-name") == ["crossings"]
     book.select(1, 2)
     book.click("Suggest other ideas")
     assert book.count(".idea") == 4

@@ -11,15 +11,13 @@ from bagana.api.predict import predict
 from bagana.core import limits
 from bagana.core.digest import digest
 from bagana.core.errors import BaganaError
-from bagana.core.form.analysis import with_parts
-from bagana.core.form.form_text import form_lines
-from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.bars import bars_of
 from bagana.core.music.pitch import MODES, Key, Pitch
 from bagana.core.tunes import retyping
 from bagana.core.tunes.editing import excerpt, strings_of
 from bagana.core.tunes.tune import SOUNDS, Tune
 from bagana.editor.action import ActionCall, suits
-from bagana.editor.actions.compose import bars_text
+from bagana.editor.actions.compose import bars_text, notes_in_bars
 from bagana.editor.actions.edit import TEMPOS, beat_of
 from bagana.editor.downloads import FORMATS
 from bagana.editor.state import Offer
@@ -27,6 +25,7 @@ from bagana.editor.store import Store
 from bagana.editor.styles_view import styles_context
 from bagana.editor.titles import CHOICES
 from bagana.formats.audio.performance import performance_of
+from bagana.formats.notation.outlines import outline_bars
 from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.stored.builtin import TEMPLATES
 from bagana.models.form.model import LONGEST_PART
@@ -34,7 +33,7 @@ from bagana.models.style import Style
 from bagana.report.page import environment_of, score_html
 from bagana.report.scores import Scores
 from bagana.report.surprise_curve import SurpriseCurve
-from bagana.report.tune_words import note_names
+from bagana.report.tune_words import form_words, note_names, part_spans
 
 _TEMPLATES = environment_of("bagana.editor")
 # Each template has a macro for each of its regions.
@@ -72,7 +71,7 @@ def view(store: Store, query: Mapping[str, str]) -> dict[str, Any]:
     for template, names in _REGIONS.items():
         module = _TEMPLATES.get_template(f"regions/{template}.html").make_module(context)
         regions |= {n: _drawn_or_error(getattr(module, n.replace("-", "_"))) for n in names}
-    notes = zip(note_names(tune), bar_numbers(bars_of(tune.rhythm)), strict=True) if tune else ()
+    notes = zip(note_names(tune), outline_bars(tune), strict=True) if tune else ()
     return {
         "revision": snapshot.revision,
         "regions": regions,
@@ -111,8 +110,7 @@ def _whole_score(tune: Tune, room: float, listener: Style | None) -> _PlayableSc
 @lru_cache(maxsize=16)
 def _excerpt_score(tune: Tune, first: int, last: int, room: float) -> _PlayableScore:
     """Only these bars are engraved, but the player has the whole tune."""
-    bars = [bar for bar in bars_of(tune.rhythm) if first <= bar.number <= last]
-    notes = range(bars[0].notes.start, bars[-1].notes.stop)
+    notes = notes_in_bars(tune, first, last)
     head = next(note.heads[0] for note in performance_of(tune).melody if note.note == notes.start)
     return _playable(tune, excerpt(tune, notes), room, None, head)
 
@@ -184,13 +182,6 @@ def _tonics(key: Key) -> list[str]:
     return names if key.tonic.name in names else [*names, key.tonic.name]
 
 
-def _parts(tune: Tune) -> list[tuple[str, int, int]]:
-    """Each part's letter, first bar and last."""
-    bars = bar_numbers(bars_of(tune.rhythm))
-    parts = with_parts(tune.form, tune.rhythm, tune.notes).parts
-    return [(part.letter, bars[part.downbeat], bars[part.notes[-1]]) for part in parts]
-
-
 def _changed(old: Tune, new: Tune) -> str:
     """The written notes in which a variation differs."""
     pairs = enumerate(zip(old.notes, new.notes, strict=False))
@@ -209,9 +200,9 @@ _TEMPLATE_GLOBALS = {
     "bars_text": bars_text,
     "beat_of": beat_of,
     "changed": _changed,
-    "form_lines": lambda tune: form_lines(tune.form, tune.rhythm, tune.notes),
+    "form_lines": form_words,
     "has_pickup": lambda tune: not bars_of(tune.rhythm)[0].number,
-    "parts": _parts,
+    "parts": part_spans,
     "retyping": retyping,
     "sound_of": lambda tune: performance_of(tune).sound,
     "strings_of": strings_of,

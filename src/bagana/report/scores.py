@@ -20,6 +20,8 @@ from bagana.formats.audio.performance import (
     MelodyNote,
     performance_of,
 )
+from bagana.formats.notation.measures import barring_of
+from bagana.formats.notation.outlines import outline_numbers
 from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.svg.engraving import Engraving, engrave, stacked
 from bagana.report.surprise_curve import SurpriseCurve
@@ -113,7 +115,8 @@ class Scores:
         """The JSON that the player reads. A note is its start in seconds and its index in `sounds`.
 
         A melody note also has its written note, and its first and last head. A bar is its number
-        and its start. A cut is a `CutBar`, with its time in seconds.
+        and its start. A cut is a short measure: its time, its outline's number, and the ticks at
+        which it starts and stops in a bar of so many.
         """
         self._played += len(tune.form.played)
         limits.PAGE_PLAYED.check(self._played)
@@ -132,7 +135,12 @@ class Scores:
         ]
         chords = [struck(note, CHORD_SOUND, LEVEL * CHORD_LEVEL) for note in played.accompaniment]
         bars = [[number, round(played.seconds(start), 4)] for number, start in played.bars]
-        cuts = [[round(played.seconds(time), 4), *rest] for time, *rest in played.cut_bars]
+        outlines = outline_numbers(tune, barring_of(tune)).items() if played.cut_bars else ()
+        numbers = {measure.heads[0][:2]: number for measure, number in outlines}
+        cuts = [
+            [round(played.seconds(time), 4), numbers[m.heads[0][:2]], m.start, m.stop, m.full]
+            for time, m in played.cut_bars
+        ]
         timing = {"length": played.seconds(played.length), "bars": bars, "cuts": cuts}
         return _json({"melody": melody, "chords": chords, **timing})
 

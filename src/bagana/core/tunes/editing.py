@@ -14,7 +14,7 @@ from bagana.core.music.rhythm import ZERO, Timing, written_onsets
 from bagana.core.music.symbols import Symbol, Tuning, degree_in
 from bagana.core.tunes.marks import KeyChange, NoteMark, TempoChange, in_order, renumbered, without
 from bagana.core.tunes.splicing import with_timings
-from bagana.core.tunes.to_template import as_template
+from bagana.core.tunes.to_template import template_of
 from bagana.core.tunes.tune import Tune
 
 _MOST_ALTERED = 2
@@ -138,7 +138,7 @@ def with_rest_filled(tune: Tune, note: int) -> Tune:
 
 def _retimed(tune: Tune, notes: range, timings: Sequence[Timing]) -> Tune:
     """Give a run of notes these timings. Words, chords and marks stay put."""
-    new = with_timings(as_template(tune), {notes: timings})
+    new = with_timings(template_of(tune), {notes: timings})
     assert new.melody
     changes = {"form": new.form, "notes": new.melody, "rhythm": new.rhythm, **new.annotations}
     return evolve(tune, rhythm_is_ours=False, **changes)

@@ -1,5 +1,6 @@
 """Actions that compose: each offers a few tunes to choose from."""
 
+from bisect import bisect_left, bisect_right
 from itertools import repeat
 from typing import Any
 
@@ -14,6 +15,7 @@ from bagana.core.tunes.tune import Reading, Tune
 from bagana.editor.action import Action, ActionCall, StateChange, suits
 from bagana.editor.state import Offer, OfferKind
 from bagana.editor.titles import CHOICES, new_titles, variation_titles
+from bagana.formats.notation.outlines import outline_bars
 from bagana.formats.stored.builtin import TEMPLATES
 from bagana.models.form.model import LONGEST_PART
 from bagana.models.style import Style
@@ -85,10 +87,14 @@ def selected_bars(call: ActionCall) -> tuple[int, int]:
     return first, call.number("last", range(first, bars[-1].number + 1))
 
 
+def notes_in_bars(tune: Tune, first: int, last: int) -> range:
+    """The written notes that start in some bars, as the score outlines them."""
+    bars = outline_bars(tune)
+    return range(bisect_left(bars, first), bisect_right(bars, last))
+
+
 def selected_notes(call: ActionCall) -> set[int]:
-    """The written notes that start in the selected bars."""
-    (first, last), bars = selected_bars(call), bars_of(call.tune.rhythm)
-    return {note for bar in bars if first <= bar.number <= last for note in bar.notes}
+    return set(notes_in_bars(call.tune, *selected_bars(call)))
 
 
 def bars_text(first: int, last: int) -> str:

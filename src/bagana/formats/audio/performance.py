@@ -16,7 +16,7 @@ from bagana.core.tunes.transposing import at_sounding_pitch
 from bagana.core.tunes.tune import Tune, sound_named
 from bagana.formats.audio.changes import played_tempos
 from bagana.formats.notation.markings import chords_by_time
-from bagana.formats.notation.measures import barring_of
+from bagana.formats.notation.measures import Measure, barring_of
 from bagana.formats.notation.sheet import Passage, sheet_of
 
 CHORD_SOUND = "harp"
@@ -42,31 +42,19 @@ class ChordNote(NamedTuple):
     midi: int
 
 
-class CutBar(NamedTuple):
-    """Ticks `start` to `stop` of a bar that is `full` long, beside a double bar line.
-
-    It is played at `time`. A later part's pickup has the `number` of the bar that it leads into.
-    """
-
-    time: int
-    number: int
-    start: int
-    stop: int
-    full: int
-
-
 @frozen
 class Performance:
     """Every repeat played out. Times are ticks from the tune's start, `divisions` to a quarter.
 
     `bars` has the number and the start of each bar, as played, and `tempos` the start of each
-    tempo, in quarter notes a minute. Pitches are those that sound.
+    tempo, in quarter notes a minute. Pitches are those that sound. `cut_bars` are the short
+    measures beside double bar lines, each with its start.
     """
 
     melody: tuple[MelodyNote, ...]
     accompaniment: tuple[ChordNote, ...]
     bars: tuple[tuple[int, int], ...]
-    cut_bars: tuple[CutBar, ...]
+    cut_bars: tuple[tuple[int, Measure], ...]
     length: int
     divisions: int
     tempos: tuple[tuple[int, float], ...]
@@ -123,14 +111,13 @@ def _accompaniment(
             yield from (ChordNote(start, stop - start, midi) for midi in voicings[chord])
 
 
-def _cut_bars(passage: Passage, time: int) -> Iterator[CutBar]:
-    """Those at either end of a passage that is played from `time`."""
+def _cut_bars(passage: Passage, time: int) -> Iterator[tuple[int, Measure]]:
+    """The short measures at either end of a passage that is played from `time`, each timed."""
     measures = passage.measures
     for place, each in enumerate(measures):
         is_first, is_last = place == 0, place == len(measures) - 1
         if (is_first and each.start) or (is_last and each.stop < each.full):
-            leads_on = bool(each.number) and not (is_last or passage.passes)
-            yield CutBar(time, each.number + leads_on, each.start, each.stop, each.full)
+            yield time, each
         time += each.stop - each.start
 
 
@@ -144,7 +131,7 @@ def performance_of(tune: Tune) -> Performance:
     melody: list[MelodyNote] = []
     strokes: list[tuple[int, Chord | None]] = []
     bars: list[tuple[int, int]] = []
-    cut_bars: list[CutBar] = []
+    cut_bars: list[tuple[int, Measure]] = []
     now = first = 0
     chord = None
     for passage in sheet.played:
