@@ -1,5 +1,6 @@
 """Changing a tune by hand, in Chromium: only what was asked for changes."""
 
+import re
 from fractions import Fraction
 
 import pytest
@@ -80,7 +81,7 @@ def test_a_tunes_parts_have_the_same_letters_everywhere_also_after_a_split(song)
         assert song.texts("#form [data-select]") == ["A", "B"]
         assert [text for text in song.texts("#score text[font-weight]") if text] == ["A", "B"]
         assert [line[0] for line in song.texts("#form .lines li")] == ["A", "B"]
-        assert list(song.tune.form.labels.values()) == ["A", "B"]
+        assert re.findall(rb'"\^\[(\w+)\]"', song.download()[1]) == [b"A", b"B"]
         song.select_note(4)
         song.click("Split")
 

@@ -173,7 +173,9 @@ def _opened(
 ) -> Specification:
     sources, asked = template.form.sources, {pin.note for pin in template.pins}
     if all(note in asked for note in notes):
-        raise InputError("Every note that could change is pinned or kept. Free some.")
+        raise InputError(
+            "Every note that could change is locked or kept. Leave some free to change."
+        )
     taken = notes | asked
     kept = (Pin(n, s) for n, s in enumerate(template.melody or ()) if n not in taken)
     fixed = {sources[note][0] for note in asked}

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from attrs import frozen
 
+from bagana.core.form.form_text import passes_text, times_text
 from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.marks import FERMATAS, Direction, MarkSign, TempoChange
 from bagana.core.tunes.tempo import tempo_of
@@ -17,7 +18,6 @@ from bagana.formats.notation.markings import Markings, tempo_mark
 from bagana.formats.notation.measures import Measure, barring_of
 from bagana.formats.notation.sheet import Passage, sheet_of
 from bagana.formats.text.alphabet import FINGERS
-from bagana.report.tune_words import passes_text, times_text
 
 REST, HELD = "0", "–"
 _BEATS = {0.5: "eighth", 1: "quarter", 2: "half"}

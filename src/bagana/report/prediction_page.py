@@ -20,7 +20,6 @@ from bagana.report.page import render
 from bagana.report.plots import COLOURS, INK, histogram, plot
 from bagana.report.style_words import listener_text
 from bagana.report.surprise_curve import SurpriseCurve
-from bagana.report.tune_words import lettered
 
 # Limits on one page. The CSV and the JSON have everything.
 _MOST_SCORES, _MOST_DRAWN_NOTES, _MOST_LISTED, _MOST_POINTS = 40, 6_000, 1_000, 600
@@ -137,7 +136,7 @@ def _drawn(row: Sequence[PredictedTune]) -> DrawnTune:
 
     return DrawnTune(
         row,
-        evolve(lettered(tune), words=()),  # Verses would push the curve far from its notes.
+        evolve(tune, words=()),  # Verses would push the curve far from its notes.
         SurpriseCurve(rows, list(map(label, range(len(notes))))),
         notes,
         [(1 + (-e.pitch.information[1:]).argsort(kind="stable")[:_PEAKS]).tolist() for e in row],

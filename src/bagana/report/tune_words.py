@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from bagana.core.form.analysis import part_labels, parts_of
 from bagana.core.form.form_text import form_lines
-from bagana.core.form.form_text import passes_text as passes_text
-from bagana.core.form.form_text import times_text as times_text
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.tunes.tune import Tune
 from bagana.formats.notation.measures import barring_of
@@ -32,11 +30,6 @@ def note_names(tune: Tune) -> list[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}s" if count > 1 else f"{count} {noun}"
-
-
-def lettered(tune: Tune) -> Tune:
-    """The tune itself, since a score letters its own parts."""
-    return tune
 
 
 def facts(tune: Tune) -> Iterator[str]:

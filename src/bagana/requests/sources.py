@@ -205,7 +205,7 @@ def templates_of(
 
 def template_from(tune: Tune) -> Template:
     """A tune as a template, with its repeats found. A piece of ours has its form already."""
-    return as_template(tune) if tune.remarks else template_of(tune)
+    return as_template(tune) if tune.remarks and not tune.form.has_unnamed else template_of(tune)
 
 
 def lacks_corpus(style: Style) -> tuple[Notice, ...]:

@@ -110,7 +110,10 @@ def read_opening(notes: NotesLike, style: Style, options: GenerateOptions) -> Re
         modes = [(mode, 1)] if mode else style.modes or [(tune.key.mode, 1)]
         tune = _likeliest(in_key, style, [stated.tonic] if stated else tonics, modes) or tune
     if not (stated and mode) and "K:" not in str(notes):
-        notices.append(f"No key is given; the style finds these notes likeliest in {tune.key}.")
+        lacking = "mode" if stated else "key"
+        notices.append(
+            f"No {lacking} is given; the style finds these notes likeliest in {tune.key}."
+        )
     return Reading((tune,), guessed=tuple(Notice(tune.title, why) for why in notices))
 
 

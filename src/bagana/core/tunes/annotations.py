@@ -78,4 +78,4 @@ class Annotations:
 
 def left_out_text(music: Annotations) -> str:
     """What to tell a user who is about to write this music out again."""
-    return f"its file has more than bagana keeps. Left out: {'; '.join(music.left_out)}."
+    return f"the tune's file has more than bagana keeps. Left out: {'; '.join(music.left_out)}."
