@@ -99,9 +99,13 @@ def learning(tab, files):
     tab.page.click("#style-button")
     yield "Learn a style from files", tab.send("#learn-files", *sorted(files.glob("tunes/*")))
     yield "Download the style", tab.click("#download-style")
+    yield "Rename the style", tab.type("#style-rename", "Renamed")
     yield "Remove it", tab.click("#forget-style")
     yield "Open a style file", tab.send("#style-files", *files.glob("other*.json"))
     yield "Choose a style", tab.click("#style-1")
+    tab.page.select_option("#collection-metre", "9/8")
+    yield "Learn a style from a collection", tab.click("#learn-collection")
+    tab.click("#style-1")
     tab.page.click("#use-style")
 
 

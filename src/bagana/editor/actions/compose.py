@@ -118,7 +118,7 @@ def _generate(call: ActionCall, **options: Any) -> Result:
 def _offer_reworked(
     call: ActionCall, kind: OfferKind, request: dict[str, str], **options: Any
 ) -> StateChange:
-    old = call.tune
+    old = evolve(call.tune, left_out=())  # That was said when it was opened.
     if not suits(call.style, old):
         raise InputError(
             f"The style {call.style.name} does not have this tune's kind of notes. "

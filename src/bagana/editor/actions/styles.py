@@ -170,7 +170,7 @@ def _account(training: Training) -> dict[str, Any]:
         "summary": [account(training.tally), *(notice.why for notice in training.notices)],
         "topics": [(topic.heading, topic.text) for topic in found],
         "lists": {
-            "Left out": list(map(str, training.skipped)),
+            "Left out": list(map(str, training.left_out)),
             "Guessed": list(map(str, training.guessed)),
             "Learned": [tune.title for tune in training.tunes],
         },
