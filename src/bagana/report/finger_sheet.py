@@ -151,6 +151,10 @@ def _phrases(
     """`metre` is the one in force before the passage, or None to show no bars at all."""
     heads = (head for measure in passage.measures for head in measure.heads)
     labels = {head.note: marks.label(head) for head in heads if head.is_onset}
+    first, *others = passage.measures
+    # A name stands over a downbeat, and its line starts with the pickup.
+    if first.start and others and not any(labels.get(head.note) for head in first.heads):
+        labels[first.heads[0].note] = labels.pop(others[0].heads[0].note, "")
     phrases: list[Phrase] = []
     for measure in passage.measures:
         new_metre = measure.metre.name if metre and measure.metre != metre else ""

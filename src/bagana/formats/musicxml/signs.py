@@ -112,7 +112,7 @@ def _named_part(column: Sequence[TimedMeasure], bar_lines: Sequence[int]) -> lis
     for time, element in (timed for measure in column for timed in measure.signs):
         if element.tag == "direction" and (name := part_name(element)):
             line = bar_lines[bisect_right(bar_lines, max(time, 0)) - 1]
-            return [(line, Mark(Sign.PART, name=name))]
+            return [(line, Mark(Sign.LABEL, name=name))]
     return []
 
 
