@@ -29,7 +29,7 @@ def composing(tab, bars):
     tab.page.fill("#new-form", "ABCDEFGH"[: -(-bars // 40)])
     tab.page.fill("#new-bars", str(min(bars, 40)))
     yield "Four new tunes", tab.click("#compose-wished")
-    yield "Take a tune", tab.click("#take-0")
+    yield "Take a tune", tab.click(".take >> nth=0")
 
 
 def reworking(tab, label=""):
@@ -38,7 +38,7 @@ def reworking(tab, label=""):
     if (shown := tab.page.locator(".idea .score").count()) != 4:
         raise RuntimeError(f"There are {shown} alternatives.")
     yield "Four more" + label, tab.click("#more")
-    yield "Take an alternative" + label, tab.click("#take-0")
+    yield "Take an alternative" + label, tab.click(".take >> nth=0")
     tab.press("Escape")
     yield "Four variations" + label, tab.click("#vary")
     yield "Back to the tune" + label, tab.click("#dismiss")

@@ -65,7 +65,7 @@ class EditorPage:
         self.actions, self._server = set(), server.pid
         self._tools = browser.new_browser_cdp_session()
         self.page = browser.new_page()
-        self.page.set_default_timeout(600_000)
+        self.page.set_default_timeout(1000 * int(os.environ.get("BAGANA_TEST_PATIENCE", 600)))
         self.page.on("request", lambda r: self.actions.update(re.findall(r"/do/([\w-]+)", r.url)))
 
     def _renderers(self):
