@@ -153,6 +153,7 @@ def _first_stretch(timing: Timing) -> Stretch:
     return stretches(timing)[0]
 
 
+@lru_cache(maxsize=8)
 def bars_of(rhythm: Rhythm) -> tuple[NumberedBar, ...]:
     """Every written bar, in order. The numbers run on from 0 or 1 with no gap."""
     first = _first_stretch(rhythm[0])
