@@ -5,9 +5,11 @@ from enum import Enum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+import numpy as np
 from attrs import Factory, evolve, field, frozen
 
 from bagana.core import limits
+from bagana.core.arrays import Floats, floats
 from bagana.core.errors import InputError
 from bagana.core.form.form import Window
 from bagana.core.music.pitch import Key, Pitch
@@ -75,8 +77,11 @@ class Constraints:
 
     def admits(self, symbol: Symbol, pitch: Pitch) -> bool:
         """Whether a note is within the range and among the allowed ones."""
-        low, high = (self.lowest or pitch).midi, (self.highest or pitch).midi
-        return low <= pitch.midi <= high and (self.allowed is None or symbol in self.allowed)
+        return (
+            (self.lowest is None or self.lowest.midi <= pitch.midi)
+            and (self.highest is None or pitch.midi <= self.highest.midi)
+            and (self.allowed is None or symbol in self.allowed)
+        )
 
 
 def key_of(style: Style, template: Template | None) -> Key | None:
@@ -180,6 +185,11 @@ class Specification:
     def notes(self) -> dict[Symbol, Note]:
         """Each symbol of the alphabet with its pitch."""
         return {s: Note(s, self.tuning.pitches[s]) for s in self.style.alphabet}
+
+    @cached_property
+    def finite_information(self) -> Floats:
+        """Each transition's bits, with 0 for the impossible ones, which a fault counts instead."""
+        return floats(np.where(self.style.transitions > 0, self.style.information, 0.0))
 
     @cached_property
     def contour_style(self) -> Style:

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from bagana.core import limits
-from bagana.core.arrays import Floats
+from bagana.core.arrays import Bools, Floats
 from bagana.core.errors import InfeasibleError, InputError
 from bagana.core.form.form import Window
 from bagana.core.music.rhythm import Timing
@@ -52,7 +52,7 @@ def _assemble(
     spec: Specification, slots: Slots, hard: _Terms, faults: tuple[_Terms, ...], base: _Terms
 ) -> Problem:
     # Each distinct pair counts once: twice would square a repeated segment's probability.
-    prior = slots.table("the first-order model", _finite_information(spec))
+    prior = slots.table("the first-order model", spec.finite_information)
     return Problem(
         free_count=slots.form.free_count,
         slot_notes=slots.notes,
@@ -87,10 +87,17 @@ def check_restrictions(spec: Specification, problem: Problem) -> None:
         raise InfeasibleError(conflict_text(conflict))
 
 
+def _is_new(spec: Specification, slots: Slots) -> Bools:
+    """Which slots are not the user's own notes."""
+    is_new = np.ones(slots.form.free_count, np.bool_)
+    is_new[list(spec.kept)] = False
+    return is_new[slots.notes]
+
+
 def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
     wanted, alphabet = spec.constraints, spec.style.alphabet
 
-    is_new = ~np.isin(slots.notes, list(spec.kept))
+    is_new = _is_new(spec, slots)
 
     def everywhere(name: str, allowed: list[bool]) -> Restriction:
         return Restriction(
@@ -130,7 +137,7 @@ def _restrictions(spec: Specification, slots: Slots) -> Iterator[Restriction]:
 
 def _hard(spec: Specification, slots: Slots) -> Iterator[Term]:
     """The user's constraints bind new notes, and their joins with kept ones."""
-    is_new = ~np.isin(slots.notes, list(spec.kept))
+    is_new = _is_new(spec, slots)
     for term in _asked(spec, slots):
         bound = is_new[term.windows].any(axis=1)
         if isinstance(term, Factor):
@@ -164,10 +171,12 @@ def _asked(spec: Specification, slots: Slots) -> Iterator[Factor | Forbidden]:
 def _copying(spec: Specification, slots: Slots, most: int) -> Iterator[Forbidden]:
     """Forbid long copies. A window with pins forbids only passages that match those pins."""
     name = f"no more than {most} notes in a row are copied"
-    fixed = np.full(len(slots.notes), -1)
+    values = np.full(slots.form.free_count, -1)
     for free, pin in spec.pinned.items():
-        value = (slots.symbols[slots.written[pin.note]] == spec.style.places[pin.symbol]).argmax()
-        fixed[slots.notes == free] = slots.symbols[slots.notes == free, value].clip(0)
+        symbols = slots.symbols[slots.written[pin.note]]
+        values[free] = (symbols == spec.style.places[pin.symbol]).argmax()
+    values = values[slots.notes]
+    fixed = np.where(values < 0, -1, slots.symbols[np.arange(len(values)), values].clip(0))
     longest_whole = most + 1 + (_FEW_PINS if spec.key else 0)
     whole: dict[int, list[Window]] = {most + 1: []}
     around_pins: dict[Window, None] = {}
@@ -175,17 +184,18 @@ def _copying(spec: Specification, slots: Slots, most: int) -> Iterator[Forbidden
         if len(window) <= longest_whole:
             whole.setdefault(len(window), []).append(window)
         else:
-            around_pins[tuple(slots.written[note] for note in window)] = None
+            around_pins[tuple(map(slots.written.__getitem__, window))] = None
     if around_pins:
         # These terms assume that the pins hold, so a message about a conflict must say so.
         name += ", given the notes that are fixed"
+    merged = {length: slots.merged(own, length) for length, own in whole.items()}
+    passages = list(map(np.array, around_pins))
     for source in spec.sources:
         codes = source.codes(spec.style.alphabet, spec.key)
-        for length, own in whole.items():
-            windows, counts, _ = slots.merged(own, length)
+        for length, (windows, counts, _) in merged.items():
             yield Forbidden(name, windows, counts, source.words(length), codes, source.is_pitched)
         known = np.array([*codes, -1])[fixed]
-        for pinned in map(np.array, around_pins):
+        for pinned in passages:
             if len(words := source.fillings(known[pinned])):
                 yield Forbidden(name, [pinned[known[pinned] < 0]], [1], words, codes)
 
@@ -197,7 +207,7 @@ def _impossible(spec: Specification, slots: Slots) -> _Terms:
 
 
 def _unwords(spec: Specification, slots: Slots) -> _Terms:
-    return slots.avoiding("no unwords", (word.notes for word in spec.style.unwords))
+    return slots.avoiding("no unwords", spec.style.chain.unword_notes)
 
 
 def _faults(spec: Specification, slots: Slots) -> Iterator[_Terms]:
@@ -208,7 +218,7 @@ def _faults(spec: Specification, slots: Slots) -> Iterator[_Terms]:
     if objective.contour:
         yield (_contour(spec, slots),)
     if objective.antipatterns:
-        yield slots.avoiding("no antipatterns", (word.notes for word in style.antipatterns))
+        yield slots.avoiding("no antipatterns", style.chain.antipattern_notes)
 
 
 def _contour(spec: Specification, slots: Slots) -> Factor:
@@ -227,11 +237,6 @@ def _contour(spec: Specification, slots: Slots) -> Factor:
     return slots.table("the template's contour", [direction != d for d in (-1, 0, 1)], wanted)
 
 
-def _finite_information(spec: Specification) -> Floats:
-    """Each transition's bits, with 0 for the impossible ones, which a fault counts instead."""
-    return np.where(spec.style.transitions > 0, spec.style.information, 0.0)
-
-
 def _base(spec: Specification, slots: Slots) -> _Terms:
     style, base = spec.style, spec.objective.base
     own = tuple(
@@ -240,14 +245,14 @@ def _base(spec: Specification, slots: Slots) -> _Terms:
     if base == "TY":
         return (*typical_terms(spec, slots), *own)
     if base == "DI":
-        windows, counts, _ = slots.merged(slots.form.expansion(1), 2)
+        windows, counts, _ = slots.expansion(1)
         return (MatrixDistance("DI", windows, counts, style.transitions), *own)
     if not slots.form.expansion(1):
         raise InputError(
             "One note is too few: the style judges the moves from note to note. "
             "Lengthen the piece, or repeat it."
         )
-    xe = slots.table("XE", _finite_information(spec), mean=True)
+    xe = slots.table("XE", spec.finite_information, mean=True)
     return (xe if base == "XE" else IntervalPenalty("DE", xe, style.mean_xe, style.mean_xe), *own)
 
 

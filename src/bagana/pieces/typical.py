@@ -5,6 +5,7 @@ intervals, each in units of the trait's spread from note to note. A typical piec
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from math import fsum, sqrt
 
 import numpy as np
@@ -37,7 +38,7 @@ def _trait_ranges(spec: Specification) -> Iterator[tuple[str, Floats, float, flo
     """Each trait's name, its table, and the ends of its interval."""
     style, form = spec.style, spec.template.form
     assert style.model
-    tables = (*trait_tables(style.alphabet), np.nan_to_num(style.information, posinf=0))
+    tables = (*trait_tables(style.alphabet), spec.finite_information)
     ranges = (*style.model.ranges, tuple(share * style.mean_xe for share in _SURPRISE))
     for name, table, (low, high) in zip((*TRAITS, "surprise"), tables, ranges, strict=True):
         if form.expansion(table.ndim - 1):
@@ -56,7 +57,8 @@ def _excesses(spec: Specification, notes: Word) -> Iterator[tuple[str, float]]:
     """How far each trait lies above its interval, or below it if negative."""
     places = np.array([spec.style.places[note] for note in notes])
     for name, table, low, high in _trait_ranges(spec):
-        windows = np.array(spec.template.form.expansion(table.ndim - 1))
+        expansion = spec.template.form.expansion(table.ndim - 1)
+        windows = np.fromiter(chain.from_iterable(expansion), np.int64).reshape(-1, table.ndim)
         mean = table[tuple(places[windows].T)].mean()
         yield name, (mean - min(max(mean, low), high)) / _SPREADS[name]
 

@@ -177,7 +177,7 @@ class Key:
     @property
     def fifths(self) -> int:
         """The signature: sharps if positive, flats if negative."""
-        return sum(self.pitch(Degree(step)).alter for step in range(7))
+        return _fifths(self)
 
     def in_register_of(self, midi: Sequence[int]) -> Self:
         """This key with its tonic in the octave below the notes' mean, give or take a semitone.
@@ -201,3 +201,8 @@ def _pitch(key: Key, degree: Degree) -> Pitch:
     first, step = MODES[key.mode], key.tonic.step + degree.step
     midi = key.tonic.midi + _semitones(first + degree.step) - _semitones(first) + degree.alter
     return Pitch(step, midi - _semitones(step))
+
+
+@lru_cache(maxsize=256)
+def _fifths(key: Key) -> int:
+    return sum(key.pitch(Degree(step)).alter for step in range(7))

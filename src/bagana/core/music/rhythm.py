@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from statistics import mode
 from typing import NamedTuple, Self, TypeAlias
 
@@ -118,7 +119,7 @@ class Metre:
         """The same metre for a bar with this much in it."""
         return evolve(self, length=length) if length > self.regular.bar else self.regular
 
-    @property
+    @cached_property
     def bar(self) -> Fraction:
         """The length of a full bar."""
         return self.length or Fraction(4 * self.beats, self.unit)
@@ -192,13 +193,19 @@ def with_metre(rhythm: Rhythm, metre: Metre) -> Rhythm:
 
 def written_onsets(rhythm: Rhythm) -> list[Fraction]:
     """When each note starts, from the tune's first note or rest, with no repeats taken."""
+    return list(_onsets(rhythm))
+
+
+# An edit asks many times for the onsets of the old rhythm and the new, and fractions add slowly.
+@lru_cache(maxsize=8)
+def _onsets(rhythm: Rhythm) -> tuple[Fraction, ...]:
     onsets, time = [], ZERO
     for timing in rhythm:
         onsets.append(time + timing.rest_before if timing.rest_before else time)
         time = onsets[-1] + timing.duration
         if timing.rest_after:
             time += timing.rest_after
-    return onsets
+    return tuple(onsets)
 
 
 def onsets_and_end(rhythm: Rhythm) -> list[Fraction]:
@@ -210,7 +217,10 @@ def onsets_and_end(rhythm: Rhythm) -> list[Fraction]:
 def note_finder(rhythm: Rhythm) -> Callable[[Fraction], tuple[int, Fraction]]:
     """For a written time: the note that it falls in, rests included, and the delay since then."""
     onsets = written_onsets(rhythm)
-    entries = [onset - timing.rest_before for onset, timing in zip(onsets, rhythm, strict=True)]
+    entries = [
+        onset - timing.rest_before if timing.rest_before else onset
+        for onset, timing in zip(onsets, rhythm, strict=True)
+    ]
 
     def find(time: Fraction) -> tuple[int, Fraction]:
         note = max(0, bisect_right(entries, time) - 1)

@@ -166,6 +166,8 @@ def renumbered(marks: Marks, number: Callable[[int], int | None]) -> Iterator[No
 
 def retimed_marks(marks: Marks, old: Rhythm, new: Rhythm) -> Marks:
     """The marks in another rhythm. A note's own marks stay only if a note still starts then."""
+    if not marks:
+        return ()
     onsets, find = written_onsets(old), note_finder(new)
     starting = {onset: note for note, onset in enumerate(written_onsets(new))}
 

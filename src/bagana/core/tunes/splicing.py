@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 
 from attrs import evolve
@@ -46,6 +47,8 @@ def with_timings(template: Template, runs: Mapping[range, Sequence[Timing]]) -> 
     rows: list[Timing] = []
     kept: dict[int, int] = {}
     places: list[int | None] = []
+    # A bar and its restatements have the same timings.
+    placed = cache(in_bars_of)
     done, end = 0, len(template.rhythm)
     for notes in [*sorted(runs, key=lambda run: run.start), range(end, end)]:
         kept |= enumerate(range(done, notes.start), len(rows))
@@ -53,7 +56,7 @@ def with_timings(template: Template, runs: Mapping[range, Sequence[Timing]]) -> 
         rows += template.rhythm[done : notes.start]
         if notes:
             own = template.rhythm[notes.start : notes.stop]
-            rows += (timings := in_bars_of(own, runs[notes]))
+            rows += (timings := placed(own, tuple(runs[notes])))
             places += _syllable_places(notes, own, timings)
         done = notes.stop
     rhythm: Rhythm = tuple(rows)
@@ -66,13 +69,16 @@ def with_timings(template: Template, runs: Mapping[range, Sequence[Timing]]) -> 
     letters = {min(moved(part.notes.start), len(rhythm) - 1): part.letter for part in form.parts}
     ties = [form.sources[kept[i]] if i in kept else (-1 - i, 0) for i in range(len(rhythm))]
     now = {note: i for i, note in kept.items()}
+    sounding = (
+        kept[i] if i in kept else max(bisect_right(old, time) - 1, 0) for i, time in enumerate(new)
+    )
     melody = template.melody
     return evolve(
         template,
         form=parted_form_of(_resized(form, starts, len(rhythm)), rhythm, letters, ties),
         rhythm=rhythm,
         pins=tuple(evolve(pin, note=now[pin.note]) for pin in template.pins if pin.note in now),
-        melody=melody and tuple(melody[max(bisect_right(old, time) - 1, 0)] for time in new),
+        melody=melody and tuple(melody[note] for note in sounding),
         chords=chords_on_notes(chords_in_time(template.chords, template.rhythm), rhythm),
         marks=retimed_marks(template.marks, template.rhythm, rhythm),
         words=tuple(_verse_on(verse, places) for verse in template.words),

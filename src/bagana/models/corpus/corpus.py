@@ -7,8 +7,8 @@ Passages of fingers or other symbols are the same if their symbols are.
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate, starmap, takewhile
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, pairwise, starmap, takewhile
 from operator import eq
 
 import numpy as np
@@ -25,6 +25,7 @@ _SEPARATOR, _FOREIGN = 255, 254
 _TONIC_CODE = 128
 # The index packs this many bytes of the text into each 64-bit key.
 _KEY = 8
+_FEW_STARTS = 16
 _KNOWN_RUN = re.compile(rb"[^\xff]{1,8}")
 _BYTE_VALUES = np.uint64(256) ** np.arange(_KEY, dtype=np.uint64)
 
@@ -76,12 +77,8 @@ class Corpus:
             places = {symbol: i for i, symbol in enumerate(self.alphabet)}
             return bytes([places.get(note, _FOREIGN) for note in notes])
         assert key, "Degrees have pitches only in a key."
-        heights: dict[Symbol, int] = {
-            note: (_TONIC_CODE + key.pitch(note).midi - key.tonic.midi) % _FOREIGN
-            for note in set(notes)
-            if isinstance(note, Degree)
-        }
-        return bytes([heights.get(note, _FOREIGN) for note in notes])
+        heights = {note: _height(note, key.mode) for note in set(notes)}
+        return bytes(map(heights.__getitem__, notes))
 
     @cached_property
     def coded(self) -> list[tuple[int, bytes]]:
@@ -116,7 +113,7 @@ class Corpus:
             return codes
         notes = np.frombuffer(codes, np.uint8).astype(np.int16)
         higher = np.maximum(notes[:-1], notes[1:])
-        text = np.where(higher < _FOREIGN, np.diff(notes) % _FOREIGN, higher)
+        text = np.where(higher < _FOREIGN, (notes[1:] - notes[:-1]) % _FOREIGN, higher)
         return text.astype(np.uint8).tobytes()
 
     @cached_property
@@ -145,15 +142,19 @@ class Corpus:
         starts = self._likely_starts(np.where(known < 0, _SEPARATOR, known).astype(np.uint8))
         starts = starts[(starts >= 0) & (starts + len(known) <= len(notes))]
         shifts = (known[given[0]] - notes[starts + given[0]]) * self.is_pitched
+        # The starts are thinned out one given note at a time, and the last few are checked whole.
         for place in given:
+            if len(starts) <= _FEW_STARTS:
+                break
             fits = notes[starts + place] + shifts == known[place]
             starts, shifts = starts[fits], shifts[fits]
-            if not len(starts):
-                break
+        if not len(starts):
+            return small_ints(np.empty((0, len(gaps))))
         found = notes[starts[:, None] + np.arange(len(known))]
-        rows = found[:, gaps] + shifts[:, None]
+        moved = found + shifts[:, None]
+        rows, fits = moved[:, gaps], (moved[:, given] == known[given]).all(axis=1)
         is_whole = (found != _SEPARATOR).all(axis=1) & ((rows >= 0) & (rows < _FOREIGN)).all(axis=1)
-        return small_ints(rows[is_whole])
+        return small_ints(rows[fits & is_whole])
 
     def _likely_starts(self, pattern: NDArray[np.uint8]) -> Ints:
         """Where a passage with gaps could start, going by its longest run without one."""
@@ -184,8 +185,18 @@ class Corpus:
     ) -> list[int]:
         """Which passages of two notes or more occur in a melody. Each is positions in `notes`."""
         codes = self.codes(notes, key)
-        texts = (self._as_text(bytes([codes[place] for place in places])) for places in passages)
-        return [i for i, text in enumerate(texts) if self._find(text) is not None]
+        text = self._as_text(bytes(map(codes.__getitem__, chain.from_iterable(passages))))
+        # Most passages have a run of eight bytes that no melody has. One look-up finds all those.
+        keys, own = self._index[0], _keys(text, _FOREIGN)
+        is_known = (keys.searchsorted(own) < keys.searchsorted(own, "right")).tolist()
+        edges = pairwise(accumulate(map(len, passages), initial=0))
+        spans = ((start, stop - self.is_pitched) for start, stop in edges)
+        return [
+            i
+            for i, (start, stop) in enumerate(spans)
+            if all(is_known[start : max(stop - _KEY + 1, 0)])
+            and self._find(text[start:stop]) is not None
+        ]
 
     def longest_copy(self, played: Sequence[Symbol], key: Key | None = None) -> Copied | None:
         """The longest run shared with any one melody; None if not even a note is."""
@@ -222,6 +233,13 @@ class Corpus:
                 pairs = zip(piece[at:], text[place : place + len(piece) - at], strict=False)
                 length = sum(takewhile(bool, starmap(eq, pairs)))
         return length, start, found
+
+
+@lru_cache(maxsize=1024)
+def _height(note: Symbol, mode: str) -> int:
+    if not isinstance(note, Degree):
+        return _FOREIGN
+    return (_TONIC_CODE + Key(Pitch(0), mode).pitch(note).midi) % _FOREIGN
 
 
 def _keys(notes: bytes, padding: int) -> NDArray[np.uint64]:
