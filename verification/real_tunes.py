@@ -1,6 +1,7 @@
 """Real collections, read where music21 installs them, and split for training and judging.
 
 Set BAGANA_TUNE_CACHE to a folder to keep the tunes there once read. Empty it when a reader changes.
+BAGANA_HYMNS and BAGANA_NOTTINGHAM name the folders of two collections that music21 lacks.
 """
 
 import os
@@ -20,18 +21,34 @@ COLLECTIONS = {
     "hornpipes": ("ryansMammoth/*.abc", "hornpipe"),
     "oneills": ("oneills1850/*.abc", ""),
     "songs": ("essenFolksong/[be][ar][lk]*.abc", ""),  # ballad and erk
+    "children": ("essenFolksong/kinder0.abc", ""),
+    "chinese": ("essenFolksong/han[12].abc", ""),
     "chorales": ("bach/bwv*.mxl", ""),
-    # Nothing is tuned on this one.
+    "hymns": ("*.abc", ""),
     "airds": ("airdsAirs/*.abc", ""),
+    "nottingham": ("*.abc", ""),
+    "altdeutsch": ("essenFolksong/altdeu*.abc", ""),
+    "luxembourg": ("essenFolksong/lux.abc", ""),
 }
+# Nothing may be tuned on these: they show whether what was tuned on the others holds elsewhere.
+UNSEEN = ("airds", "nottingham", "altdeutsch", "luxembourg")
+_FOLDER_VARIABLES = {"hymns": "BAGANA_HYMNS", "nottingham": "BAGANA_NOTTINGHAM"}
 _MOST_JUDGED = 300
 _FEWEST_NOTES = 16
 _OPENING = 16
 
 
+def _folder(name: str) -> Path:
+    if not (variable := _FOLDER_VARIABLES.get(name)):
+        return Path(find_spec("music21").origin).parent / "corpus"
+    if not (folder := os.environ.get(variable)) or not Path(folder).is_dir():
+        raise SystemExit(f"To measure {name}, set {variable} to the folder of its ABC files.")
+    return Path(folder)
+
+
 def _read(name: str) -> list[Tune]:
     pattern, kind = COLLECTIONS[name]
-    files = sorted((Path(find_spec("music21").origin).parent / "corpus").glob(pattern))
+    files = sorted(_folder(name).glob(pattern))
     if kind:
         named = re.compile(rf"^R: *{kind}".encode(), re.IGNORECASE | re.MULTILINE)
         files = [file for file in files if named.search(file.read_bytes())]
