@@ -13,6 +13,7 @@ from bagana.core.form.form_text import describe_form
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Tune
 from bagana.formats.safe_text import one_line
+from bagana.report.tune_words import key_words
 
 _WIDTH = 80
 _TUNES_IN_FULL = 12
@@ -42,12 +43,14 @@ def _lines(result: inspection.Inspection) -> Iterator[str]:
         for tune, template in zip(tunes, result.templates, strict=True):
             yield from (*_in_full(tune, template), "")
     else:
-        yield f"{'':>5}  {'Title':<36}{'Key':<15}{'Metre':<6}{'Notes':>6}{'Free':>6}"
+        yield f"{'':>5}  {'Title':<36}{'Signature':<15}{'Metre':<6}{'Notes':>6}{'Free':>6}"
         for number, (tune, template) in enumerate(zip(tunes, result.templates, strict=True), 1):
             yield (
                 f"{number:>5}  {one_line(tune.title)[:34]:<36}{tune.key or '-'!s:<15}"
                 f"{tune.rhythm[0].metre.name.split()[0]:<6}{len(tune.notes):>6}{template.form.free_count:>6}"
             )
+            if tune.key and (words := key_words(tune, signs=False)) != str(tune.key):
+                yield f"{'':>9}{words}"
         yield "\nFor a tune's notes and form, add --tune NUMBER or --tune TITLE."
     yield f"Tunes read: {len(tunes)}; skipped: {len(result.skipped)}"
 
@@ -66,12 +69,14 @@ def _wrapped(heading: str, text: str) -> list[str]:
 def _in_full(tune: Tune, template: Template) -> Iterator[str]:
     form = template.form
     facts = (
-        tune.key,
+        key_words(tune, signs=False),
         tune.rhythm[0].metre.name,
         tune.tempo and f"{tune.tempo:g} quarter notes a minute",
     )
     yield one_line(f"{tune.title} ({tune.origin})")
     yield from _wrapped("Music", ", ".join(str(fact) for fact in facts if fact))
+    if tune.key and not key_words(tune, signs=False).startswith(str(tune.key)):
+        yield from _wrapped("Written", f"with the key signature of {tune.key}")
     if tune.parts[1:]:
         for part in tune.parts:
             taken = " (the melody)" if part.is_melody else ""

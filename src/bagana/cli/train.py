@@ -47,14 +47,15 @@ def _summary(result: Training) -> Iterator[str]:
         tunes += f" Counting takes and variants as one, {result.distinct:,} are distinct."
     yield from _wrapped("Tunes", tunes)
     if style.modes:
-        yield from _wrapped("Modes", _counted(style.modes))
+        yield from _wrapped("Key signatures' modes", _counted(style.modes))
     if not result.tunes[0].rhythm_is_ours:
         yield from _wrapped("Metres", _counted(style.metres))
     yield ""
     for topic in topics(style, portrait_of(style, result.tunes)):
         yield from _wrapped(topic.heading, topic.text)
     yield ""
-    yield "Which note follows which" + (f", in the tunes in {style.key.mode}" if style.key else "")
+    among = f", in the tunes with a {style.key.mode} key signature" if style.key else ""
+    yield f"Which note follows which{among}"
     kind = "Symbols"
     if style.key:
         kind = f"Notes of the scale (1 is {style.key.tonic} in {style.key}; + and - are octaves)"

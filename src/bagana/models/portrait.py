@@ -1,4 +1,4 @@
-"""What a corpus's tunes are like, in a musician's terms: range, moves, cadences, rhythms, forms."""
+"""What a corpus's tunes are like, in a musician's terms: scales, range, moves, rhythms, forms."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -13,15 +13,17 @@ from bagana.core.form.analysis import bar_form_of
 from bagana.core.music.bars import bars_of
 from bagana.core.music.pitch import Degree
 from bagana.core.music.rhythm import Metre, Rhythm, with_metre
+from bagana.core.music.scale import Scale
 from bagana.core.music.symbols import Symbol, Word
 from bagana.core.tunes.tune import Tune
+from bagana.core.tunes.tune_scale import tune_scale
 from bagana.models.melody.ranges import steps_of
 from bagana.models.style import Style
 
 T = TypeVar("T", bound=Hashable)
 
 # Samples of this size give stable shares. Finding forms is slow, so that sample is smaller.
-_MOST_TUNES, _MOST_FORMS = 500, 100
+_MOST_SCALES, _MOST_TUNES, _MOST_FORMS = 1000, 500, 100
 _SHOWN, _METRES, _RARE_METRE = 4, 2, 0.15
 _FIGURE_NOTES, _CADENCE_NOTES = 4, 3
 
@@ -55,14 +57,45 @@ class ShareBasis:
 
 
 @frozen
+class UsedScale:
+    """A scale, how many tunes use it, and how many of them end on each degree, commonest first."""
+
+    name: str
+    degrees: tuple[str, ...]
+    tunes: int
+    finals: tuple[tuple[str, int], ...]
+
+
+@frozen
+class ScaleCounts:
+    """The scales of some tunes, commonest first. Fingers and symbols have none.
+
+    `pentatonic` counts the tunes in any pentatonic scale, and `of_key` those that the name of their
+    key describes.
+    """
+
+    used: tuple[UsedScale, ...]
+    pentatonic: int
+    of_key: int
+    basis: ShareBasis
+
+    @property
+    def follow_signatures(self) -> bool:
+        """Whether the key signatures' modes describe the tunes, all but a few."""
+        return 4 * self.of_key >= 3 * self.basis.counted
+
+
+@frozen
 class Portrait:
     """A corpus's habits, each list commonest first. Notes come from the commonest mode's tunes.
 
     `lowest` and `highest` are the median tune's. `scale` has the usual notes between them, and
     `moves` the share of each size of move, in steps. `rhythms` are whole bars, for each metre.
-    Rhythms, pickups and forms come from the tunes that have a rhythm of their own.
+    Rhythms, pickups and forms come from the tunes that have a rhythm of their own, and `scales`
+    from the tunes of every mode.
     """
 
+    scales: ScaleCounts
     lowest: Symbol
     highest: Symbol
     scale: Word
@@ -92,6 +125,7 @@ def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
     figures = chain.from_iterable(_figures(tune.notes) for tune in own)
     starts = [tune.rhythm[0].position > 0 for tune in timed]
     return Portrait(
+        scales=scales_of(tunes),
         lowest=style.alphabet[low],
         highest=style.alphabet[high],
         scale=_scale(style.alphabet[low : high + 1], own),
@@ -106,6 +140,44 @@ def portrait_of(style: Style, tunes: Sequence[Tune]) -> Portrait:
         of_rhythms=ShareBasis(len(timed), len(with_rhythm)),
         of_forms=ShareBasis(len(outlined), len(with_rhythm)),
     )
+
+
+def scales_of(tunes: Sequence[Tune]) -> ScaleCounts:
+    """The scales of the tunes, or of an even sample if they are many."""
+    scales = list(filter(None, map(tune_scale, _sample(tunes, _MOST_SCALES))))
+    by_name: dict[str, list[Scale]] = {}
+    for scale in scales:
+        by_name.setdefault(scale.name, []).append(scale)
+    used = (
+        UsedScale(
+            name,
+            Counter(scale.degrees for scale in own).most_common(1)[0][0],
+            len(own),
+            tuple(Counter(scale.ending for scale in own).most_common()),
+        )
+        for name, own in by_name.items()
+    )
+    return ScaleCounts(
+        tuple(sorted(used, key=lambda scale: -scale.tunes)),
+        pentatonic=sum(scale.is_pentatonic for scale in scales),
+        of_key=sum(scale.is_of_key for scale in scales),
+        basis=ShareBasis(len(scales), len(tunes) if scales else 0),
+    )
+
+
+def default_name(tunes: Sequence[Tune]) -> str:
+    """Such as `learned from 9 tunes in major`, or `learned from 9 tunes, mostly pentatonic`."""
+    name = "learned from 1 tune" if len(tunes) == 1 else f"learned from {len(tunes)} tunes"
+    scales, modes = scales_of(tunes), {tune.key.mode for tune in tunes if tune.key}
+    if not modes:
+        return name
+    if scales.follow_signatures:
+        return f"{name} in {modes.pop()}" if len(modes) == 1 else f"{name} in {len(modes)} modes"
+    usual = scales.used[0]
+    for count, words in ((scales.pentatonic, "pentatonic"), (usual.tunes, f"in {usual.name}")):
+        if 2 * count > scales.basis.counted:
+            return f"{name}, {'' if count == len(tunes) else 'mostly '}{words}"
+    return f"{name} in several scales"
 
 
 def _sample(tunes: Sequence[Tune], most: int = _MOST_TUNES) -> Sequence[Tune]:

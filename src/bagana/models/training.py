@@ -10,6 +10,7 @@ from bagana.core.music.symbols import to_json
 from bagana.core.tunes.tune import Notice, Tune
 from bagana.models.chain.chain import Chain, RareWord
 from bagana.models.chain.rare_words import WordTest
+from bagana.models.portrait import ScaleCounts, scales_of
 from bagana.models.style import Style
 
 
@@ -64,19 +65,29 @@ class Training:
         """Every file or tune that was not learned, with the reason."""
         return (*self.skipped, *self.passed_over)
 
+    @property
+    def scales(self) -> ScaleCounts:
+        """The scales that the tunes use and where they end, whatever their key signatures say."""
+        return scales_of(self.tunes)
+
     def to_json(self) -> dict[str, Any]:
         """The training as plain data: what the command prints as JSON.
 
         >>> bagana.train(bagana.sample(count=3, seed=1)).to_json()["tunes"]
         3
         """
-        style = self.style
+        style, scales = self.style, self.scales
         return {
             "tunes": self.tally.learned,
             "distinct": self.distinct,
             "duplicates": self.tally.duplicates,
             "tally": {"read": self.tally.read, **asdict(self.tally)},
             "modes": dict(style.modes),
+            "scales": [
+                {**asdict(scale), "degrees": list(scale.degrees), "finals": dict(scale.finals)}
+                for scale in scales.used
+            ],
+            "scales_counted": scales.basis.counted,
             "metres": {str(metre): tunes for metre, tunes in style.metres},
             **_chain_json(style.chain),
             "other_chains": list(map(_chain_json, style.chains[1:])),

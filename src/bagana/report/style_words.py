@@ -14,7 +14,7 @@ from bagana.core.music.rhythm import Metre, Rhythm, plain_rhythm
 from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.tunes.tune import Tune
 from bagana.models.chain.chain import Chain
-from bagana.models.portrait import Common, Outline, Portrait, ShareBasis
+from bagana.models.portrait import Common, Outline, Portrait, ScaleCounts, ShareBasis, UsedScale
 from bagana.models.style import Style
 from bagana.models.training import TuneCounts
 from bagana.prediction.results import Predictions
@@ -26,6 +26,10 @@ _INTERVALS = (
 )
 _DEGREES = ("tonic", "second", "third", "fourth", "fifth", "sixth", "seventh")
 _MOST_EXAMPLES = 4
+# A scale or a final that is rarer than this is left out of a sentence.
+_RARE = 0.05
+# Nor is it said where the tunes of a scale end, if they are a smaller share than this.
+_MINORITY = 0.15
 
 
 @frozen
@@ -40,7 +44,9 @@ class Topic:
 
 
 def topics(style: Style, portrait: Portrait) -> Iterator[Topic]:
-    """Range, moves, cadences, rhythms, forms, what never happens, and in which tunes."""
+    """Scales, range, moves, cadences, rhythms, forms, what never happens, and in which tunes."""
+    if portrait.scales.used:
+        yield _scales(portrait.scales)
     yield _range(style, portrait)
     yield _moves(style, portrait)
     yield _cadences(style, portrait)
@@ -116,13 +122,37 @@ def _of_tunes(found: Sequence[Common[Word]]) -> tuple[list[Word], list[str]]:
     return [each.what for each in found], [f"{each.share:.0%} of tunes" for each in found]
 
 
+def _scales(scales: ScaleCounts) -> Topic:
+    total = scales.basis.counted
+
+    def described(scale: UsedScale) -> str:
+        name = scale.name if scale.name.endswith(scale.degrees[-1]) else f"the {scale.name} scale"
+        if scale is not scales.used[0] and scale.tunes < _MINORITY * total:
+            return name
+        (usual, most), *others = scale.finals
+        if most >= (1 - _RARE) * scale.tunes:
+            return f"{name}, {'mostly ' if others else ''}ending on {usual}"
+        finals = [(usual, most), *((f, n) for f, n in others if n >= _RARE * scale.tunes)]
+        shares = [f"{final} ({tunes / scale.tunes:.0%})" for final, tunes in finals]
+        return f"{name}, ending on {_listed(shares, 'or')}"
+
+    first, *others = scales.used
+    shown = [scale for scale in others[: _MOST_EXAMPLES - 1] if scale.tunes >= _RARE * total]
+    sentences = [f"{first.tunes / total:.0%} of tunes use {described(first)}."]
+    sentences += [f"{scale.tunes / total:.0%} use {described(scale)}." for scale in shown]
+    if rest := others[len(shown) :]:
+        sentences.append(f"The rest use {counted(len(rest), 'other scale')}.")
+    caption = "Found from the notes, whatever the key signature. Stray notes do not count."
+    return Topic("Scales", " ".join(sentences), caption=caption)
+
+
 def _range(style: Style, portrait: Portrait) -> Topic:
     low, high = portrait.lowest, portrait.highest
     span = f"{note_name(style, low, octave=True)} to {note_name(style, high, octave=True)}"
     if isinstance(low, Degree) and isinstance(high, Degree):
-        text = (
-            f"In {style.key}, a typical tune goes from {span}: {_interval(high.step - low.step)}."
-        )
+        where = "In" if portrait.scales.follow_signatures else "With the key signature of"
+        size = _interval(high.step - low.step)
+        text = f"{where} {style.key}, a typical tune goes from {span}: {size}."
     elif style.tunings:
         text = f"A typical tune uses the fingers {spelled(portrait.scale)}, from low to high."
     else:
@@ -151,7 +181,10 @@ def _cadences(style: Style, portrait: Portrait) -> Topic:
     first, *others = portrait.finals
     parts = [f"{first.share:.0%} of tunes end on {final(first.what)}"]
     parts += [f"{each.share:.0%} on {final(each.what)}" for each in others[:2] if each.share > 0.03]
-    return _with_examples(style, "Cadences", f"{_listed(parts)}.", *_of_tunes(portrait.cadences))
+    text = f"{_listed(parts)}."
+    if not portrait.scales.follow_signatures:
+        text = f"Counting from the key signature's tonic, {text}"
+    return _with_examples(style, "Cadences", text, *_of_tunes(portrait.cadences))
 
 
 def _rhythms(style: Style, metre: Metre, bars: Sequence[Common[Rhythm]]) -> Topic:
@@ -175,10 +208,13 @@ def _sample(basis: ShareBasis) -> str:
 def _basis(style: Style, portrait: Portrait) -> Iterator[str]:
     """A sentence for each figure that is not of all the tunes. Forms state their own sample."""
     notes, rhythms = portrait.of_notes, portrait.of_rhythms
+    if portrait.scales.basis.is_sample:
+        yield f"Scales were counted in {_sample(portrait.scales.basis)}."
     if style.modes[1:]:
         yield (
             "Range, moves, cadences and what never happens are those of the "
-            f"{counted(notes.among, 'tune')} in {style.chain.mode}, the commonest mode."
+            f"{counted(notes.among, 'tune')} in {style.chain.mode}, "
+            "the commonest mode of the key signatures."
         )
     if notes.is_sample:
         yield f"Range, moves and cadences were counted in {_sample(notes)}."

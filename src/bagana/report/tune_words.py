@@ -6,11 +6,16 @@ from typing import NamedTuple
 from bagana.core.form.analysis import part_labels, parts_of
 from bagana.core.form.form_text import form_lines
 from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.music.pitch import Pitch
+from bagana.core.tunes.marks import KeyChange
 from bagana.core.tunes.tune import Tune
+from bagana.core.tunes.tune_scale import tune_scale
 from bagana.formats.notation.measures import barring_of
 
 SIGNS = str.maketrans("#b", "♯♭")
 _MOST_LETTERS, _MOST_METRES = 12, 3
+# Fewer notes than this may leave gaps in a scale by chance.
+_FEWEST_FOR_A_SCALE = 16
 
 
 class PartSpan(NamedTuple):
@@ -32,10 +37,35 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}s" if count > 1 else f"{count} {noun}"
 
 
+def key_words(tune: Tune, signs: bool = True) -> str:
+    """The key, or what is truer: `D major`, or `pentatonic (D E F♯ A B), ending on A`.
+
+    It is empty for fingers and symbols. Without `signs`, notes are named with `#` and `b`.
+    """
+
+    def named(pitch: Pitch) -> str:
+        return pitch.name.translate(SIGNS) if signs else pitch.name
+
+    if not (scale := tune_scale(tune)):
+        return ""
+    words, final = f"{named(scale.key.tonic)} {scale.key.mode}", named(scale.pitch(scale.final))
+    changes_key = any(isinstance(mark.sign, KeyChange) for mark in tune.marks)
+    if changes_key or len(tune.notes) < _FEWEST_FOR_A_SCALE:
+        return words
+    if scale.name_on_final:
+        return f"{final} {scale.name_on_final}"
+    if scale.is_named and not scale.is_of_key:
+        words = f"{named(scale.pitch(0))} {scale.name}"
+    elif not scale.is_of_key:
+        kind = "pentatonic" if scale.is_pentatonic else "scale"
+        return f"{kind} ({' '.join(map(named, scale.pitches))}), ending on {final}"
+    return words if scale.ending in ("1", "3", "♭3") else f"{words}, ending on {final}"
+
+
 def facts(tune: Tune) -> Iterator[str]:
     """Such as `D major`, `6/8`, `16 bars` and `played AABB`."""
     if tune.key:
-        yield f"{tune.key.tonic.name.translate(SIGNS)} {tune.key.mode}"
+        yield key_words(tune)
     if tune.rhythm_is_ours:
         yield counted(len(tune.notes), "note")
     else:

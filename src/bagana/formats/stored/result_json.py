@@ -19,6 +19,7 @@ from bagana.core.tunes.marks import Marks
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.to_template import as_tune
 from bagana.core.tunes.tune import Notice, Tune
+from bagana.core.tunes.tune_scale import tune_scale
 from bagana.formats.stored.mark_text import mark_text
 from bagana.formats.stored.template_file import template_from_table, template_to_table
 from bagana.pieces.piece import Piece
@@ -111,6 +112,17 @@ def _timing_json(timing: Timing) -> tuple[str, str]:
     return str(timing.duration), str(timing.position / timing.metre.bar)
 
 
+def _scale_json(tune: Tune) -> dict[str, Any] | None:
+    if not (scale := tune_scale(tune)):
+        return None
+    return {
+        "name": scale.name,
+        "tonic": scale.pitch(0).name,
+        "degrees": list(scale.degrees),
+        "final": scale.ending,
+    }
+
+
 def tune_json(tune: Tune, template: Template) -> dict[str, Any]:
     """A tune as read, with the form found in it. `written` and `played` are MIDI numbers."""
     written = [pitch.midi for pitch in tune.pitches]
@@ -119,6 +131,7 @@ def tune_json(tune: Tune, template: Template) -> dict[str, Any]:
         "title": tune.title,
         "where": tune.origin,
         "key": tune.key and str(tune.key),
+        "scale": _scale_json(tune),
         "metre": str(tune.rhythm[0].metre),
         "signature": tune.rhythm[0].metre.regular.text,
         "tempo": tune.tempo,
