@@ -51,8 +51,10 @@ def named(path: Path) -> str | None:
 def by_name(reading: Reading) -> Reading:
     """The reading with `music21:` in place of that folder's path, wherever a file is named."""
 
+    folder = f"{_corpus()}{os.sep}"
+
     def short(place: str) -> str:
-        return place.replace(f"{_corpus()}{os.sep}", _PREFIX, 1)
+        return place.replace(folder, _PREFIX, 1)
 
     return Reading(
         tuple(evolve(tune, origin=short(tune.origin)) for tune in reading.tunes),

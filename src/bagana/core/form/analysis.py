@@ -11,6 +11,7 @@ from bagana.core.form.parted_form import (
     PartedForm,
     Ties,
     as_parted_form,
+    block_starts,
     downbeat,
     named_parts,
     parted_form_of,
@@ -35,17 +36,24 @@ def _ties(grid: Grid, links: Sequence[Link | None]) -> Ties:
     return ties
 
 
+# A tune's ties, its parts and its restatements are asked for in turn, and all need its repeats.
+@lru_cache(maxsize=2)
+def _on_grid(starts: frozenset[int], rhythm: Rhythm, notes: Word) -> GridNotes:
+    return GridNotes.of(Grid.of(starts, rhythm), notes)
+
+
 def _melody(form: Form, rhythm: Rhythm, notes: Word | None) -> tuple[GridNotes, tuple[int, ...]]:
-    bars = bars_of(rhythm)
-    grid = Grid.of(form, rhythm, bars)
-    return GridNotes.of(grid, notes) if notes else GridNotes.implied(grid, form), bar_numbers(bars)
+    starts, bars = frozenset(block_starts(form)), bar_numbers(bars_of(rhythm))
+    if notes:
+        return _on_grid(starts, rhythm, notes), bars
+    return GridNotes.implied(Grid.of(starts, rhythm), form), bars
 
 
 def found_form(form: Form, rhythm: Rhythm, notes: Word) -> PartedForm:
     """Analyse a melody: keep the form's repeat signs, and find its parts and restatements."""
     melody, bars = _melody(form, rhythm, notes)
     letters = find_parts(form, rhythm, bars, melody)
-    return parted_form_of(form, rhythm, letters, _ties(melody.grid, melody.repeats()))
+    return parted_form_of(form, rhythm, letters, _ties(melody.grid, melody.repeats))
 
 
 def with_parts(form: Form, rhythm: Rhythm, notes: Word | None = None) -> PartedForm:
@@ -153,5 +161,5 @@ def form_for(bar_form: BarForm, rhythm: Rhythm) -> PartedForm:
     )
     form = Form(Pattern(sections), lengths)
     letters.pop(len(rhythm), None)
-    grid = Grid.of(form, rhythm, bars_of(rhythm))
+    grid = Grid.of(block_starts(form), rhythm)
     return parted_form_of(form, rhythm, letters, _ties(grid, bar_form.links))

@@ -1,13 +1,12 @@
 """Form counted in bars: lettered parts, and which bars restate which."""
 
-from collections.abc import Iterator
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, frozen
 
 from bagana.core.music.rhythm import ZERO, Metre
 
@@ -81,8 +80,7 @@ class BarForm:
         return cells_per_bar(self.metre) * (self.first_bars[-1] - 1)
 
 
-@frozen
-class Cell:
+class Cell(NamedTuple):
     """A bar, half bar or pickup: from `start` to `stop` quarter notes into bar number `bar`.
 
     `bar_in_part` counts from 0, alike in every ending, and is -1 for a pickup. A block is the body
@@ -102,10 +100,12 @@ class Cell:
     shift: int = 0
 
 
-def _blocks(form: BarForm, place: int, first: int) -> Iterator[list[Cell]]:
+@lru_cache(maxsize=256)
+def _part_cells(
+    metre: Metre, part: Part, place: int, first: int, is_last: bool
+) -> tuple[Cell, ...]:
     """The cells of a part's body and each ending. A section's last bar is short by the pickup."""
-    part, bar, size = form.parts[place], form.metre.bar, cells_per_bar(form.metre)
-    is_last = not any(following.runs_on for following in form.parts[place + 1 : place + 2])
+    bar, size, spans = metre.bar, cells_per_bar(metre), list[Cell]()
     halves = [(bar * half / size, bar * (half + 1) / size) for half in range(size)]
     for block, bars in enumerate((part.bars, *part.endings)):
         found = []
@@ -117,10 +117,11 @@ def _blocks(form: BarForm, place: int, first: int) -> Iterator[list[Cell]]:
             for start, stop in last if i == bars - 1 else halves:
                 found.append(Cell(first + i, start, stop, place, part.bars + i if block else i))
         if found:
-            found[0] = evolve(found[0], opens_block=bool(block) or not part.runs_on)
-            found[-1] = evolve(found[-1], closes_block=is_last)
-        yield found
+            found[0] = found[0]._replace(opens_block=bool(block) or not part.runs_on)
+            found[-1] = found[-1]._replace(closes_block=is_last)
+        spans += found
         first += bars
+    return tuple(spans)
 
 
 @lru_cache(maxsize=8)
@@ -129,13 +130,14 @@ def cells(form: BarForm) -> tuple[Cell, ...]:
     size, links = cells_per_bar(form.metre), form.links
     places: dict[int, int] = {}
     found: list[Cell] = []
-    for part, first in enumerate(form.first_bars[:-1]):
-        for cell in (cell for block in _blocks(form, part, first) for cell in block):
+    for place, (part, first) in enumerate(zip(form.parts, form.first_bars, strict=False)):
+        is_last = not any(following.runs_on for following in form.parts[place + 1 : place + 2])
+        for cell in _part_cells(form.metre, part, place, first, is_last):
             if cell.bar_in_part >= 0:
                 index = size * (cell.bar - 1) + (1 if cell.start else 0)
                 places[index] = len(found)
                 if (link := links[index]) and index - link.back in places:
                     source = places[index - link.back]
-                    cell = evolve(cell, source=source, likeness=link.likeness, shift=link.shift)
+                    cell = cell._replace(source=source, likeness=link.likeness, shift=link.shift)
             found.append(cell)
     return tuple(found)

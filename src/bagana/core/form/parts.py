@@ -1,6 +1,7 @@
 """Finds a tune's parts: its sections with their pickups, and the strains of a long section."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count, pairwise
 from statistics import median
 from string import ascii_uppercase
@@ -10,7 +11,7 @@ from attrs import frozen
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import downbeat
 from bagana.core.form.restatements import GridNotes
-from bagana.core.music.rhythm import Rhythm
+from bagana.core.music.rhythm import Rhythm, Timing
 
 # The fewest bars for an unrepeated section to be divided: among others, and as the whole tune.
 _LONG_SECTION, _LONG_TUNE = 12, 8
@@ -27,6 +28,11 @@ def letters() -> Iterator[str]:
     """A to Z, then A2 to Z2, and so on."""
     for lap in count(1):
         yield from (f"{letter}{lap}" if lap > 1 else letter for letter in ascii_uppercase)
+
+
+@lru_cache(maxsize=4096)
+def _gap(timing: Timing) -> float:
+    return float(timing.duration + timing.rest_after)
 
 
 def _sections(form: Form, rhythm: Rhythm) -> Iterator[tuple[range, bool]]:
@@ -66,7 +72,7 @@ class _PartFinder:
         if len(bars) < (_LONG_TUNE if is_alone else _LONG_SECTION):
             return [notes.start]
         costs = _COSTS if is_alone and len(bars) < _LONG_MUSIC else _COSTS | {4: 1.0}
-        gaps = {i: float(self.rhythm[i].duration + self.rhythm[i].rest_after) for i in notes}
+        gaps = {i: _gap(self.rhythm[i]) for i in notes}
         long = 2 * median(gaps.values())
         best = {bars.start: (0.0, bars.start)}
         for bar in range(bars.start + 1, bars.stop + 1):

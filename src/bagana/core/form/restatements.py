@@ -1,6 +1,6 @@
 """Finds the cells that restate earlier ones: exactly, transposed, varied, or in rhythm only."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise
 from operator import and_
@@ -10,8 +10,7 @@ from attrs import frozen
 
 from bagana.core.form.bar_form import WIDEST_SHIFT, Likeness, Link, cells_per_bar
 from bagana.core.form.form import Form
-from bagana.core.form.parted_form import block_starts
-from bagana.core.music.bars import NumberedBar
+from bagana.core.music.bars import bars_of
 from bagana.core.music.pitch import Degree
 from bagana.core.music.rhythm import Rhythm, Timing
 from bagana.core.music.symbols import Word
@@ -47,11 +46,12 @@ class Grid:
     onsets: tuple[float, ...]
 
     @classmethod
-    def of(cls, form: Form, rhythm: Rhythm, bars: Sequence[NumberedBar]) -> Self:
+    def of(cls, starts: Iterable[int], rhythm: Rhythm) -> Self:
+        """`starts` has the first note of each section and ending."""
         size, onsets = cells_per_bar(rhythm[0].metre), tuple(map(_onset, rhythm))
-        pickups = {i for i in block_starts(form) if rhythm[i].position > rhythm[i].rest_before}
+        pickups = {i for i in starts if rhythm[i].position > rhythm[i].rest_before}
         cells: list[range] = []
-        for notes in (bar.notes for bar in bars if bar.number):
+        for notes in (bar.notes for bar in bars_of(rhythm) if bar.number):
             stop = next((note for note in notes if note in pickups), notes.stop)
             middle = next((note for note in range(notes.start, stop) if onsets[note] >= 0.5), stop)
             edges = (notes.start, middle, stop) if size == 2 else (notes.start, stop)
@@ -143,7 +143,8 @@ class GridNotes:
                 if not (moved and is_scale and self.fewest > 1):
                     yield start, Link(start - source, shift=openers[0] - height)
 
-    def repeats(self) -> list[Link | None]:
+    @cached_property
+    def repeats(self) -> tuple[Link | None, ...]:
         """For each cell, the one that it restates exactly or moved along the scale, if any."""
         links: list[Link | None] = [None] * len(self.grid.cells)
         for bars, moved in _PASSES:
@@ -159,11 +160,11 @@ class GridNotes:
                 while start > first and not links[start - 1] and self._restates(start - 1, link):
                     start -= 1
                 links[start:stop] = [link] * (stop - start)
-        return links
+        return tuple(links)
 
     def restatements(self) -> list[Link | None]:
         """The links of `repeats`, plus links for cells that vary a bar or share its rhythm."""
-        links, size, rhythms = self.repeats(), self.grid.size, self.grid.rhythms
+        links, size, rhythms = list(self.repeats), self.grid.size, self.grid.rhythms
         agreement = cache(self.agreement)
         for cell in (cell for cell, link in enumerate(links) if not link):
             bar = cell - cell % size

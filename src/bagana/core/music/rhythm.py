@@ -5,10 +5,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from operator import methodcaller
 from statistics import mode
 from typing import NamedTuple, Self, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from bagana.core.errors import InputError
 
@@ -148,6 +149,10 @@ class BarLine(NamedTuple):
     position: Fraction = ZERO
 
 
+# Timings are the keys of many caches, and two integers compare and hash faster than a fraction.
+_ratio = methodcaller("as_integer_ratio")
+
+
 @frozen(cache_hash=True)
 class Timing:
     """One written note: its length (ties joined), its place in the bar, and the rests beside it.
@@ -160,11 +165,11 @@ class Timing:
     has to be repeated with the note after it.
     """
 
-    duration: Fraction
-    position: Fraction = ZERO
+    duration: Fraction = field(eq=_ratio)
+    position: Fraction = field(default=ZERO, eq=_ratio)
     metre: Metre = COMMON_TIME
-    rest_before: Fraction = ZERO
-    rest_after: Fraction = ZERO
+    rest_before: Fraction = field(default=ZERO, eq=_ratio)
+    rest_after: Fraction = field(default=ZERO, eq=_ratio)
     bar_lines: tuple[BarLine, ...] = ()
 
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import pairwise
 
 from attrs import evolve
@@ -47,8 +46,6 @@ def with_timings(template: Template, runs: Mapping[range, Sequence[Timing]]) -> 
     rows: list[Timing] = []
     kept: dict[int, int] = {}
     places: list[int | None] = []
-    # A bar and its restatements have the same timings.
-    placed = cache(in_bars_of)
     done, end = 0, len(template.rhythm)
     for notes in [*sorted(runs, key=lambda run: run.start), range(end, end)]:
         kept |= enumerate(range(done, notes.start), len(rows))
@@ -56,7 +53,7 @@ def with_timings(template: Template, runs: Mapping[range, Sequence[Timing]]) -> 
         rows += template.rhythm[done : notes.start]
         if notes:
             own = template.rhythm[notes.start : notes.stop]
-            rows += (timings := placed(own, tuple(runs[notes])))
+            rows += (timings := in_bars_of(own, runs[notes]))
             places += _syllable_places(notes, own, timings)
         done = notes.stop
     rhythm: Rhythm = tuple(rows)

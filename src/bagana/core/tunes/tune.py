@@ -69,9 +69,14 @@ class Tune(Annotations):
             )
 
     @cached_property
+    def used_notes(self) -> Word:
+        """Each note that it has, once, in order of appearance."""
+        return tuple(dict.fromkeys(self.notes))
+
+    @cached_property
     def pitches(self) -> tuple[Pitch, ...]:
         """The pitch of each written note."""
-        alphabet = sorted(set(self.notes), key=str)
+        alphabet = sorted(self.used_notes, key=str)
         if self.key:
             tuning = Tuning.of_key(self.key, alphabet)
         else:

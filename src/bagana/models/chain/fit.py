@@ -61,7 +61,7 @@ def alphabet_of(tunes: Sequence[Tune], stated: Word | None) -> Word:
             return False, key.pitch(symbol).midi, symbol.step, ""
         return (False, symbol, 0, "") if isinstance(symbol, int) else (True, 0, 0, str(symbol))
 
-    used = sorted(set().union(*(tune.notes for tune in tunes)), key=height)
+    used = sorted(set().union(*(tune.used_notes for tune in tunes)), key=height)
     alphabet = stated or tuple(used)
     limits.ALPHABET.check(len(alphabet), "The tunes together")
     if stray := [symbol for symbol in used if symbol not in alphabet]:

@@ -22,16 +22,19 @@ class _Traits:
 
     traits: Ints
     owners: Ints
+    kinds: int
 
     @classmethod
     def of(cls, traits: Ints, owners: Ints) -> Self:
         keys = np.sort(owners << _TRAIT_BITS | traits)
         keys = keys[np.diff(keys, prepend=-1) > 0]
-        return cls(keys % 2**_TRAIT_BITS, keys >> _TRAIT_BITS)
+        # Numbered from 0 with no gaps, so that `shares` needs only a small table.
+        kinds, numbers = np.unique(keys % 2**_TRAIT_BITS, return_inverse=True)
+        return cls(numbers, keys >> _TRAIT_BITS, len(kinds))
 
     def shares(self, melody: int, count: int) -> Floats:
         own = self.traits[slice(*self.owners.searchsorted([melody, melody + 1]))]
-        is_own = np.zeros(2**_TRAIT_BITS, bool)
+        is_own = np.zeros(self.kinds, bool)
         is_own[own] = True
         shared = np.bincount(self.owners[is_own[self.traits]], minlength=count)
         return floats(shared / max(len(own), 1))

@@ -58,7 +58,7 @@ def of_one_alphabet(tunes: Sequence[Tune]) -> tuple[list[Tune], list[Notice]]:
     mixed = [left_out(tune, why) for tune in tunes if bool(tune.key) != pitched]
     tunes = [tune for tune in tunes if bool(tune.key) == pitched]
     most = limits.ALPHABET.most
-    users = Counter(chain.from_iterable(dict.fromkeys(tune.notes) for tune in tunes))
+    users = Counter(chain.from_iterable(tune.used_notes for tune in tunes))
     rarest = {symbol for symbol, _ in users.most_common()[most:]}
     wide = [not rarest.isdisjoint(tune.notes if rarest else ()) for tune in tunes]
     why = f"It uses rare notes, and one style can hold only {most} symbols or pitches."

@@ -71,7 +71,7 @@ def _symbol_heights(alphabet: Sequence[Symbol]) -> list[int]:
 
 
 def _tune_heights(tunes: Sequence[Tune], known: Sequence[Symbol]) -> list[Heights]:
-    others = set().union(*(tune.notes for tune in tunes)).difference(known)
+    others = set().union(*(tune.used_notes for tune in tunes)).difference(known)
     alphabet = [*known, *sorted(others, key=str)]
     height = dict(zip(alphabet, _symbol_heights(alphabet), strict=True))
     written = (bytes(map(height.__getitem__, tune.notes)) for tune in tunes)
