@@ -1,59 +1,67 @@
-"""What the judges say of tunes whose quality is known: real ones, and those of plain composers.
+"""What the judges say of tunes whose quality is known: other real ones, and a Markov chain's.
 
-python -m verification.quality.calibration [COLLECTION ...] [--plain] [--release PATH/TO/bagana]
+python -m verification.quality.calibration [COLLECTION ...] [--chain] [--seed 0]
 """
 
 import argparse
-import subprocess
+import random
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import pairwise
+from statistics import mean
 
-import bagana
+from attrs import evolve
+
 from bagana.core.tunes.tune import Tune
-from bagana.formats.abc.writer import abc_text
-from verification.quality.plain_composers import METHODS, composed
-from verification.quality.whole_tunes import judged
-from verification.real_tunes import COLLECTIONS, collection, split
+from verification.quality.close_judge import close_auc
+from verification.quality.figures import figures_auc
+from verification.quality.shapes import shapes_auc
+from verification.quality.traits import trait_gaps
+from verification.quality.trials import MOST_JUDGED
+from verification.real_tunes import COLLECTIONS, collection
 
-_MOST_LEARNED = 900
+
+def by_chain(corpus: Sequence[Tune], templates: Sequence[Tune]) -> list[Tune]:
+    """Each template's rhythm and repeat signs, with notes from the corpus's first-order chain."""
+    after, draw = defaultdict(list), random.Random(0)
+    for tune in corpus:
+        for note, following in pairwise(tune.notes):
+            after[note].append(following)
+    firsts = [tune.notes[0] for tune in corpus]
+
+    def walk(template: Tune) -> Tune:
+        notes = [draw.choice(firsts)]
+        while len(notes) < len(template.notes):
+            notes.append(draw.choice(after[notes[-1]] or firsts))
+        return evolve(template, notes=tuple(notes))
+
+    return list(map(walk, templates))
 
 
-def by_release(command: Path, corpus: Sequence[Tune], templates: Sequence[Tune]) -> list[Tune]:
-    """One piece for each template, from another installed release with its default settings."""
-    with TemporaryDirectory() as folder:
-        for name, tunes in (("corpus", corpus), ("templates", templates)):
-            Path(folder, f"{name}.abc").write_text(abc_text(tunes), encoding="utf-8")
-        for arguments in (
-            "train corpus.abc -o style.json",
-            "generate --style style.json --template templates.abc --seed 0 -o made.json",
-        ):
-            subprocess.run(
-                [command, *arguments.split()], cwd=folder, check=True, capture_output=True
-            )
-        made = bagana.read(Path(folder, "made.json")).tunes
-    assert [len(tune.notes) for tune in made] == [len(tune.notes) for tune in templates]
-    return list(made)
+def _verdict(real: Sequence[Tune], others: Sequence[Tune]) -> str:
+    gaps = trait_gaps(real, others)
+    worst = max(gaps, key=gaps.get)
+    return (
+        f"trees {close_auc(real, others):.2f}, figures {figures_auc(real, others):.2f}, "
+        f"shapes {shapes_auc(real, others):.2f}, mean gap {mean(gaps.values()):.2f}, "
+        f"worst trait {gaps[worst]:.2f} ({worst})"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collections", nargs="*", default=["reels"], help=", ".join(COLLECTIONS))
-    parser.add_argument("--plain", action="store_true", help="judge the plain composers too")
-    parser.add_argument("--release", type=Path, help="the bagana command of a release to judge")
+    parser.add_argument("--chain", action="store_true", help="judge a first-order chain too")
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for name in options.collections:
-        corpus, real = split([tune for tune in collection(name) if tune.key.mode == "major"], 0)
-        corpus = corpus[:_MOST_LEARNED]
-        rivals = {"real tunes": corpus[: len(real)]}
-        if options.plain:
-            rivals |= {method: composed(method, corpus, real) for method in METHODS}
-        if options.release:
-            rivals["the release"] = by_release(options.release.absolute(), corpus, real)
-        print(f"{name}: {len(real)} held-out tunes in major, against")
-        for rival, made in rivals.items():
-            figures = ", ".join(f"{judge} {auc:.2f}" for judge, auc in judged(real, made).items())
-            print(f"  {rival:32}{figures}", flush=True)
+        tunes = collection(name)
+        random.Random(options.seed).shuffle(tunes)
+        count = min(MOST_JUDGED, len(tunes) // 2)
+        real, rest = tunes[:count], tunes[count:]
+        print(f"{name}: {count} tunes a side\n  real   {_verdict(real, rest[:count])}", flush=True)
+        if options.chain:
+            print(f"  chain  {_verdict(real, by_chain(rest, real))}", flush=True)
 
 
 if __name__ == "__main__":

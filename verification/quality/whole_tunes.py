@@ -1,182 +1,197 @@
-"""Whether tunes made with the default settings pass for real ones: whole, and on templates.
+"""Whether tunes made with the default settings pass for real ones. It fails if a target is missed.
 
-python -m verification.quality.whole_tunes [COLLECTION ...] [--judged 300] [--seed 0]
-
-The functions before `figures` take plain lists of tunes, from any composer.
+python -m verification.quality.whole_tunes [COLLECTION ...] [--only whole,variety] [--unseen]
 """
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from statistics import mean
+
+from attrs import frozen
 
 import bagana
 from bagana.core.tunes.chords import chords_at_notes
 from bagana.core.tunes.tune import Tune
 from verification.quality.close_judge import close_auc
-from verification.quality.judge import auc as forest_auc
-from verification.quality.judge import distinct_share, on_beat
-from verification.quality.other_features import other_features
-from verification.real_tunes import COLLECTIONS, collection, split
+from verification.quality.figures import figures_auc
+from verification.quality.heard import on_strong_beat
+from verification.quality.shapes import shapes_auc
+from verification.quality.traits import trait_gaps
+from verification.quality.trials import MOST_JUDGED, Trial, held_out, in_folds, small_styles
+from verification.quality.variety import copied_run, sameness
+from verification.real_tunes import COLLECTIONS, UNSEEN, collection
 
-_FEW_TUNES = 40
+PARTS = ("whole", "variety", "templates", "chords", "forty")
+_WORST_TRAIT = 0.15
+# Two batches of real tunes differ too, so ours may be this much over theirs.
+_ALLOWANCE = 0.05
 _PROGRESSIONS = (
     "G | C | D7 | G",
     "D Bm | G A | F#m Em | A7 D",
     "C | E7 | Am | D7 | G | F | G7 | C",
 )
-# The most that each figure may be: a number, or the figure of that name.
-TARGETS: dict[str, float | str] = {
-    "whole: close judge": 0.75,
-    "whole: forest": 0.70,
-    "whole: repeated rhythms": "whole: repeated rhythms, real",
-    "whole: a corpus tune's rhythm": 0.15,
-    "whole: tunes with accidentals": "whole: tunes with accidentals, corpus",
-    "whole: accidentals": "whole: accidentals, corpus",
-    "whole: copied run": "whole: copied run, real",
-    "templates: close judge": 0.72,
-    "templates: forest": 0.70,
-    "templates: notes of the template": 0.35,
-    "templates: copied run": "templates: copied run, real",
-    "chords: strong beats outside the chord": 0.25,
-    "whole, from 40: close judge": 0.88,
-    "templates, from 40: close judge": 0.88,
-}
 
 
-def rhythm_of(tune: Tune) -> tuple[object, ...]:
-    return tuple((timing.position, timing.duration) for timing in tune.rhythm)
+@frozen
+class Measure:
+    """A figure, and the most that it may be."""
+
+    name: str
+    value: float
+    most: float | None = None
+    remark: str = ""
+
+    @property
+    def is_missed(self) -> bool:
+        return self.most is not None and self.value > self.most
+
+    def __str__(self) -> str:
+        target = "" if self.most is None else f"at most {self.most:.2f}"
+        words = (f"{self.name:32}{self.value:7.3f}", target, "MISSED" * self.is_missed, self.remark)
+        return "  ".join(filter(None, words))
 
 
-def copied_run(tunes: Sequence[Tune], corpus: Sequence[Tune]) -> float:
-    """The mean length of each tune's longest run of played degrees that a corpus tune has."""
-
-    def degrees(tune: Tune) -> str:
-        return "".join(chr(100 + note.step % 7 * 9 + note.alter) for note in tune.played)
-
-    text = " ".join(map(degrees, corpus))
-
-    def longest(notes: str) -> int:
-        length = 0
-        for start in range(len(notes)):
-            while start + length < len(notes) and notes[start : start + length + 1] in text:
-                length += 1
-        return length
-
-    return mean(longest(degrees(tune)) for tune in tunes)
+def trait_measures(real: Sequence[Tune], made: Sequence[Tune]) -> Iterator[Measure]:
+    """The mean and the worst gap, naming the worst trait and every other that misses."""
+    gaps = trait_gaps(real, made)
+    worst, *others = sorted(gaps, key=gaps.get, reverse=True)
+    missed = (f"{name} {gaps[name]:.2f}" for name in others if gaps[name] > _WORST_TRAIT)
+    yield Measure("mean gap in traits", mean(gaps.values()))
+    yield Measure("worst trait", gaps[worst], _WORST_TRAIT, "; ".join([worst, *missed]))
 
 
-def _accidentals(tunes: Sequence[Tune]) -> list[float]:
-    return [mean(note.alter != 0 for note in tune.notes) for tune in tunes]
-
-
-def judged(real: Sequence[Tune], made: Sequence[Tune]) -> dict[str, float]:
-    """Both judges' AUC, for as many made tunes as real ones."""
-    return {"close judge": close_auc(real, made), "forest": forest_auc(real, made)}
-
-
-def whole_figures(
-    corpus: Sequence[Tune], real: Sequence[Tune], made: Sequence[Tune]
-) -> dict[str, float]:
-    """`made` was composed from `corpus` with no template, and `real` was held out of it."""
-    known = set(map(rhythm_of, corpus))
-    return judged(real, made) | {
-        "forest, other features": forest_auc(real, made, other_features),
-        "repeated rhythms": 1 - distinct_share(list(map(rhythm_of, made))),
-        "repeated rhythms, real": 1 - distinct_share(list(map(rhythm_of, real))),
-        "a corpus tune's rhythm": mean(rhythm_of(tune) in known for tune in made),
-        "tunes with accidentals": mean(map(bool, _accidentals(made))),
-        "tunes with accidentals, corpus": mean(map(bool, _accidentals(corpus))),
-        "accidentals": mean(_accidentals(made)),
-        "accidentals, corpus": mean(_accidentals(corpus)),
-        "copied run": copied_run(made, corpus),
-        "copied run, real": copied_run(real, corpus),
-    }
-
-
-def template_figures(
-    corpus: Sequence[Tune], real: Sequence[Tune], made: Sequence[Tune]
-) -> dict[str, float]:
-    """`made[i]` was composed from `corpus` on the template `real[i]`."""
-    equal = (
-        mean(a == b for a, b in zip(template.pitches, piece.pitches, strict=True))
-        for template, piece in zip(real, made, strict=True)
-    )
-    return judged(real, made) | {
-        "forest, other features": forest_auc(real, made, other_features),
-        "notes of the template": mean(equal),
-        "copied run": copied_run(made, corpus),
-        "copied run, real": copied_run(real, corpus),
-    }
-
-
-def outside_chords(tunes: Sequence[Tune]) -> float:
+def _outside_chords(tunes: Sequence[Tune]) -> float:
     """The share of notes on strong beats that are not in the chord over them."""
     return mean(
         pitch.midi % 12 not in chord.pitch_classes
         for tune in tunes
         for pitch, chord, is_strong in zip(
-            tune.pitches, chords_at_notes(tune.chords, tune.form), on_beat(tune), strict=True
+            tune.pitches, chords_at_notes(tune.chords, tune.form), on_strong_beat(tune), strict=True
         )
         if chord and is_strong
     )
 
 
-def _over_chords(style: bagana.Style, seed: int) -> list[Tune]:
-    batches = (bagana.generate(style=style, chords=c, count=10, seed=seed) for c in _PROGRESSIONS)
-    return [piece.tune for batch in batches for piece in batch.pieces]
+@frozen(slots=False)
+class Entry:
+    """What one style composes for its trial. Nothing is trained or composed until it is needed."""
+
+    trial: Trial
+    seed: int
+
+    @cached_property
+    def style(self) -> bagana.Style:
+        return bagana.train(self.trial.corpus).style
+
+    def _tunes(self, offset: int = 0, **options: object) -> list[Tune]:
+        result = bagana.generate(style=self.style, seed=self.seed + offset, **options)
+        return [piece.tune for piece in result.pieces]
+
+    @cached_property
+    def whole(self) -> list[Tune]:
+        return self._tunes(count=len(self.trial.real))
+
+    @cached_property
+    def on_templates(self) -> list[Tune]:
+        return [self._tunes(i, template=tune)[0] for i, tune in enumerate(self.trial.real)]
+
+    @cached_property
+    def over_chords(self) -> list[Tune]:
+        return [tune for chords in _PROGRESSIONS for tune in self._tunes(chords=chords, count=10)]
 
 
-def _whole(style: bagana.Style, count: int, seed: int) -> list[Tune]:
-    return [piece.tune for piece in bagana.generate(style=style, count=count, seed=seed).pieces]
+@frozen(slots=False)
+class Hearing:
+    """The measures of one collection, with a method for each of `PARTS`."""
 
+    tunes: Sequence[Tune]
+    seed: int = 0
+    count: int = MOST_JUDGED
+    with_shapes: bool = False
 
-def _on_templates(style: bagana.Style, templates: Sequence[Tune], seed: int) -> list[Tune]:
-    return [
-        bagana.generate(style=style, template=tune, seed=seed + i).pieces[0].tune
-        for i, tune in enumerate(templates)
-    ]
+    def _entered(self, trials: Sequence[Trial]) -> list[Entry]:
+        # Styles that shared a seed would draw alike.
+        first = self.seed * len(trials)
+        return [Entry(trial, (first + i) * self.count) for i, trial in enumerate(trials)]
 
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return self._entered(held_out(self.tunes, self.seed, self.count))
 
-def _in_modes_of(corpus: Sequence[Tune], tunes: Sequence[Tune]) -> list[Tune]:
-    modes = {tune.key.mode for tune in corpus}
-    return [tune for tune in tunes if tune.key.mode in modes]
+    @cached_property
+    def _real(self) -> list[Tune]:
+        return [tune for entry in self._entries for tune in entry.trial.real]
 
+    def whole(self) -> Iterator[Measure]:
+        real, made = self._real, [tune for entry in self._entries for tune in entry.whole]
+        yield Measure("trees", close_auc(real, made), 0.62, f"{len(real)} tunes a side")
+        yield Measure("figures", figures_auc(real, made), 0.72)
+        yield from trait_measures(real, made)
+        if self.with_shapes:
+            yield Measure("shapes", shapes_auc(real, made))
 
-def figures(tunes: list[Tune], seed: int, count: int) -> dict[str, float]:
-    """Every figure for one split. Real tunes are judged in the modes that a style has seen."""
-    corpus, held_out = split(tunes, seed)
-    few = corpus[:_FEW_TUNES]
-    style, small = bagana.train(corpus).style, bagana.train(few).style
-    real, alike = (_in_modes_of(given, held_out)[:count] for given in (corpus, few))
-    found = {
-        "tunes": {"learned": len(corpus), "judged": len(real)},
-        "whole": whole_figures(corpus, real, _whole(style, len(real), seed)),
-        "templates": template_figures(corpus, real, _on_templates(style, real, seed)),
-        "chords": {"strong beats outside the chord": outside_chords(_over_chords(style, seed))},
-        "whole, from 40": judged(alike, _whole(small, len(alike), seed)),
-        "templates, from 40": judged(alike, _on_templates(small, alike, seed)),
-    }
-    return {f"{kind}: {name}": value for kind, row in found.items() for name, value in row.items()}
+    def variety(self) -> Iterator[Measure]:
+        ours = [sameness(entry.whole, entry.trial.corpus) for entry in self._entries]
+        theirs = [sameness(entry.trial.real, entry.trial.corpus) for entry in self._entries]
+        for name in ours[0]:
+            made, real = (mean(row[name] for row in rows) for rows in (ours, theirs))
+            yield Measure(name, made, real + _ALLOWANCE, f"real {real:.3f}")
+
+    def templates(self) -> Iterator[Measure]:
+        entries = self._entries
+        real, made = self._real, [tune for entry in entries for tune in entry.on_templates]
+        yield Measure("trees", close_auc(real, made), 0.65)
+        if self.with_shapes:
+            yield Measure("shapes", shapes_auc(real, made))
+        equal = (
+            mean(a == b for a, b in zip(template.pitches, piece.pitches, strict=True))
+            for template, piece in zip(real, made, strict=True)
+        )
+        yield Measure("notes of the template", mean(equal), 0.35)
+        ours = mean(copied_run(entry.on_templates, entry.trial.corpus) for entry in entries)
+        theirs = mean(copied_run(entry.trial.real, entry.trial.corpus) for entry in entries)
+        yield Measure("copied run", ours, theirs + _ALLOWANCE, f"real {theirs:.3f}")
+
+    def chords(self) -> Iterator[Measure]:
+        share = _outside_chords(self._entries[0].over_chords)
+        yield Measure("strong beats outside the chord", share, 0.25)
+
+    def forty(self) -> Iterator[Measure]:
+        if not (entries := self._entered(small_styles(self.tunes, self.seed, self.count))):
+            yield Measure("styles", 0, remark="too few tunes to measure")
+            return
+        real = in_folds([entry.trial.real for entry in entries])
+        made = in_folds([entry.whole for entry in entries])
+        sizes = f"{len(entries)} styles, {len(real)} tunes a side"
+        yield Measure("trees", close_auc(real, made), 0.68, sizes)
+        yield Measure("figures", figures_auc(real, made), 0.76)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collections", nargs="*", default=["reels"], help=", ".join(COLLECTIONS))
-    parser.add_argument("--judged", type=int, default=300, help="the most tunes of each kind")
+    parser.add_argument("--only", default=",".join(PARTS), help="some of %(default)s")
+    parser.add_argument("--judged", type=int, default=MOST_JUDGED, help="the most tunes a side")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--unseen", action="store_true", help=f"add the judge of shapes; allow {', '.join(UNSEEN)}"
+    )
     options = parser.parse_args()
+    parts = options.only.split(",")
+    if unknown := {*parts} - {*PARTS} | {*options.collections} - {*COLLECTIONS}:
+        parser.error(f"no such part or collection: {', '.join(sorted(unknown))}")
+    if not options.unseen and {*options.collections} & {*UNSEEN}:
+        parser.error(f"nothing may be tuned on {', '.join(UNSEEN)}: they need --unseen")
     missed = False
     for name in options.collections:
-        print(name)
-        found = figures(collection(name), options.seed, options.judged)
-        for figure, value in found.items():
-            verdict = ""
-            if target := TARGETS.get(figure):
-                most = found.get(target, target)
-                missed |= value > most
-                verdict = f"  at most {most:.3f}" + "  MISSED" * (value > most)
-            print(f"  {figure:42}{value:8.3f}{verdict}", flush=True)
+        hearing = Hearing(collection(name), options.seed, options.judged, options.unseen)
+        print(f"{name}: {len(hearing.tunes)} tunes", flush=True)
+        for part in parts:
+            for measure in getattr(hearing, part)():
+                missed |= measure.is_missed
+                print(f"  {part:10}{measure}", flush=True)
     return int(missed)
 
 
