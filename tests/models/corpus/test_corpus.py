@@ -1,5 +1,5 @@
 from difflib import SequenceMatcher
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 from hypothesis import given
@@ -25,6 +25,25 @@ def test_the_longest_copy_is_the_one_that_difflib_finds(melodies, piece):
         run = piece[copied.start :][:longest]
         assert melodies[int(copied.source)][copied.source_start :][:longest] == run
     assert corpus.copies(piece, [range(len(piece))]) == [0] * (longest == len(piece))
+
+
+@seeded
+@given(st.lists(MELODIES, min_size=1, max_size=4), MELODIES, st.integers(2, 12), st.booleans())
+def test_the_copied_passages_are_those_that_some_melody_has(melodies, piece, length, is_pitched):
+    def text(notes):
+        return bytes(5 + b - a for a, b in pairwise(notes)) if is_pitched else bytes(notes)
+
+    key = Key.parse("C") if is_pitched else None
+    # These steps are all a whole tone apart.
+    symbols = {n: Degree(n + 2) if key else n for n in (1, 2, 3)}
+    tunes = [("", [symbols[note] for note in melody]) for melody in melodies]
+    corpus = Corpus.of(tuple(symbols.values()), tunes, key)
+    passages = [range(start, start + length) for start in range(len(piece) - length + 1)]
+    assert corpus.copies([symbols[note] for note in piece], passages, key) == [
+        start
+        for start in range(len(passages))
+        if any(text(piece[start : start + length]) in text(melody) for melody in melodies)
+    ]
 
 
 D_MAJOR, B_MINOR = Key.parse("D major"), Key.parse("B3 minor")
@@ -72,3 +91,8 @@ def test_the_fillings_of_a_passage_are_those_that_trying_every_place_finds(melod
     to_code = corpus.codes([Degree(0)], D_MAJOR)[0] - D_MAJOR.tonic.midi
     known = np.array([-1 if midi is None else midi + to_code for midi in wanted])
     assert sorted((corpus.fillings(known) - to_code).tolist()) == sorted(expected)
+
+
+def test_a_filling_fits_the_notes_on_both_sides_of_the_gap():
+    corpus = Corpus.of((0, 1, 2), [("fits", [0, 1, 2, 0]), ("ends otherwise", [0, 1, 1, 2])])
+    assert corpus.fillings(np.array([0, 1, -1, 0])).tolist() == [[2]]

@@ -89,11 +89,9 @@ def _key_factors(length: int, transposes: bool) -> Ints:
 
 @lru_cache(maxsize=16)
 def _sorted_keys(key: _ByIdentity, transposes: bool) -> Ints:
-    keys = np.zeros(len(key.words), np.int64)
     factors = _key_factors(key.words.shape[1], transposes)
-    for factor, column in zip(factors, key.words.T, strict=True):
-        keys += factor * column.astype(np.int64)
-    return ints(np.sort(keys))
+    # Unlike `@`, this widens the bytes as it goes, with no copy of a whole corpus's passages.
+    return ints(np.sort(np.einsum("ij,j", key.words, factors, dtype=np.int64)))
 
 
 @frozen

@@ -130,7 +130,7 @@ class Corpus:
     def words(self, length: int) -> NDArray[np.uint8]:
         """Every passage of this length, as a row of `codes`."""
         if length not in self._words:
-            notes = np.pad(self._notes, (0, length), constant_values=_SEPARATOR)
+            notes = np.append(self._notes, np.full(length, _SEPARATOR, np.uint8))
             breaks = np.concatenate(([0], np.cumsum(notes == _SEPARATOR)))
             whole = breaks[length:] == breaks[:-length]
             self._words[length] = small_ints(sliding_window_view(notes, length)[whole])
