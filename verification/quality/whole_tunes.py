@@ -127,7 +127,9 @@ class Hearing:
     def whole(self) -> Iterator[Measure]:
         real, made = self._real, [tune for entry in self._entries for tune in entry.whole]
         yield Measure("trees", close_auc(real, made), 0.62, f"{len(real)} tunes a side")
-        yield Measure("figures", figures_auc(real, made), 0.72)
+        # Not pooled: one third's real tunes taught the others' styles their figures.
+        apart = (figures_auc(entry.trial.real, entry.whole) for entry in self._entries)
+        yield Measure("figures", mean(apart), 0.72)
         yield from trait_measures(real, made)
         if self.with_shapes:
             yield Measure("shapes", shapes_auc(real, made))
