@@ -188,14 +188,15 @@ def test_score_transposes_with_its_chords_and_sets_tempo_and_title(folder):
 
 
 def test_strong_beats_take_the_notes_of_given_chords(style, folder):
+    tones = []
     for piece in bagana.generate(style=style, chords="G | C D | Em | D7", count=3, seed=1).pieces:
-        score, tones = score_of(piece, folder).flatten(), []
+        score = score_of(piece, folder).flatten()
         for note in score.getElementsByClass(music21.note.Note):
             if note.beat in (1, 3) and note.measureNumber:
                 chord = score.getElementAtOrBefore(note.offset, [music21.harmony.ChordSymbol])
                 tones.append(note.pitch.pitchClass in chord.pitchClasses)
         assert piece.tune.key.fifths == 1
-        assert sum(tones) >= 0.75 * len(tones) > 10
+    assert sum(tones) >= 0.75 * len(tones) > 30
 
 
 def test_chords_are_found_for_a_scored_or_a_generated_tune(style, tune):

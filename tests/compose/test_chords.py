@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from attrs import evolve
 
-from bagana.compose.chords import find_chords
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import MODES, Key
 from bagana.core.tunes.chords import Progression, chords_at_notes, transposed_chords
 from bagana.models.harmony.crf import chord_chances, learn_harmony
+from bagana.models.harmony.finding import find_chords
 from bagana.models.harmony.half_bars import half_bars
 from bagana.models.harmony.model import HarmonyModel
 from bagana.models.harmony.theory import key_of, theory, triads

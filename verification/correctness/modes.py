@@ -13,11 +13,11 @@ from attrs import evolve
 
 import bagana
 from bagana import Key, Tune
-from bagana.compose.chords import find_chords
 from bagana.core.form.parted_form import untied
 from bagana.core.music.pitch import MODES
 from bagana.core.tunes.marks import GraceNotes
 from bagana.core.tunes.transposing import transposed
+from bagana.models.harmony.finding import find_chords
 
 
 def sign(number: int) -> int:

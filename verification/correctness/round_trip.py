@@ -16,13 +16,13 @@ from pathlib import Path
 from attrs import evolve
 
 import bagana
-from bagana.compose.chords import find_chords
 from bagana.core.tunes.annotations import Credit
 from bagana.core.tunes.marks import GraceNotes, without
 from bagana.core.tunes.to_template import template_of
 from bagana.core.tunes.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.svg.writer import svg_text
+from bagana.models.harmony.finding import find_chords
 
 ASPECTS = ("title", "key", "notes", "rhythm", "form", "chords", "words", "marks", "credits")
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from statistics import mean
 
 import bagana
-from bagana.compose.chords import find_chords
 from bagana.core.music.chord import Chord
 from bagana.core.tunes.chords import ChordChange
 from bagana.core.tunes.tune import Tune
 from bagana.models.harmony.crf import learn_harmony
+from bagana.models.harmony.finding import find_chords
 from bagana.models.harmony.model import HarmonyModel
 
 Finder = Callable[[Tune], Sequence[ChordChange]]

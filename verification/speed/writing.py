@@ -15,7 +15,6 @@ from statistics import median
 
 from attrs import evolve
 
-from bagana.compose.chords import find_chords
 from bagana.core.form.form import Form
 from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import barred
@@ -28,6 +27,7 @@ from bagana.formats.musicxml.writer import musicxml_text
 from bagana.formats.stored.builtin import builtin_style
 from bagana.formats.svg.engraving import engrave
 from bagana.formats.svg.writer import svg_text
+from bagana.models.harmony.finding import find_chords
 from bagana.pieces.piece import Origin, Piece
 from bagana.pieces.specification import Specification
 from bagana.report.piece_page import pieces_page

@@ -53,6 +53,7 @@ def train(
     >>> training.style.name, len(training.tunes)
     ('Mine', 3)
     """
+    from bagana.compose.criticism import learn_critic
     from bagana.models.train import learn_style
 
     test, stated = (
@@ -72,7 +73,7 @@ def train(
     progress(Progress("Learning"))
     bagana = builtin_style()
     symbols = alphabet_for(selection.tunes, stated, bagana.alphabet)
-    learned = learn_style(selection.tunes, symbols, test)
+    learned = learn_style(selection.tunes, symbols, test, learn_critic)
     style = evolve(
         learned.style,
         name=one_line(name or learned.style.name),

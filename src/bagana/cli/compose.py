@@ -19,6 +19,7 @@ from bagana.formats.safe_text import one_line
 from bagana.formats.writing import check_room, file_names
 from bagana.pieces.metrics import contour_misses
 from bagana.pieces.piece import Piece
+from bagana.report.tune_words import key_words
 from bagana.requests.briefing import inputs_of
 from bagana.requests.keywords import keywords
 from bagana.requests.options import GenerateOptions
@@ -126,7 +127,7 @@ def piece_lines(piece: Piece) -> Iterator[str]:
     """A piece by segment, in symbols and note names, with its metrics."""
     template = piece.spec.template
     yield one_line(piece.title)
-    if key := piece.tune.key:
+    if key := key_words(piece.tune, signs=False):
         yield f"{key}, {template.rhythm[0].metre.name}"
     yield from map(one_line, describe_form(template.form, template.rhythm, piece.notes))
     rows = [piece.notes, piece.pitches]
@@ -174,7 +175,7 @@ def _figures(piece: Piece, most: int | None = None) -> str:
             return f"{value:.0%}"
         return "infinite" if math.isinf(value) else f"{value:.5g}"
 
-    figures = piece.metrics.by_name()
+    figures = (piece.plain_metrics if most else piece.metrics).by_name()
     if not piece.spec.style.antipatterns:
         del figures["antipatterns"]
     named = [f"{name} {shown(name, v)}" for name, v in figures.items() if v is not None]
@@ -184,6 +185,8 @@ def _figures(piece: Piece, most: int | None = None) -> str:
 def _findings(piece: Piece) -> Iterator[str]:
     template = piece.spec.template
     form = template.form
+    if verdict := piece.critic_words:
+        yield verdict
     for window in piece.unword_windows[:20]:
         yield f"Unword {spelled([piece.notes[i] for i in window])} at {form.place(window[0])}"
     if piece.spec.objective.contour:

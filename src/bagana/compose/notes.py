@@ -7,8 +7,8 @@ import numpy as np
 from attrs import frozen
 
 from bagana.compose import particles as smc
-from bagana.compose.biases import chord_bias, phrasing
 from bagana.compose.checks import Checks, checks_of
+from bagana.compose.following import chord_costs, sketch_costs
 from bagana.compose.nearest import first_or_nearest
 from bagana.compose.parameters import DEFAULT_PARAMETERS, ComposerParameters
 from bagana.core.arrays import Bools, Ints, ints
@@ -17,17 +17,23 @@ from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Word, degree_in
 from bagana.core.problem.propagation import reachable
 from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
+from bagana.core.tunes.chords import chords_at_notes
 from bagana.core.tunes.template import Sketch
 from bagana.models.melody.choices import FeatureBuffer, encode_melody, listener_gamut
+from bagana.models.melody.chord_roles import over_chords
+from bagana.models.melody.critic import judged_notes
+from bagana.models.melody.features import prior_tables
 from bagana.models.melody.loglinear import weights_of
-from bagana.models.melody.model import MelodyModel, Tables
+from bagana.models.melody.model import Critic, MelodyModel, Tables
 from bagana.models.melody.plan import (
+    Layout,
     moved_into_range,
+    sketch_of,
     timeline_and_plan,
-    with_character,
     with_outline,
+    with_sketch,
 )
-from bagana.models.melody.plan_features import BIASES
+from bagana.models.melody.plan_features import chord_priors
 from bagana.models.viewpoints.aims import PitchPlan
 from bagana.models.viewpoints.definitions import PITCH
 from bagana.models.viewpoints.encoded import NO_STEP, EncodedMelody, alphabet_gamut
@@ -60,6 +66,7 @@ class Composer:
     task: smc.NotesToDraw
     checks: Checks
     plan: PitchPlan
+    course: smc.Course
     composer: tuple[Tables, EncodedMelody, Records]
     listener: tuple[Tables, EncodedMelody, Records]
 
@@ -70,17 +77,20 @@ class Composer:
         spec: Specification,
         parameters: ComposerParameters = DEFAULT_PARAMETERS,
         bounds: Sequence[Bound] = (),
+        layout: Layout | None = None,
     ) -> Self:
         """Each factor of the problem's base becomes a cost in bits.
 
         `bounds` are the least and the most bits of each written note, as `predict` gives them.
+        `layout` is the template's, if that has been worked out already.
         """
         model = spec.style.model
         assert model
         free, is_pinned = problem.slot_notes[problem.written], problem.allowed.sum(axis=1) == 1
         turns = np.where(is_pinned, NONE, np.arange(problem.free_count))
-        moments, plan = _planned(spec, model, np.flatnonzero(is_pinned).tolist())
-        heard_as, heard = _heard(spec, model)
+        moments, plan = _planned(spec, model, np.flatnonzero(is_pinned).tolist(), layout)
+        blank = _blank(spec, model, moments)
+        heard_as, heard = _heard(spec, model) if bounds else (np.arange(len(blank.gamut)), blank)
         uses, allowed = np.argsort(free, kind="stable"), reachable(problem)
         task = smc.NotesToDraw(
             problem.written.copy(),
@@ -98,13 +108,23 @@ class Composer:
             float(parameters.resample_below),
             float(parameters.bound_bits),
         )
-        checks = checks_of(problem, turns, _biases(problem, spec, parameters), parameters)
         tables = model.pitch.planned
-        if model.pitched and parameters.biased_weights:
-            tables += BIASES
-        composer = tables, _blank(spec, model, moments), plan.given
+        if spec.template.chords and not any(table.names[0] == "in chord" for table in tables):
+            tables += prior_tables(PITCH, chord_priors())  # An earlier release's style.
+        costs = [
+            *_asked_costs(problem, spec, parameters),
+            *(
+                (cost, parameters.sketch_bits)
+                for cost in sketch_costs(problem, spec, plan, blank.gamut)
+            ),
+            *chord_costs(problem, spec, plan, parameters),
+        ]
+        checks = checks_of(problem, turns, costs, parameters)
+        is_judged = judged_notes(spec.template.form, ~is_pinned)
+        course = course_of(spec.style.critic, is_judged, parameters)
+        composer = tables, blank, plan.given
         listener = (model.pitch.both, heard, plan.given) if bounds else ((), heard, plan.given[:0])
-        return cls(problem, parameters, task, checks, plan, composer, listener)
+        return cls(problem, parameters, task, checks, plan, course, composer, listener)
 
     def filtered(
         self, random: np.random.Generator, counts: Iterable[int], progress: OnProgress = quiet
@@ -114,14 +134,14 @@ class Composer:
         start = self.task.allowed.argmax(axis=1)
         for count in counts:
             uniforms = random.random((len(self.task.slots), count + 1))
-            arguments = (self.task, self.checks, self.plan, *scorers, start, uniforms)
+            arguments = (self.task, self.checks, self.plan, *scorers, self.course, start, uniforms)
             smc.run_filter.load(progress, *arguments)
             yield smc.run_filter(*arguments)
 
     def pick(self, particles: smc.Particles, random: np.random.Generator) -> Draw:
         """One particle, drawn by weight among those that meet every term."""
-        off_compass = self.parameters.compass_bits * self._off_compass(particles.values)
-        log_weights = (particles.log_weights - off_compass) * np.log(2)
+        unmet = self.parameters.unmet_bits * self._unmet(particles.notes)
+        log_weights = (particles.log_weights - unmet) * np.log(2)
         # Adding Gumbel noise and sorting draws the particles in turn by their weights.
         order = np.argsort(-log_weights - random.gumbel(size=len(log_weights)))
         scored = (self._scored(particles, p) for p in order[: self.parameters.scored_particles])
@@ -136,43 +156,59 @@ class Composer:
         )
         return Draw(ints(particles.values[p]), (hard, int(particles.misses[p]), *others))
 
-    def _off_compass(self, rows: Ints) -> Ints:
-        """For each draw, the steps by which it misses the highest and lowest notes of the plan."""
-        aim = self.plan.aims[0]
+    def _unmet(self, melodies: Ints) -> Ints:
+        """For each, the steps by which it misses the plan's compass, and the degrees it lacks."""
+        aim, notes = self.plan.aims[0], self.composer[1].gamut[melodies]
+        unmet: Ints = np.bitwise_count(
+            self.plan.scale & ~np.bitwise_or.reduce(1 << notes["degree"], 1)
+        )
         if aim["top"] == NO_STEP:
-            return np.zeros(len(rows), np.int64)
-        steps = self.composer[1].gamut["step"][self.problem.symbols(rows)]
+            return unmet
+        steps = notes["step"]
         off: Ints = abs(steps.max(axis=1) - aim["top"]) + abs(steps.min(axis=1) - aim["bottom"])
-        return off
+        return unmet + off
 
 
-def _biases(
+def course_of(critic: Critic | None, judged: Bools, parameters: ComposerParameters) -> smc.Course:
+    """The critic's odds on each judged note, and a pull toward the corpus's typical score."""
+    if critic is None:
+        critic, judged = Critic((), 0.0, 1.0), np.zeros_like(judged)
+    done = np.append(0, np.cumsum(judged))
+    bits = parameters.critic_pull / (2 * max(done[-1], 1) * critic.spread**2 * np.log(2))
+    weights, lean = weights_of(PITCH, critic.tables), float(parameters.critic_lean)
+    return smc.Course(weights, judged, lean, done * critic.typical, float(bits))
+
+
+def _asked_costs(
     problem: Problem, spec: Specification, parameters: ComposerParameters
 ) -> Iterator[tuple[Factor, float]]:
-    """Each soft cost, with the bits that one unit of it is worth."""
+    """Each soft cost of the problem, with the bits that one unit of it is worth."""
     metrics = {metric.name for metric in spec.metrics}
     for term in problem.base:
         if isinstance(term, Factor):
             # A user's metric is a mean over its windows.
             yield term, parameters.metric_bits * len(term.windows) if term.name in metrics else 1.0
-    if spec.template.chords:
-        yield chord_bias(problem, spec, parameters), 1.0
-    if parameters.biased_phrasing:
-        yield from ((bias, 1.0) for bias in phrasing(problem, spec, parameters))
 
 
 def _planned(
-    spec: Specification, model: MelodyModel, pinned: list[int]
-) -> tuple[Records, PitchPlan]:
+    spec: Specification, model: MelodyModel, pinned: list[int], layout: Layout | None
+) -> Layout:
     template, form = spec.template, spec.template.form
     sketch = template.sketch or Sketch(bar_form_of(form, template.rhythm, template.melody))
-    moments, plan = timeline_and_plan(form, template.rhythm, sketch.bar_form, pinned)
+    moments, plan = layout or timeline_and_plan(form, template.rhythm, sketch.bar_form, pinned)
     style = spec.style.including(template.melody or ())
     gamut = _gamut(spec, model, style.alphabet)
     if template.melody:
-        plan = with_outline(plan, form, gamut[[style.places[note] for note in template.melody]])
+        melody = gamut[[style.places[note] for note in template.melody]]
+        plan = with_outline(plan, form, sketch_of(form, sketch.bar_form, melody), melody)
     else:
-        plan = with_character(plan, sketch.centre, sketch.character)
+        # Chords have their own notes and cadences.
+        heights = Sketch(sketch.bar_form, sketch.centre, sketch.character, centres=sketch.centres)
+        plan = with_sketch(plan, form, heights if template.chords else sketch)
+    if template.chords:
+        pitches = tuple(note.pitch for note in spec.notes.values())
+        alphabet = _in_own_mode(spec, spec.style.alphabet)
+        plan = over_chords(plan, chords_at_notes(template.chords, form), alphabet, pitches)
     usable = [spec.constraints.admits(symbol, note.pitch) for symbol, note in spec.notes.items()]
     steps = gamut["step"][np.flatnonzero(usable)]
     return moments, moved_into_range(plan, steps.min(), steps.max()) if len(steps) else plan

@@ -1,18 +1,26 @@
 """A particle filter (sequential Monte Carlo) over a template's notes.
 
 Several melodies, the particles, grow note by note from the model. Each is weighted by how much of
-the model's probability the constraints left it, and by how well it leads into pinned notes. When
-the weights grow uneven, the heavier particles replace the lighter.
+the model's probability the constraints left it, by how well it leads into pinned notes, and by
+how nearly it is on course for the critic's typical score. When the weights grow uneven, the heavier
+particles replace the lighter.
 """
 
-from math import log2
+from math import log, log2
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bagana.compose.checks import Checks, bits_of
 from bagana.core.arrays import Bools, Floats, Ints
-from bagana.models.melody.loglinear import Bytes, Weights, draw_index, fill_chances, greatest
+from bagana.models.melody.loglinear import (
+    Bytes,
+    Weights,
+    draw_index,
+    fill_chances,
+    fill_scores,
+    greatest,
+)
 from bagana.models.viewpoints.aims import PitchPlan, describe_aims
 from bagana.models.viewpoints.encoded import NO_STEP, EncodedMelody, step_of
 from bagana.models.viewpoints.pitch import describe_pitch
@@ -57,12 +65,26 @@ class NotesToDraw(NamedTuple):
     bound_bits: float
 
 
+class Course(NamedTuple):
+    """The search for a typical score. The critic's `weights` score the notes that are `judged`.
+
+    A note's odds are multiplied by the exponential of `lean` times its score. Before note i the
+    sum of scores should be `goals[i]`, and a miss costs `bits` times its square.
+    """
+
+    weights: Weights
+    judged: Bools
+    lean: float
+    goals: Floats
+    bits: float
+
+
 class Particles(NamedTuple):
     """A row for each particle.
 
     `values` are its free notes, and `notes` and `moves` its written melody. `heard_notes` and
     `heard_moves` are that melody in the listener's gamut. `misses` counts its notes that are out
-    of bounds. `log_weights` are in bits.
+    of bounds, and `scores` sums the critic's. `log_weights` are in bits.
     """
 
     values: Ints
@@ -71,6 +93,7 @@ class Particles(NamedTuple):
     heard_notes: Ints
     heard_moves: Ints
     misses: Ints
+    scores: Floats
     log_weights: Floats
 
 
@@ -109,10 +132,28 @@ def _bound_cost(task: NotesToDraw, i: int, probability: float) -> float:
 
 
 @jitable
-def _predict(scorer: Scorer, melody: EncodedMelody, i: int, out: Floats) -> None:
-    """Put each candidate's probability of being note i in `out`."""
-    describe_pitch(melody, i, len(melody.gamut) - len(out), scorer.given[i], scorer.options[0])
+def _describe(scorer: Scorer, melody: EncodedMelody, i: int, first: int, stop: int) -> None:
+    """Fill in the viewpoints of note i, for the candidates from `first` to `stop`."""
+    describe_pitch(melody, i, first, scorer.given[i], scorer.options[0][first:stop])
+
+
+@inlined
+def _predict(scorer: Scorer, i: int, out: Floats) -> None:
+    """Put each described candidate's probability of being note i in `out`."""
     fill_chances(scorer.weights, scorer.given_bytes[i], scorer.option_bytes[0], out)
+
+
+@inlined
+def _judge(course: Course, composer: Scorer, i: int, scores: Floats) -> None:
+    """Put the critic's score for each described candidate in `scores`."""
+    fill_scores(course.weights, composer.given_bytes[i], composer.option_bytes[0], scores)
+
+
+@inlined
+def _course_cost(course: Course, i: int, so_far: float, score: float) -> float:
+    """The bits that note i costs for its score, in a particle with a sum of scores so far."""
+    cost: float = (so_far + score - course.goals[i + 1]) ** 2 - (so_far - course.goals[i]) ** 2
+    return course.bits * cost - course.lean * score / log(2)
 
 
 @jitable
@@ -127,25 +168,28 @@ def _constrain(
 ) -> float:
     """Put each value's odds under the constraints in `out`, and give the share that they leave.
 
-    `chances` are the composer's probabilities for note i, and `expected` the listener's.
+    `chances` are the composer's probabilities for note i, and `expected` the listener's. `out`
+    starts as the bits that each value costs already.
     """
     free, floor = checks.slot_notes[task.slots[i]], task.tail * greatest(chances)
     left = whole = 0.0
-    for value in range(len(out)):
-        out[value] = 0
+    is_stuck = False
     for is_tail in (False, True):
         for value, chance in enumerate(chances):
-            if (chance < floor) == is_tail:
-                odds = chance**task.sharpness
-                whole += odds
-                if task.allowed[free, value]:
-                    values[free] = value
-                    bits = bits_of(checks, free, values)
-                    bits += _bound_cost(task, i, expected[task.heard_as[value]])
-                    out[value] = odds * 2.0 ** -min(max(bits, -600.0), 600.0)
-                    left += out[value]
-        if left > task.tail_below * whole:
-            break
+            if (chance < floor) != is_tail:
+                continue
+            bits, out[value] = out[value], 0
+            if is_tail and not is_stuck:
+                continue
+            odds = chance**task.sharpness
+            whole += odds
+            if task.allowed[free, value]:
+                values[free] = value
+                bits += bits_of(checks, free, values)
+                bits += _bound_cost(task, i, expected[task.heard_as[value]])
+                out[value] = odds * 2.0 ** -min(max(bits, -600.0), 600.0)
+                left += out[value]
+        is_stuck = left <= task.tail_below * whole
     return left / whole
 
 
@@ -159,8 +203,8 @@ def _initial(task: NotesToDraw, checks: Checks, start: Ints, count: int) -> Part
             values[p, free] = value
             _write(task, checks, free, value, notes[p])
     heard_notes, heard_moves = np.zeros(rows, np.int64), np.zeros(rows, np.int64)
-    misses = np.zeros(count, np.int64)
-    return Particles(values, notes, moves, heard_notes, heard_moves, misses, np.zeros(count))
+    misses, scores = np.zeros(count, np.int64), np.zeros(count)
+    return Particles(values, notes, moves, heard_notes, heard_moves, misses, scores, scores.copy())
 
 
 @inlined
@@ -182,6 +226,7 @@ def _replace(particles: Particles, dead: int, parent: int) -> None:
         for note in range(rows.shape[1]):
             rows[dead, note] = rows[parent, note]
     particles.misses[dead] = particles.misses[parent]
+    particles.scores[dead] = particles.scores[parent]
 
 
 @jitable
@@ -214,6 +259,7 @@ def run_filter(
     plan: PitchPlan,
     composer: Scorer,
     listener: Scorer,
+    course: Course,
     start: Ints,
     uniforms: Floats,
 ) -> Particles:
@@ -225,24 +271,39 @@ def run_filter(
     count, size = uniforms.shape[1] - 1, task.allowed.shape[1]
     particles = _initial(task, checks, start, count)
     chances, odds, expected = np.zeros(size), np.zeros(size), np.zeros(len(listener.melody.gamut))
+    scores = np.zeros(size)
     for i, role in enumerate(task.roles):
         free = checks.slot_notes[task.slots[i]]
         for p in range(count):
             melody = _with_notes(composer.melody, particles.notes[p], particles.moves[p])
             heard = _with_notes(listener.melody, particles.heard_notes[p], particles.heard_moves[p])
             if len(listener.given):
-                _predict(listener, heard, i, expected)
+                _describe(listener, heard, i, 0, len(expected))
+                _predict(listener, i, expected)
             if role != KNOWN:
+                _describe(composer, melody, i, 0, size)
                 describe_aims(melody, plan, i, composer.given[i], composer.options[0])
-                _predict(composer, melody, i, chances)
+                _predict(composer, i, chances)
+            elif course.judged[i]:
+                _describe(composer, melody, i, melody.notes[i], melody.notes[i] + 1)
+            if course.judged[i]:
+                _judge(course, composer, i, scores)
             if role == WEIGHED:
                 particles.log_weights[p] += log2(chances[melody.notes[i]])
+            so_far = particles.scores[p]
             if role == DRAWN:
+                for value, score in enumerate(scores):
+                    odds[value] = _course_cost(course, i, so_far, score)
                 values = particles.values[p]
                 left = _constrain(task, checks, i, values, chances, expected, odds)
                 particles.log_weights[p] += log2(left + 1e-300)
                 values[free] = draw_index(odds, uniforms[i, p], 0.0) if left else start[free]
                 _write(task, checks, free, values[free], melody.notes)
+            if course.judged[i]:
+                score = scores[melody.notes[i]]
+                particles.scores[p] += score
+                if role != DRAWN:
+                    particles.log_weights[p] -= _course_cost(course, i, so_far, score)
             _hear(task, particles, p, i, expected)
             _record_move(melody, i)
             _record_move(heard, i)

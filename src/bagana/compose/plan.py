@@ -12,12 +12,13 @@ from bagana.compose.parameters import DEFAULT_PARAMETERS, ComposerParameters
 from bagana.compose.restatements import Chooser, with_restatements
 from bagana.core import limits
 from bagana.core.errors import InputError
-from bagana.core.form.bar_form import BarForm, Part
+from bagana.core.form.bar_form import BarForm, Likeness, Link, Part, cells_per_bar
 from bagana.core.form.parts import letters
 from bagana.core.music.pitch import MODES, Key, Pitch, mode_named
 from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.template import USUAL_TEMPO
 from bagana.models.form import model as choices
+from bagana.models.form.exemplar import Exemplar
 
 
 @frozen
@@ -25,7 +26,8 @@ class TunePlan:
     """All that is settled before the rhythm. `tempo` is in quarter notes a minute.
 
     `register` is the mean pitch to aim at, as a MIDI number. Fingers have neither it nor a key.
-    `pace` is the `pace_of` to aim at, if the corpus has a usual one in this metre.
+    `pace` is the `pace_of` to aim at, if the corpus has a usual one in this metre. An `exemplar`
+    gives the key and the sketch, and perhaps the form.
     """
 
     bar_form: BarForm
@@ -33,6 +35,7 @@ class TunePlan:
     key: Key | None = None
     register: int | None = None
     pace: int | None = None
+    exemplar: Exemplar | None = None
 
 
 @frozen
@@ -115,6 +118,24 @@ def _asked_parts(form: str) -> list[tuple[str, int, bool]]:
     return [(name[0], len(list(run)), len(name) > 1) for name, run in runs]
 
 
+def _closing(form: BarForm) -> BarForm:
+    """Lets each part close: its last cell may copy a part's last cell, but only vary another."""
+    links = list(form.links)
+    lasts = {(first - 1) * cells_per_bar(form.metre) - 1 for first in form.first_bars[1:]}
+    for last in lasts:
+        if (link := links[last]) and (link.shift or last - link.back not in lasts):
+            links[last] = Link(link.back, Likeness.VARIED)
+    return evolve(form, links=tuple(links))
+
+
+def _has_form(
+    exemplar: Exemplar, asked: Sequence[tuple[str, int, bool]] | None, bars: int | None
+) -> bool:
+    parts = exemplar.sketch.bar_form.parts
+    has_parts = not asked or asked == [(part.letter, part.times, False) for part in parts]
+    return has_parts and all(bars in (None, p.length) for p in parts) and exemplar.has_plain_form
+
+
 def draw_plan(
     model: choices.FormModel,
     rng: np.random.Generator,
@@ -125,6 +146,7 @@ def draw_plan(
     form: str | None = None,
     bars: int | None = None,
     given: Sequence[Part] = (),
+    exemplars: Sequence[Exemplar] = (),
 ) -> TunePlan:
     """A plan as the corpus has them. `form` is such as `AABB`, and `bars` is each part's length.
 
@@ -133,10 +155,20 @@ def draw_plan(
     if bars is not None and bars < 1:
         raise InputError(f"A part cannot have {bars} bars. Give 1 or more.", option="bars")
     chooser = _PlanChooser(model, rng, parameters)
-    metre = chooser.metre(metre)
+    is_metre_open, metre = metre is None, chooser.metre(metre)
     mode_number = chooser.mode(metre, mode)
     asked = None if form is None else _asked_parts(form)
     limits.DRAWN_BARS.check(len(asked or ()))
+    own = choices.in_metre(metre)[:1]
+    (tempo,) = chooser.draw("tempo", own, (USUAL_TEMPO,))
+    name = None if mode_number == choices.NO_MODE else list(MODES)[mode_number]
+    in_mode = [each for each in exemplars if (each.key and each.key.mode) == name]
+    alike = [each for each in in_mode if each.sketch.bar_form.metre == metre]
+    formed = [] if given else [each for each in alike if _has_form(each, asked, bars)]
+    formed = [each for each in formed if is_metre_open or not each.sketch.bar_form.odd_bars]
+    exemplar = pool[rng.integers(len(pool))] if (pool := formed or alike or in_mode) else None
+    if exemplar and formed:
+        return TunePlan(exemplar.sketch.bar_form, tempo, exemplar.key, exemplar=exemplar)
     parts = [] if asked else chooser.parts(metre, bars, given)
     for place, (letter, times, _) in enumerate(asked or ()):
         is_given = place < len(given)
@@ -146,13 +178,14 @@ def draw_plan(
             else chooser.part(metre, parts, Part(letter, 0, times), bars)
         )
     limits.DRAWN_BARS.check(sum(part.written_bars for part in parts))
-    own = choices.in_metre(metre)[:1]
     (ticks,) = chooser.draw("pickup", own, (0,), lambda o: o[0] < metre.bar * choices.PICKUP_TICKS)
     plain = BarForm(
         metre, tuple(evolve(p, pickup=Fraction(ticks, choices.PICKUP_TICKS)) for p in parts)
     )
     whole = with_restatements(chooser, plain, [prime for *_, prime in asked or ()])
-    (tempo,) = chooser.draw("tempo", own, (USUAL_TEMPO,))
+    whole = _closing(whole)
+    if exemplar:
+        return TunePlan(whole, tempo, exemplar.key, exemplar=exemplar)
     pace = next(iter(chooser.draw("pace", own, ())), None)
     if mode_number == choices.NO_MODE:
         return TunePlan(whole, tempo, pace=pace)

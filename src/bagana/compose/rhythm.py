@@ -8,12 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from bagana.core.arrays import Ints
+from bagana.core.form.bar_form import BarForm, cells
 from bagana.core.form.parted_form import block_starts
 from bagana.core.music.bars import NumberedBar, room_after
 from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing
 from bagana.core.tunes.template import Template
 from bagana.models.melody.model import MelodyModel
-from bagana.models.melody.rhythm_grid import STRETCH, draw_onsets, grid_on
+from bagana.models.melody.rhythm_grid import STRETCH, draw_onsets, grid_on, vocabulary_of
 from bagana.models.melody.rhythm_sampler import NO_ONSET, ONSET, OPEN, RhythmGrid
 from bagana.models.viewpoints.definitions import TICKS
 from bagana.models.viewpoints.sections import closing_notes, parts_and_bars
@@ -26,13 +27,14 @@ def _timing(gap: int, rest: int, place: int, metre: Metre) -> Timing:
     return Timing(duration, position, metre, ZERO, after)
 
 
-def timings(grid: RhythmGrid, states: Ints, metre: Metre) -> Rhythm:
-    """The notes of a filled grid in one metre."""
-    onsets = np.flatnonzero(states >= 0)
-    at = grid.stretches[grid.stretch_at[onsets]]
+def timings(grid: RhythmGrid, states: Ints, form: BarForm) -> Rhythm:
+    """The notes of a form's grid, once it is filled."""
+    onsets, spans = np.flatnonzero(states >= 0), cells(form)
+    numbers = grid.stretch_at[onsets]
+    at, metres = grid.stretches[numbers], (spans[number].metre for number in numbers.tolist())
     places = (at["place"] + onsets - at["start"]) % at["bar"]
     rows = np.column_stack((np.diff(onsets, append=len(states)), states[onsets], places))
-    return tuple(_timing(*row, metre) for row in rows.tolist())
+    return tuple(_timing(*row, metre) for row, metre in zip(rows.tolist(), metres, strict=True))
 
 
 def _grid_over(template: Template) -> RhythmGrid:
@@ -72,7 +74,7 @@ def draw_bars(
             ticks = slice(starts[first], starts[first] + max(int(room * TICKS), 1))
             grid.states[ticks], grid.states[ticks.start] = OPEN, ONSET
             runs.append((bar.number, rhythm[first], length, ticks))
-    states = draw_onsets(grid, model, np.random.default_rng(seed))
+    states = draw_onsets(grid, model, np.random.default_rng(seed), vocabulary_of(rhythm))
     found: dict[int, Rhythm] = {bar.number: () for bar in bars}
     for number, opening, length, ticks in runs:
         found[number] += tuple(_run(opening, length, states[ticks]))

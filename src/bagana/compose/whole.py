@@ -10,26 +10,28 @@ from bagana.compose.nearest import first_or_nearest
 from bagana.compose.opening import Opening
 from bagana.compose.parameters import DEFAULT_PARAMETERS, ComposerParameters
 from bagana.compose.plan import TunePlan, draw_plan
+from bagana.compose.restatements import Chooser
 from bagana.compose.rhythm import timings
 from bagana.core.arrays import Ints
 from bagana.core.errors import InputError
 from bagana.core.form.analysis import form_for
-from bagana.core.form.bar_form import Likeness, Link, cells_per_bar
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import untied
+from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre, Rhythm, with_metre
 from bagana.core.tunes.character import MODE_COUNT, Character, Characters
 from bagana.core.tunes.template import Sketch, Template
 from bagana.core.tunes.to_template import without_cramped_shifts
 from bagana.core.tunes.tune import Tune
-from bagana.models.form.model import pace_of
+from bagana.models.form.model import NO_MODE, final_contexts, pace_of, scale_contexts
 from bagana.models.melody.model import MelodyModel
-from bagana.models.melody.rhythm_grid import draw_onsets, grid_of, with_last_note
+from bagana.models.melody.rhythm_grid import draw_onsets, grid_of, off_vocabulary, with_last_note
 from bagana.models.style import Style
 from bagana.models.viewpoints.encoded import mode_number
 from bagana.models.viewpoints.sections import closing_notes
 
 TITLE = "a new tune"
+_NEAR_VOCABULARY = 0.01
 
 
 def draw_template(
@@ -54,7 +56,8 @@ def draw_template(
             "style",
         )
     random = np.random.default_rng(seed)
-    planner = partial(draw_plan, style.forms, random, parameters, form=form)
+    exemplars = style.exemplars if parameters.uses_exemplars else ()
+    planner = partial(draw_plan, style.forms, random, parameters, form=form, exemplars=exemplars)
     if opening:
         start = Opening.of(opening)
         known = opening.key and opening.key.mode in style.forms.modes
@@ -62,21 +65,24 @@ def draw_template(
         planner = partial(planner, metre=start.metre, mode=mode, given=start.parts)
         plan = _plan_for(start, planner, bars, parameters.plans_for_opening)
         grid = start.laid_on(with_last_note(grid_of(plan.bar_form)))
-        rhythm = start.leading(timings(grid, draw_onsets(grid, style.model, random), start.metre))
+        rhythm = start.leading(timings(grid, draw_onsets(grid, style.model, random), plan.bar_form))
     else:
-        plan = _closing(planner(metre=metre, mode=mode, bars=bars))
+        plan = planner(metre=metre, mode=mode, bars=bars)
         rhythm = _rhythm_for(plan, style.model, random, parameters.rhythm_draws)
         if isinstance(metre, str):
             rhythm = with_metre(rhythm, Metre.written(metre))
     alphabet = (style.in_mode(plan.key.mode) if plan.key else style).alphabet
     tied = without_cramped_shifts(form_for(plan.bar_form, rhythm), alphabet)
+    sketch = _sketch(plan, style, random)
+    if not sketch.finals[1:]:
+        tied = untied(tied, rhythm, _moved_cadences(tied, parameters.cadence_notes))
     template = Template(
         TITLE,
-        untied(tied, rhythm, _moved_cadences(tied, parameters.cadence_notes)),
+        tied,
         rhythm,
         plan.tempo,
         plan.key,
-        sketch=_sketch(plan, style.model, random, parameters),
+        sketch=sketch,
     )
     return start.pinned_in(template, alphabet) if opening else template
 
@@ -84,49 +90,61 @@ def draw_template(
 def _rhythm_for(
     plan: TunePlan, model: MelodyModel, random: np.random.Generator, draws: int
 ) -> Rhythm:
-    """The first of a few draws that keeps the plan's pace. One that starts slowly stays slow."""
-    grid = with_last_note(grid_of(plan.bar_form))
+    """The nearest of a few draws to the exemplar's note values, or else to the plan's pace."""
+    exemplar, form = plan.exemplar, plan.bar_form
+    if exemplar and exemplar.sketch.bar_form.metre == form.metre:
+        # A last bar is short by the pickup, so the last note's length goes with that.
+        is_alike = exemplar.sketch.bar_form.parts[-1].pickup == form.parts[-1].pickup
+        grid = with_last_note(grid_of(form), *(exemplar.last_note if is_alike else ()))
+        vocabulary = exemplar.vocabulary
+    else:
+        grid, vocabulary = with_last_note(grid_of(form)), ()
 
-    def off_pace(states: Ints) -> tuple[float]:
-        pace = pace_of(int(np.count_nonzero(states >= 0)), plan.bar_form)
+    def misses(states: Ints) -> tuple[float]:
+        if vocabulary:
+            return (max(off_vocabulary(states, vocabulary) - _NEAR_VOCABULARY, 0),)
+        pace = pace_of(int(np.count_nonzero(states >= 0)), form)
         return (0 if plan.pace is None else max(abs(pace - plan.pace) - 0.5, 0),)
 
-    drawn = (draw_onsets(grid, model, random) for _ in range(draws))
-    return timings(grid, first_or_nearest(drawn, off_pace), plan.bar_form.metre)
+    drawn = (draw_onsets(grid, model, random, vocabulary) for _ in range(draws))
+    return timings(grid, first_or_nearest(drawn, misses), form)
 
 
-def _closing(plan: TunePlan) -> TunePlan:
-    """Lets each part close: its last cell may copy a part's last cell, but only vary another."""
-    form, links = plan.bar_form, list(plan.bar_form.links)
-    lasts = {(first - 1) * cells_per_bar(form.metre) - 1 for first in form.first_bars[1:]}
-    for last in lasts:
-        if (link := links[last]) and (link.shift or last - link.back not in lasts):
-            links[last] = Link(link.back, Likeness.VARIED)
-    return evolve(plan, bar_form=evolve(form, links=tuple(links)))
+def _sketch(plan: TunePlan, style: Style, random: np.random.Generator) -> Sketch:
+    """The exemplar's, as far as it fits the form; or else one that is drawn trait by trait."""
+    assert style.model and style.forms
+    if plan.exemplar:
+        own = plan.exemplar.sketch
+        if own.bar_form is plan.bar_form:
+            return own
+        return evolve(own, bar_form=plan.bar_form, finals=own.finals[-1:], centres=(), extremes=())
+    character = _draw_character(style.model.characters, mode_number(plan.key), random)
+    key, chooser = plan.key, Chooser(style.forms, random, DEFAULT_PARAMETERS)
+    centre = round((plan.register - key.tonic.midi) * 7 / 12) if key and plan.register else None
+    mode = list(MODES).index(key.mode) if key else NO_MODE
+    finals = chooser.draw("final", final_contexts(mode, centre or 0), ())
+    if not finals:
+        return Sketch(plan.bar_form, centre, character)
+    degree = 1 << finals[0] % 7
+    (scale,) = chooser.draw("scale", scale_contexts(mode, finals[0]), (0,), lambda s: s[0] & degree)
+    if character and centre is not None:
+        above, below = (
+            max(character.above, finals[0] - centre),
+            max(character.below, centre - finals[0]),
+        )
+        character = character._replace(above=above, below=below)
+    if character and scale:
+        # Degrees from the eighth on are accidentals.
+        character = character._replace(chromatic=max(character.chromatic, 1) if scale >> 7 else 0)
+    return Sketch(plan.bar_form, centre, character, scale, finals)
 
 
-def _sketch(
-    plan: TunePlan, model: MelodyModel, random: np.random.Generator, parameters: ComposerParameters
-) -> Sketch:
-    character = _draw_character(model.characters, mode_number(plan.key), random, parameters)
-    if not plan.key or plan.register is None:
-        return Sketch(plan.bar_form, None, character)
-    steps = (plan.register - plan.key.tonic.midi) * 7 / 12
-    return Sketch(
-        plan.bar_form, round(steps + random.normal(0, parameters.register_spread)), character
-    )
-
-
-def _draw_character(
-    counts: Characters, mode: int, random: np.random.Generator, parameters: ComposerParameters
-) -> Character | None:
+def _draw_character(counts: Characters, mode: int, random: np.random.Generator) -> Character | None:
     """Each trait as the corpus has it; None if some trait has no counts."""
     if not counts or not all(map(any, counts[:-1])):
         return None
-    in_mode = np.reshape(counts[-1], (MODE_COUNT, -1))[mode]
-    chromatic = in_mode * parameters.accidental_odds + (1e-9, 0, 0)
-    compass = (np.convolve(row, parameters.compass_blur, "same") for row in counts[:2])
-    rows = (np.array(row) for row in (*compass, *counts[2:-1], chromatic))
+    chromatic = np.reshape(counts[-1], (MODE_COUNT, -1))[mode] + (1e-9, 0, 0)
+    rows = (np.array(row) for row in (*counts[:-1], chromatic))
     return Character(*(int(random.choice(len(row), p=row / row.sum())) for row in rows))
 
 
@@ -142,7 +160,7 @@ def _plan_for(
     """A plan with room for more than the opening, and if possible one that comes back to it."""
 
     def fitted(length: int | None) -> TunePlan:
-        plan = _closing(planner(bars=bars or length))
+        plan = planner(bars=bars or length)
         return evolve(plan, bar_form=opening.fitted(plan.bar_form))
 
     # The style's own parts may all be too short, so the later plans have longer ones.

@@ -30,10 +30,11 @@ from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.stored.builtin import TEMPLATES
 from bagana.models.form.model import LONGEST_PART
 from bagana.models.style import Style
+from bagana.pieces.verdict import critic_metric, verdict
 from bagana.report.page import environment_of, score_html
 from bagana.report.scores import Scores
 from bagana.report.surprise_curve import SurpriseCurve
-from bagana.report.tune_words import form_words, note_names, part_spans
+from bagana.report.tune_words import form_words, key_words, note_names, part_spans
 
 _TEMPLATES = environment_of("bagana.editor")
 # Each template has a macro for each of its regions.
@@ -202,10 +203,12 @@ _TEMPLATE_GLOBALS = {
     "changed": _changed,
     "form_lines": form_words,
     "has_pickup": lambda tune: not bars_of(tune.rhythm)[0].number,
+    "key_words": key_words,
     "parts": part_spans,
     "retyping": retyping,
     "sound_of": lambda tune: performance_of(tune).sound,
     "strings_of": strings_of,
     "suits": suits,
     "tonics": _tonics,
+    "verdict": lambda style, tune: verdict(critic_metric(style, tune)),
 }

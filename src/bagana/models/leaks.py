@@ -21,12 +21,11 @@ from bagana.models.form.fit import form_bits
 from bagana.models.form.sample import AnalysedTune
 from bagana.models.harmony.crf import chord_bits
 from bagana.models.melody.expectation import chances_and_bits
-from bagana.models.melody.fit import planned_pitches
-from bagana.models.melody.model import MelodyModel
+from bagana.models.melody.model import Critic, MelodyModel
+from bagana.models.melody.planned import Knows, PlannedTune
 from bagana.models.melody.rhythm_grid import rhythm_choices
 from bagana.models.style import Style
 from bagana.models.viewpoints.definitions import PITCH, RHYTHM
-from bagana.models.viewpoints.encoded import alphabet_gamut
 
 # A tune is given away if its discounted cost is under this. Both numbers were set on children's
 # songs, jigs and finger songs, and `style_variants` tries them on other tunes.
@@ -126,7 +125,7 @@ def _cost(style: Style, each: AnalysedTune, alphabet: Word, support: float) -> f
     form = form_bits(style.forms, each.bar_form, len(tune.notes)) if style.forms else inf
     if support >= _SUPPORT_FOR_FORM:
         form = min(form, _MOST_FORM_BITS)
-    pitches = _pitch_bits(style.model, each, alphabet)
+    pitches = _pitch_bits(style.model, style.critic, each, alphabet)
     frame = form + _rhythm_bits(style.model, each)
     half = (len(pitches) + 1) // 2
     cheapest_half = np.convolve(pitches, np.ones(half), "valid").min()
@@ -138,11 +137,12 @@ def _rhythm_bits(model: MelodyModel, each: AnalysedTune) -> float:
     return float(chances_and_bits(RHYTHM, model.rhythm.planned, gaps)[1][gaps.chosen >= 0].sum())
 
 
-def _pitch_bits(model: MelodyModel, each: AnalysedTune, alphabet: Word) -> Floats:
-    """The bits of each free note, for a composer who knows the tune's range and character."""
-    gamut = alphabet_gamut(alphabet, each.tune.key, model.symbols)
-    notes = np.array(list(map(alphabet.index, each.tune.notes)))
-    choices, _ = planned_pitches(each, gamut, notes, has_character=True)
-    odds = chances_and_bits(PITCH, model.pitch.planned, choices)[0] ** _SHARPNESS
+def _pitch_bits(
+    model: MelodyModel, critic: Critic | None, each: AnalysedTune, alphabet: Word
+) -> Floats:
+    """The bits of each free note, given the tune's rough sketch and the critic's help."""
+    choices = PlannedTune(each, alphabet, model.symbols).choices(Knows.ROUGH_SKETCH)
+    tables = model.pitch.planned + (critic.tables if critic else ())
+    odds = chances_and_bits(PITCH, tables, choices)[0] ** _SHARPNESS
     bits: Floats = np.log2(odds.sum(axis=1) / odds[np.arange(len(odds)), choices.chosen])
     return bits

@@ -20,9 +20,10 @@ from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.tunes.template import Template
 from bagana.models.chain.chain import Chain, RareWord, smoothed
 from bagana.models.corpus.corpus import Corpus
+from bagana.models.form.exemplar import Exemplar
 from bagana.models.form.model import FormModel
 from bagana.models.harmony.model import HarmonyModel
-from bagana.models.melody.model import MelodyModel
+from bagana.models.melody.model import Critic, MelodyModel
 
 _T = TypeVar("_T")
 
@@ -57,9 +58,11 @@ class Style:
     A pitched style has a `key`, used when a template has none; any other has `tunings`, the
     default first. `max_copy` is the longest passage that a new piece may share with a tune of the
     corpus. `model` predicts and composes notes, `forms` whole tunes' forms, and `harmony` chords.
+    The `critic` tells the corpus's tunes from the composer's.
 
     Whatever could give a tune away is saved in the companion file: the `corpus` of melodies, their
-    `fingerprints`, a trained style's `template`, and any chain that is not among `shared_chains`.
+    `fingerprints` and `exemplars`, a trained style's `template`, and any chain
+    that is not among `shared_chains`.
     If that is None every chain is shared, and if it is empty nothing that was learned is.
     If the `leak_test` failed, the whole style is in the companion, and the style file holds a
     `substitute` that was learned from fewer of the tunes, or nothing.
@@ -77,6 +80,8 @@ class Style:
     model: MelodyModel | None = field(default=None, repr=False)
     forms: FormModel | None = field(default=None, repr=False)
     harmony: HarmonyModel | None = field(default=None, repr=False)
+    critic: Critic | None = field(default=None, repr=False, kw_only=True)
+    exemplars: tuple[Exemplar, ...] = field(default=(), repr=False, kw_only=True)
     modes: tuple[tuple[str, int], ...] = field(default=(), repr=False)
     metres: tuple[tuple[Metre, int], ...] = field(default=(), repr=False)
     shared_chains: tuple[Chain, ...] | None = field(default=None, repr=False)
@@ -140,7 +145,8 @@ class Style:
         if self._digest:
             return self._digest
         chains, models = self.shared_chains or self.chains, (self.model, self.forms, self.harmony)
-        return digest(*chains, *models, self.tunings, self.objective, self.max_copy)
+        settings = self.tunings, self.objective, self.max_copy
+        return digest(*chains, *models, *settings, *filter(None, [self.critic]))
 
     @property
     def lacks_companion(self) -> bool:
@@ -204,7 +210,12 @@ class Style:
             chains = self.substitute.chains if self.substitute else ()
         template = self.template if isinstance(self.template, str) else self.plain_template
         style = self._derived(
-            corpus=None, fingerprints=frozenset(), template=template, shared_chains=None, file=None
+            corpus=None,
+            fingerprints=frozenset(),
+            exemplars=(),
+            template=template,
+            shared_chains=None,
+            file=None,
         )
         if self.is_private:
             style = evolve(style, leak_test=LeakTest.PASSED, substitute=None)
@@ -220,7 +231,7 @@ class Style:
         )
         active = next((chain for chain in chains if chain.mode == self.chain.mode), uniform)
         chains = (active.including(self.alphabet),)
-        return evolve(style, chains=chains, model=None, forms=None, harmony=None)
+        return evolve(style, chains=chains, model=None, forms=None, harmony=None, critic=None)
 
     def with_settings_of(self, other: "Style") -> "Style":
         """This style with another's name and defaults, which a user may edit in its file."""

@@ -1,9 +1,12 @@
 """Learns a style from tunes: a chain for each mode, and the models of melody, form and chords."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import compress
+from operator import call
 from statistics import median_low
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
@@ -22,13 +25,27 @@ from bagana.models.corpus.flat import FlatCorpus
 from bagana.models.corpus.originality import copy_limit
 from bagana.models.corpus.variants import variant_groups
 from bagana.models.form.fit import learn_forms
+from bagana.models.form.model import FormModel
 from bagana.models.form.sample import AnalysedTune, analysed_sample
 from bagana.models.harmony.crf import learn_harmony
 from bagana.models.leaks import Leak, leaks_of
-from bagana.models.melody.fit import fit
+from bagana.models.melody.fit import Fitting, symbols_of
+from bagana.models.melody.model import Critic, MelodyModel, Memories
+from bagana.models.melody.planned import (
+    PlannedTune,
+    distinct,
+    planned_examples,
+    planned_sample,
+    with_planned_tables,
+)
+from bagana.models.portrait import default_name
 from bagana.models.style import LeakTest, Style, commonest_first, fingerprint
+from bagana.models.viewpoints.definitions import PITCH, RHYTHM
+from bagana.runtime.threads import map_or_interrupt
 
 _MOST_SUBSTITUTES = 4
+# Learns a style's critic from a sample, with features that so many of its tunes share.
+Criticise = Callable[[Style, Sequence[PlannedTune], int], Critic | None]
 
 
 @frozen
@@ -47,14 +64,17 @@ class LearnedStyle:
 
 
 def learn_style(
-    tunes: Sequence[Tune], alphabet: Word | None = None, test: WordTest = USUAL_TEST
+    tunes: Sequence[Tune],
+    alphabet: Word | None = None,
+    test: WordTest = USUAL_TEST,
+    criticise: Criticise | None = None,
 ) -> LearnedStyle:
     """The style of tunes that are all pitched or all not, such as `select_tunes` gives.
 
     `alphabet` runs low to high. By default it is the symbols that the tunes use. If the style gives
     a tune away, a substitute is learned without the tunes that are to blame, and tested in turn.
     """
-    learned, sample = _learned(tunes, alphabet, test)
+    learned, sample = _learned(tunes, alphabet, test, criticise)
     whole, is_learned = learned.style, np.ones(len(tunes), bool)
     numbers = {id(tune): number for number, tune in enumerate(tunes)}
     tested = {numbers[id(each.tune)]: [each] for each in sample}
@@ -73,7 +93,7 @@ def learn_style(
         is_learned = _without_causes(leaks, is_learned, tunes)
         if is_learned.sum() < FEWEST_SHARED:
             break
-        fewer, sample = _learned(list(compress(tunes, is_learned)), alphabet, test)
+        fewer, sample = _learned(list(compress(tunes, is_learned)), alphabet, test, criticise)
         if fewer.style.is_private:
             break
         tested |= {numbers[id(each.tune)]: [each] for each in sample}
@@ -96,7 +116,7 @@ def _without_causes(leaks: Sequence[Leak], is_learned: Bools, tunes: Sequence[Tu
 
 
 def _learned(
-    tunes: Sequence[Tune], alphabet: Word | None, test: WordTest
+    tunes: Sequence[Tune], alphabet: Word | None, test: WordTest, criticise: Criticise | None
 ) -> tuple[LearnedStyle, list[AnalysedTune]]:
     """The untested style, and the sample of the tunes that its composer learned from."""
     groups = variant_groups(tunes)
@@ -116,26 +136,49 @@ def _learned(
     corpus = Corpus(melodies.alphabet, titles, melodies.as_played, own_modes)
     # Done before the model is fitted, so that their peaks of memory do not add up.
     max_copy = copy_limit(corpus, melodies)
-    name = "learned from 1 tune" if len(tunes) == 1 else f"learned from {len(tunes)} tunes"
-    if modes:
-        name += f" in {modes[0][0]}" if len(modes) == 1 else f" in {len(modes)} modes"
     sample, shared_by = analysed_sample(tunes, groups.tolist()), SHARED_BY if shared else 1
+    fitting = Fitting(tunes, groups, symbols_of(tunes, melodies.alphabet), shared_by)
+    planned = planned_sample(sample, fitting.symbols)
+    model, forms = _melody_and_forms(fitting, planned)
     style = Style(
-        name=name,
+        name=default_name(tunes),
         chains=chains,
         shared_chains=None if shared == chains else shared,
         modes=modes,
         metres=commonest_first(Counter(tune.rhythm[0].metre.counted for tune in tunes)),
         objective="TYu",
-        model=fit(tunes, groups, alphabet=melodies.alphabet, shared_by=shared_by, sample=sample),
-        forms=learn_forms(tunes, groups.tolist(), sample),
+        model=model,
+        exemplars=tuple(each.exemplar for each in distinct(planned)),
+        forms=forms,
         harmony=learn_harmony(tunes[i] for i in np.unique(groups, return_index=True)[1].tolist()),
         template=_typical_form([tunes[i] for i in members[0]]),
         fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),
         max_copy=max_copy,
         corpus=corpus,
     )
+    style = evolve(style, critic=criticise and criticise(style, planned, shared_by))
     return LearnedStyle(style, tuple(held_out.tolist()), int(groups.max()) + 1), sample
+
+
+def _melody_and_forms(
+    fitting: Fitting, planned: Sequence[PlannedTune]
+) -> tuple[MelodyModel, FormModel]:
+    """Each step has one job that is mostly Python, beside others that are mostly kernels."""
+
+    def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+        return map_or_interrupt(call, jobs)
+
+    examples, pitch = side_by_side(
+        partial(planned_examples, planned), partial(fitting.memories, PITCH)
+    )
+    sample, so_far = [each.analysed for each in planned], fitting.model(pitch, Memories())
+    exemplars = [each.exemplar for each in distinct(planned)]
+    model, rhythm, forms = side_by_side(
+        partial(with_planned_tables, so_far, planned, examples, fitting.shared_by, fitting.base),
+        partial(fitting.memories, RHYTHM),
+        partial(learn_forms, fitting.tunes, fitting.groups.tolist(), sample, exemplars),
+    )
+    return evolve(model, rhythm=evolve(rhythm, planned=model.rhythm.planned)), forms
 
 
 def _typical_form(tunes: Sequence[Tune]) -> Template:

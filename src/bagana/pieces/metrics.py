@@ -137,8 +137,8 @@ def own_metric(spec: Specification, metric: AnyMetric, notes: Word) -> float:
     return math.fsum(costs) / len(costs) if costs else 0.0
 
 
-def measure(spec: Specification, notes: Word, bits: float | None = None) -> Metrics:
-    """Score a piece's written notes. `bits` is their mean information under a learned model."""
+def measure(spec: Specification, notes: Word) -> Metrics:
+    """Score a piece's written notes, in all but the figures of the learned models."""
     style, form, melody = spec.style, spec.template.form, spec.template.melody
     xe = cross_entropy(style, form, notes)
     misses = contour_misses(spec, notes)
@@ -155,7 +155,6 @@ def measure(spec: Specification, notes: Word, bits: float | None = None) -> Metr
         cover=len(set(notes)) / len(style.alphabet),
         extra=(
             *([("TY", typicality(spec, notes))] if style.model else ()),
-            *([("bits", bits)] if bits is not None else ()),
             *((metric.name, own_metric(spec, metric, notes)) for metric in spec.metrics),
         ),
     )

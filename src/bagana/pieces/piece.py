@@ -16,6 +16,7 @@ from bagana.core.version import VERSION
 from bagana.models.corpus.corpus import Copied
 from bagana.pieces.metrics import Metrics, measure, occurrences
 from bagana.pieces.specification import Specification
+from bagana.pieces.verdict import critic_metric, verdict
 
 
 @frozen
@@ -90,13 +91,31 @@ class Piece:
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle omits the corpus and learned model, and keeps the figures that need them."""
         is_trained = self.spec.style.counts is not None
-        names = ("metrics", "copied", "surprises", "surprise_model") if is_trained else ()
+        names = (
+            ("metrics", "plain_metrics", "copied", "surprises", "surprise_model")
+            if is_trained
+            else ()
+        )
         fields = asdict(self, recurse=False) | {"spec": self.spec.shareable}
         return _unpickled, (type(self), fields, {name: getattr(self, name) for name in names})
 
     @cached_property
     def metrics(self) -> Metrics:
-        return measure(self.spec, self.notes, fmean(self._bits) if self.spec.learned else None)
+        learned = [("bits", fmean(self._bits))] if self.spec.learned else []
+        if (critic := critic_metric(self.spec.style, self.tune)) is not None:
+            learned.append(("critic", critic))
+        plain = self.plain_metrics.extra
+        return evolve(self.plain_metrics, extra=(*plain[:1], *learned, *plain[1:]))
+
+    @cached_property
+    def plain_metrics(self) -> Metrics:
+        """The metrics less `bits` and `critic`, which take far longer."""
+        return measure(self.spec, self.notes)
+
+    @property
+    def critic_words(self) -> str:
+        """The metric `critic` as a sentence, if the style has one."""
+        return verdict(self.metrics.by_name().get("critic"))
 
     @cached_property
     def _bits(self) -> list[float]:
@@ -110,14 +129,14 @@ class Piece:
     @property
     def value(self) -> float:
         """The objective's base metric, plus any weighted metrics of the user's."""
-        values = self.metrics.by_name()
+        values = self.plain_metrics.by_name()
         own = sum(metric.weight * (values[metric.name] or 0.0) for metric in self.spec.metrics)
         return (values[self.spec.objective.base] or 0.0) + own
 
     @property
     def faults(self) -> tuple[int, ...]:
         """What is minimised before `value`, in order. A fault that the objective allows is 0."""
-        objective, metrics = self.spec.objective, self.metrics
+        objective, metrics = self.spec.objective, self.plain_metrics
         return (
             metrics.impossible,
             metrics.unwords if objective.unwords else 0,

@@ -245,7 +245,7 @@ def _loosened(
     if not template.has_found_repeats:
         return template
     if drawing is Drawing.LEARNED and template.chords:
-        from bagana.compose.biases import untied_by_chords
+        from bagana.compose.following import untied_by_chords
 
         template = untied_by_chords(template)
     usable = [s for s, pitch in spelling.tuning.strings if constraints.admits(s, pitch)]

@@ -225,7 +225,7 @@ def harmonised(result: R) -> R:
 
 
 def _with_chords(piece: Piece) -> Piece:
-    from bagana.compose.chords import find_chords
+    from bagana.models.harmony.finding import find_chords
 
     spec = piece.spec
     chords = find_chords(piece.tune, spec.style.harmony)

@@ -9,6 +9,7 @@ from statistics import mean
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 from bagana.core.form.bar_form import BarForm, Likeness, Link, Part
 from bagana.core.form.form import Form
@@ -17,11 +18,11 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.music.rhythm_text import parse_rhythm
 from bagana.models.melody.choices import encode_melody, planned_choices
 from bagana.models.melody.plan import (
-    character_of,
     moved_into_range,
+    sketch_of,
     timeline_and_plan,
-    with_character,
     with_outline,
+    with_sketch,
 )
 from bagana.models.viewpoints.definitions import PITCH
 from bagana.models.viewpoints.encoded import alphabet_gamut
@@ -56,6 +57,7 @@ class Case:
         parts = (Part("A", ceil(len(self.steps) / 4)),)
         bars = BarForm(METRE, parts, links) if links else BarForm(METRE, parts)
         self.moments, self.plan = timeline_and_plan(self.form, rhythm, bars, pinned)
+        self.sketch = sketch_of(self.form, bars, GAMUT[self.notes])
 
     def viewpoints(self, note, plan=None):
         """A note's given viewpoints, and each predicted one for every step of `STEPS`."""
@@ -140,7 +142,7 @@ def test_a_note_is_compared_with_the_bar_that_its_own_restates():
 
 def test_a_templates_melody_gives_an_outline_a_compass_cadences_and_a_scale():
     case = Case("||: A :|| ||: B :||", {"A": 20, "B": 12})
-    plan, steps = with_outline(case.plan, case.form, GAMUT[case.notes]), case.steps
+    plan, steps = with_outline(case.plan, case.form, case.sketch, GAMUT[case.notes]), case.steps
     counts = Counter(step % 7 for step in steps)
     shares = [Fraction(100 * counts[step % 7], len(steps)) for step in STEPS]
     for note in case.drawn:
@@ -159,8 +161,8 @@ def test_a_templates_melody_gives_an_outline_a_compass_cadences_and_a_scale():
 
 def test_a_character_gives_a_centre_and_a_compass_that_move_into_a_range():
     case = Case("A", {"A": 12})
-    centre, character = character_of(GAMUT[case.notes])
-    plan, low, high = with_character(case.plan, centre, character), min(case.steps), max(case.steps)
+    character, low, high = case.sketch.character, min(case.steps), max(case.steps)
+    plan = with_sketch(case.plan, case.form, evolve(case.sketch.roughly, finals=()))
     for moved, each in (
         (0, plan),
         (0, moved_into_range(plan, -9, 17)),

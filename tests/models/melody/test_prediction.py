@@ -130,14 +130,15 @@ def test_a_fold_is_predicted_without_its_own_tunes():
 
 def test_a_model_is_the_same_when_fitted_again_pickled_or_stored(models):
     assert fit(PITCHED[:30]) == models[True]
-    for model in models.values():
+    for tunes in (PITCHED[:30], FINGERS[:10]):
+        model = bagana.train(tunes).style.model
         assert pickle.loads(pickle.dumps(model)) == model
         assert model_from_table(Entry(json.loads(json.dumps(model_to_table(model))))) == model
 
 
 @pytest.mark.parametrize("damage", [lambda t: t[:-8], lambda t: "AAAA" + t, lambda t: "é"])
-def test_a_damaged_table_is_refused(models, damage):
-    table = model_to_table(models[True])
+def test_a_damaged_table_is_refused(damage):
+    table = model_to_table(bagana.train(PITCHED[:10]).style.model)
     table["pitch"]["both"]["degree"] = damage(table["pitch"]["both"]["degree"])
     with pytest.raises(InputError, match="degree is damaged"):
         model_from_table(Entry(table))

@@ -21,8 +21,10 @@ from bagana.core.form.parts import find_parts
 from bagana.core.form.pattern import Ending, Pattern, Section, Use
 from bagana.core.form.restatements import Grid, GridNotes
 from bagana.core.music.bars import bar_numbers, bars_of
-from bagana.core.music.rhythm import ZERO, Rhythm, written_onsets
+from bagana.core.music.rhythm import ZERO, Metre, Rhythm, written_onsets
 from bagana.core.music.symbols import Word
+
+_MOST_BEATS = 24
 
 
 def _ties(grid: Grid, links: Sequence[Link | None]) -> Ties:
@@ -39,14 +41,14 @@ def _ties(grid: Grid, links: Sequence[Link | None]) -> Ties:
 # A tune's ties, its parts and its restatements are asked for in turn, and all need its repeats.
 @lru_cache(maxsize=2)
 def _on_grid(starts: frozenset[int], rhythm: Rhythm, notes: Word) -> GridNotes:
-    return GridNotes.of(Grid.of(starts, rhythm), notes)
+    return GridNotes.of(Grid.of(starts, rhythm, rhythm[0].metre), notes)
 
 
 def _melody(form: Form, rhythm: Rhythm, notes: Word | None) -> tuple[GridNotes, tuple[int, ...]]:
     starts, bars = frozenset(block_starts(form)), bar_numbers(bars_of(rhythm))
     if notes:
         return _on_grid(starts, rhythm, notes), bars
-    return GridNotes.implied(Grid.of(starts, rhythm), form), bars
+    return GridNotes.implied(Grid.of(starts, rhythm, rhythm[0].metre), form), bars
 
 
 def found_form(form: Form, rhythm: Rhythm, notes: Word) -> PartedForm:
@@ -128,7 +130,19 @@ def bar_form_of(form: Form, rhythm: Rhythm, notes: Word | None = None) -> BarFor
     melody, _ = _melody(form, rhythm, notes)
     links = melody.restatements()
     parts = _parts(with_parts(form, rhythm, notes), rhythm, len(links) // melody.grid.size)
-    return BarForm(rhythm[0].metre.counted, tuple(parts), tuple(links))
+    metre = rhythm[0].metre.counted
+    return BarForm(metre, tuple(parts), tuple(links), tuple(_odd_bars(rhythm, metre)))
+
+
+def _odd_bars(rhythm: Rhythm, usual: Metre) -> Iterator[tuple[int, Metre]]:
+    """A bar that is too long by whole beats is a change of metre. By less, it is a slip."""
+    for bar in bars_of(rhythm):
+        metre = bar.metre.counted
+        if bar.metre.length and not bar.metre.length % metre.pulse:
+            beats = int(bar.metre.length * metre.unit / 4)
+            metre = Metre(beats, metre.unit) if beats <= _MOST_BEATS else metre
+        if bar.number and metre != usual:
+            yield bar.number, metre
 
 
 def form_for(bar_form: BarForm, rhythm: Rhythm) -> PartedForm:
@@ -161,5 +175,5 @@ def form_for(bar_form: BarForm, rhythm: Rhythm) -> PartedForm:
     )
     form = Form(Pattern(sections), lengths)
     letters.pop(len(rhythm), None)
-    grid = Grid.of(block_starts(form), rhythm)
+    grid = Grid.of(block_starts(form), rhythm, bar_form.metre)
     return parted_form_of(form, rhythm, letters, _ties(grid, bar_form.links))

@@ -3,7 +3,7 @@
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from attrs import Factory, frozen
@@ -61,13 +61,17 @@ def cells_per_bar(metre: Metre) -> int:
 
 @frozen(cache_hash=True)
 class BarForm:
-    """Parts, with bars numbered as on the score, and what each cell from bar 1 on restates."""
+    """Parts, with bars numbered as on the score, and what each cell from bar 1 on restates.
+
+    `odd_bars` has the number and the metre of each bar that is in another metre than the tune's.
+    """
 
     metre: Metre
     parts: tuple[Part, ...]
     links: tuple[Link | None, ...] = Factory(
         lambda self: (None,) * self.cell_count, takes_self=True
     )
+    odd_bars: tuple[tuple[int, Metre], ...] = ()
 
     @cached_property
     def first_bars(self) -> tuple[int, ...]:
@@ -93,6 +97,7 @@ class Cell(NamedTuple):
     stop: Fraction
     part: int
     bar_in_part: int
+    metre: Metre
     opens_block: bool = False
     closes_block: bool = False
     source: int | None = None
@@ -101,43 +106,55 @@ class Cell(NamedTuple):
 
 
 @lru_cache(maxsize=256)
+def _halves(metre: Metre, size: int, room: Fraction) -> list[tuple[Fraction, Fraction]]:
+    """Where each of a bar's cells starts and stops, if it leaves `room` for a pickup."""
+    edges, end = [metre.bar * half / size for half in range(size + 1)], metre.bar - room
+    return [(start, min(stop, end)) for start, stop in pairwise(edges) if start < end]
+
+
+@lru_cache(maxsize=256)
 def _part_cells(
-    metre: Metre, part: Part, place: int, first: int, is_last: bool
+    metres: tuple[Metre, ...], size: int, part: Part, place: int, first: int, is_last: bool
 ) -> tuple[Cell, ...]:
-    """The cells of a part's body and each ending. A section's last bar is short by the pickup."""
-    bar, size, spans = metre.bar, cells_per_bar(metre), list[Cell]()
-    halves = [(bar * half / size, bar * (half + 1) / size) for half in range(size)]
+    """The cells of a part's body and each ending. A section's last bar is short by the pickup.
+
+    `metres` are those of the bar before the part, and of each of its own.
+    """
+    spans, (before, *own) = list[Cell](), metres
     for block, bars in enumerate((part.bars, *part.endings)):
         found = []
         if part.pickup and not block and not part.runs_on:
-            found.append(Cell(first - 1, bar - part.pickup, bar, place, -1))
+            found.append(Cell(first - 1, before.bar - part.pickup, before.bar, place, -1, before))
         room = part.pickup if is_last and (block or not part.endings) else ZERO
-        last = [(start, min(stop, bar - room)) for start, stop in halves if start < bar - room]
-        for i in range(bars):
-            for start, stop in last if i == bars - 1 else halves:
-                found.append(Cell(first + i, start, stop, place, part.bars + i if block else i))
+        for i, metre in enumerate(own[:bars]):
+            number = part.bars + i if block else i
+            for start, stop in _halves(metre, size, room if i == bars - 1 else ZERO):
+                found.append(Cell(first + i, start, stop, place, number, metre))
         if found:
             found[0] = found[0]._replace(opens_block=bool(block) or not part.runs_on)
             found[-1] = found[-1]._replace(closes_block=is_last)
         spans += found
-        first += bars
+        first, own = first + bars, own[bars:]
     return tuple(spans)
 
 
 @lru_cache(maxsize=8)
 def cells(form: BarForm) -> tuple[Cell, ...]:
     """Every cell of a form, in written order."""
-    size, links = cells_per_bar(form.metre), form.links
+    size, links, odd = cells_per_bar(form.metre), form.links, dict(form.odd_bars)
     places: dict[int, int] = {}
     found: list[Cell] = []
     for place, (part, first) in enumerate(zip(form.parts, form.first_bars, strict=False)):
         is_last = not any(following.runs_on for following in form.parts[place + 1 : place + 2])
-        for cell in _part_cells(form.metre, part, place, first, is_last):
+        numbers = range(first - 1, first + part.written_bars)
+        metres = tuple([odd.get(number, form.metre) for number in numbers])
+        for cell in _part_cells(metres, size, part, place, first, is_last):
             if cell.bar_in_part >= 0:
                 index = size * (cell.bar - 1) + (1 if cell.start else 0)
                 places[index] = len(found)
-                if (link := links[index]) and index - link.back in places:
-                    source = places[index - link.back]
+                link = links[index]
+                source = places.get(index - link.back) if link else None
+                if link and source is not None and found[source].metre == cell.metre:
                     cell = cell._replace(source=source, likeness=link.likeness, shift=link.shift)
             found.append(cell)
     return tuple(found)

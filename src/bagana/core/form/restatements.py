@@ -12,7 +12,7 @@ from bagana.core.form.bar_form import WIDEST_SHIFT, Likeness, Link, cells_per_ba
 from bagana.core.form.form import Form
 from bagana.core.music.bars import bars_of
 from bagana.core.music.pitch import Degree
-from bagana.core.music.rhythm import Rhythm, Timing
+from bagana.core.music.rhythm import Metre, Rhythm, Timing
 from bagana.core.music.symbols import Word
 
 # Each pass looks for repeats of at least so many bars (0 is one cell), transposed or not. Long
@@ -46,9 +46,9 @@ class Grid:
     onsets: tuple[float, ...]
 
     @classmethod
-    def of(cls, starts: Iterable[int], rhythm: Rhythm) -> Self:
-        """`starts` has the first note of each section and ending."""
-        size, onsets = cells_per_bar(rhythm[0].metre), tuple(map(_onset, rhythm))
+    def of(cls, starts: Iterable[int], rhythm: Rhythm, metre: Metre) -> Self:
+        """`starts` has the first note of each section and ending. `metre` is the tune's."""
+        size, onsets = cells_per_bar(metre), tuple(map(_onset, rhythm))
         pickups = {i for i in starts if rhythm[i].position > rhythm[i].rest_before}
         cells: list[range] = []
         for notes in (bar.notes for bar in bars_of(rhythm) if bar.number):

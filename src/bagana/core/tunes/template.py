@@ -25,15 +25,27 @@ class Pin:
 
 @frozen
 class Sketch:
-    """What the composer planned for a whole new tune, besides its form and rhythm.
+    """The plan of a whole tune, with none of its notes. Only the `bar_form` need be known.
 
-    `bar_form` says which bars vary which. `centre` is the mean pitch to aim at, in steps above the
-    tonic or along the alphabet.
+    Heights are in steps above the tonic, or along the alphabet: `centre` is the tune's mean,
+    `centres` each part's, and `finals` those on which each part and ending closes. A lone final
+    is the tune's. `scale` has a bit for each degree that is used, and `shares` grades how much.
+    `extremes` are the bars in which the highest note and the lowest first come.
     """
 
     bar_form: BarForm
     centre: int | None = None
     character: Character | None = None
+    scale: int = 0
+    finals: tuple[int, ...] = ()
+    centres: tuple[int, ...] = ()
+    shares: tuple[int, ...] = ()
+    extremes: tuple[int, ...] = ()
+
+    @property
+    def roughly(self) -> "Sketch":
+        """As much as can be drawn from a style that lacks its companion."""
+        return Sketch(self.bar_form, self.centre, self.character, self.scale, self.finals[-1:])
 
 
 def _even_beats(template: "Template") -> Rhythm:

@@ -140,7 +140,7 @@ def sound(call: ActionCall) -> StateChange:
 
 def chords(call: ActionCall) -> StateChange:
     """Set the typed chords, find chords ("auto"), or remove them."""
-    from bagana.compose.chords import find_chords
+    from bagana.models.harmony.finding import find_chords
 
     tune, text = call.tune, call.text("chords")
     if text.lower() == AUTO:

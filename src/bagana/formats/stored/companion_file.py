@@ -12,6 +12,7 @@ from bagana.core.music.pitch import mode_named
 from bagana.core.music.symbols import Word, spelled, to_json
 from bagana.formats.decoding import decode, read_bytes
 from bagana.formats.stored import style_table
+from bagana.formats.stored.exemplar_table import exemplar_to_table, exemplars_from_list
 from bagana.formats.stored.json_document import Entry, document_text, read_document, within
 from bagana.formats.stored.melody_modes import with_modes
 from bagana.models.corpus.corpus import Corpus
@@ -22,6 +23,7 @@ _ENDING = ".melodies.json"
 _OPTIONAL = (
     "melodies",
     "fingerprints",
+    "exemplars",
     "template",
     "chains",
     "style",
@@ -64,6 +66,7 @@ def companion_text(style: Style) -> str:
             map(style_table.chain_to_table, style.chains)
         )
     content["fingerprints"] = sorted(style.fingerprints)
+    content["exemplars"] = list(map(exemplar_to_table, style.exemplars)) or None
     if corpus := style.corpus:
         content["melodies"] = {
             "alphabet": [to_json(symbol) for symbol in corpus.alphabet],
@@ -95,7 +98,8 @@ def with_companion(shared: Style | None, path: Path, version: int) -> Style:
             style = _completed(shared, fields)
         else:
             raise InputError(MISMATCH)
-        style = evolve(style, fingerprints=fingerprints_from(fields))
+        exemplars = exemplars_from_list(fields.get("exemplars", Entry([])).value)
+        style = evolve(style, fingerprints=fingerprints_from(fields), exemplars=exemplars)
         if "melodies" in fields:
             melodies = fields["melodies"].fields(("alphabet", "titles", "notes"), ("modes",))
             alphabet = style_table.alphabet_from(melodies["alphabet"], style.key)

@@ -1,4 +1,4 @@
-"""The models of melody and of form, as a style file holds them.
+"""The models of melody and of form, and the critic, as a style file holds them.
 
 A table of weights is named by its viewpoints, as in `interval | last interval, beat`. Its text is
 base64 of zlib of little-endian arrays: each cell's distance from the one before, as 32-bit whole
@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import prod
 
 import numpy as np
-from attrs import fields_dict
+from attrs import asdict, fields_dict
 
 from bagana.core import limits
 from bagana.core.errors import InputError, unknown
@@ -20,7 +20,7 @@ from bagana.core.music.symbols import Symbol, to_json
 from bagana.core.tunes.character import SIZES, Character, Characters
 from bagana.formats.stored.json_document import Entry
 from bagana.models.form.model import OUTCOMES, Choice, ChoiceCounts, FormModel, Numbers, is_possible
-from bagana.models.melody.model import MelodyModel, Memories, Names, Table, Tables
+from bagana.models.melody.model import Critic, MelodyModel, Memories, Names, Table, Tables
 from bagana.models.melody.ranges import TRAITS
 from bagana.models.viewpoints.definitions import MOST_GIVEN, PITCH, RHYTHM, Attribute
 
@@ -32,19 +32,33 @@ _OTHERS = "others"
 _MOST_COUNTED = 10**12
 
 
-def model_to_table(model: MelodyModel) -> dict[str, object]:
-    def written(tables: Tables) -> dict[str, str]:
-        return {_title(table.names): _packed(table) for table in tables}
+def _written(tables: Tables) -> dict[str, str]:
+    return {_title(table.names): _packed(table) for table in tables}
 
+
+def critic_to_table(critic: Critic) -> dict[str, object]:
+    return asdict(critic, recurse=False) | {"tables": _written(critic.tables)}
+
+
+def critic_from_table(entry: Entry) -> Critic:
+    fields = entry.fields(tuple(fields_dict(Critic)))
+    return Critic(
+        _tables(fields["tables"], PITCH),
+        fields["typical"].number(-_MAX_WEIGHT, _MAX_WEIGHT),
+        fields["spread"].number(1 / _MAX_WEIGHT, _MAX_WEIGHT),
+    )
+
+
+def model_to_table(model: MelodyModel) -> dict[str, object]:
     return {
         "pitched": model.pitched,
         "symbols": list(map(to_json, model.symbols)),
         "ranges": dict(zip(TRAITS, map(list, model.ranges), strict=True)),
         "characters": dict(zip(Character._fields, map(list, model.characters), strict=False)),
         "bits given form": model.bits_given_form,
-        "pitch": {memory: written(getattr(model.pitch, memory)) for memory in _MEMORIES},
-        "rhythm": {memory: written(getattr(model.rhythm, memory)) for memory in _MEMORIES},
-        "rests": written(model.rests),
+        "pitch": {memory: _written(getattr(model.pitch, memory)) for memory in _MEMORIES},
+        "rhythm": {memory: _written(getattr(model.rhythm, memory)) for memory in _MEMORIES},
+        "rests": _written(model.rests),
     }
 
 

@@ -28,12 +28,13 @@ from bagana.models.chain.sharing import FEWEST_SHARED, safe_to_share
 from bagana.models.corpus.corpus import Corpus
 from bagana.models.corpus.variants import corpus_heights, group_heights
 from bagana.models.melody import model as melody
-from bagana.models.melody.features import Priors, pitch_features, rhythm_features
-from bagana.models.melody.plan_features import REST_FEATURES, plan_priors, planned_rhythm_features
+from bagana.models.melody.features import pitch_features, prior_tables, rhythm_features
+from bagana.models.melody.plan_features import REST_FEATURES, plan_priors, rhythm_priors
 from bagana.models.melody.ranges import TRAITS
 from bagana.models.style import Style
-from bagana.models.viewpoints.definitions import NOTES, PITCH, RHYTHM, Attribute
+from bagana.models.viewpoints.definitions import NOTES, PITCH, RHYTHM
 
+_CLOSING = ("degree", "cadence", "notes to cadence")
 # Version 1 kept a context that any three tunes had, even three takes of one. A corpus with such
 # takes is shared only if it has enough distinct tunes that they no longer stand out.
 _TAKES, _FEWEST_WITH_TAKES = 3, 40
@@ -145,20 +146,24 @@ def _model(entry: Entry, alphabet: Word, pitched: bool) -> melody.MelodyModel:
     )
     traits = fields["traits"].fields(TRAITS, _OTHER_TRAITS)
     causal = tuple(_causal(odds, pitched))
-    long, short, both = (_priors(PITCH, pitch_features(m, pitched)) for m in melody.MEMORIES)
-    rhythms = (*map(rhythm_features, melody.MEMORIES), planned_rhythm_features())
+    long, short, both = (prior_tables(PITCH, pitch_features(m, pitched)) for m in melody.MEMORIES)
+    rhythms = (*map(rhythm_features, melody.MEMORIES), rhythm_priors())
+    # It does not say where its tunes end, and was always taken to close on the tonic.
+    closing = np.zeros(PITCH.shape(_CLOSING))
+    closing[1:, 0, 0] = 1.0, 2.5
+    planned += (melody.table_of(_CLOSING, closing),) * pitched
     return melody.MelodyModel(
         pitched,
         alphabet[:symbols],
         melody.Memories(
-            _summed(long + causal),
+            melody.summed(long + causal),
             short,
-            _summed(both + causal),
-            _summed(planned + _priors(PITCH, plan_priors(pitched))),
+            melody.summed(both + causal),
+            melody.summed(planned + prior_tables(PITCH, plan_priors(pitched))),
         ),
-        melody.Memories(*(_priors(RHYTHM, rhythm) for rhythm in rhythms)),
+        melody.Memories(*(prior_tables(RHYTHM, rhythm) for rhythm in rhythms)),
         tuple(range_of(traits[name]) for name in TRAITS),
-        _priors(RHYTHM, REST_FEATURES),
+        prior_tables(RHYTHM, REST_FEATURES),
         bits_given_form=True,
     )
 
@@ -169,25 +174,6 @@ def _causal(odds: Mapping[melody.Names, Floats], pitched: bool) -> Iterator[melo
     for end in range(1 + pitched, len(view) + 1):
         if view[:end] in odds:
             yield _table(view[:end], odds[view[:end]])
-
-
-def _priors(attribute: Attribute, priors: Priors) -> melody.Tables:
-    return tuple(
-        melody.table_of(names, np.broadcast_to(prior, attribute.shape(names)))
-        for names, prior in priors.items()
-        if prior is not None
-    )
-
-
-def _summed(tables: melody.Tables) -> melody.Tables:
-    """The tables, with those of the same viewpoints added into one."""
-    joined: dict[melody.Names, melody.Table] = {}
-    for table in tables:
-        parts = [table, *filter(None, [joined.get(table.names)])]
-        cells, which = np.unique(np.concatenate([p.cells for p in parts]), return_inverse=True)
-        weights = np.bincount(which, np.concatenate([p.weights for p in parts]), len(cells))
-        joined[table.names] = melody.Table(table.names, cells, weights)
-    return tuple(joined.values())
 
 
 def _table(names: melody.Names, weights: Floats) -> melody.Table:

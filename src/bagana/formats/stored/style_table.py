@@ -31,7 +31,7 @@ REQUIRED = ("name", *_CHAIN_REQUIRED)
 OPTIONAL = (
     *_CHAIN_OPTIONAL,
     *("credit", "modes", "metres", "tunings", "objective", "max_copy", "template"),
-    *("other_chains", "model", "forms", "harmony"),
+    *("other_chains", "model", "forms", "harmony", "critic"),
 )
 _MAX_WEIGHT = 1_000
 _T = TypeVar("_T")
@@ -155,6 +155,7 @@ def style_to_table(style: Style) -> dict[str, object]:
         "model": style.model and model_table.model_to_table(style.model),
         "forms": style.forms and model_table.forms_to_table(style.forms),
         "harmony": style.harmony and dict(style.harmony.tables),
+        "critic": style.critic and model_table.critic_to_table(style.critic),
     }
 
 
@@ -179,6 +180,7 @@ def style_from_fields(fields: Mapping[str, Entry]) -> Style:
         model=optional("model", model_table.model_from_table),
         forms=optional("forms", lambda entry: model_table.forms_from_table(entry.value)),
         harmony=optional("harmony", _harmony),
+        critic=optional("critic", model_table.critic_from_table),
     )
     if style.model and style.model.pitched != bool(style.key):
         raise InputError('A style has a "key" only if its model is of pitches. Train again.')

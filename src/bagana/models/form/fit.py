@@ -18,6 +18,7 @@ from bagana.core.tunes.tempo import suited_tempo
 from bagana.core.tunes.tune import Tune
 from bagana.models.chain.sharing import fewest_sharing
 from bagana.models.form import model as choices
+from bagana.models.form.exemplar import Exemplar
 from bagana.models.form.model import Choice, ChoiceCounts, Derivation, FormModel, Numbers, Way
 from bagana.models.form.sample import AnalysedTune, analysed_sample
 
@@ -112,6 +113,13 @@ def _form(form: BarForm, notes: int) -> Iterator[_Observation]:
     yield from _restatements(form)
 
 
+def _sketch(exemplar: Exemplar) -> Iterator[_Observation]:
+    sketch, key = exemplar.sketch, exemplar.key
+    mode, final = list(MODES).index(key.mode) if key else choices.NO_MODE, sketch.finals[-1]
+    yield "final", choices.final_contexts(mode, sketch.centre or 0), (final,)
+    yield "scale", choices.scale_contexts(mode, final), (sketch.scale,)
+
+
 def form_bits(model: FormModel, form: BarForm, notes: int) -> float:
     """How unlikely it is that this form is drawn in its metre. Infinite if it cannot be."""
     chances = (model.chance(*observation) for observation in _form(form, notes))
@@ -130,10 +138,12 @@ def learn_forms(
     tunes: Sequence[Tune],
     groups: Sequence[int] | None = None,
     sample: Sequence[AnalysedTune] | None = None,
+    exemplars: Sequence[Exemplar] = (),
 ) -> FormModel:
     """Count the corpus's choices. Variants share a number in `groups`, and count once.
 
-    Metres, keys and tempos come from every tune, and forms from the `sample`.
+    Metres, keys and tempos come from every tune, forms from the `sample`, and scales and finals
+    from its `exemplars`.
     """
     numbered = zip(range(len(tunes)) if groups is None else groups, tunes, strict=True)
     distinct = dict(reversed(list(numbered))).values()
@@ -146,6 +156,7 @@ def learn_forms(
     for observations, tune_count in chain(
         ((setting.observations(), count) for setting, count in settings.items()),
         ((_form(each.bar_form, len(each.tune.notes)), 1) for each in firsts),
+        ((_sketch(each), 1) for each in exemplars),
     ):
         seen_here = Counter(
             (choice, (i, *map(int, context)), outcome)

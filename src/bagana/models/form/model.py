@@ -15,11 +15,12 @@ from attrs import field, frozen
 from bagana.core.form.bar_form import BarForm, Cell, Likeness, Link, Part, cells_per_bar
 from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre
+from bagana.models.viewpoints.definitions import DEGREES
 
 Numbers: TypeAlias = tuple[int, ...]
 Choice: TypeAlias = Literal[
     "metre", "mode", "tonic", "register", "tempo", "pickup", "pace", "repetition",
-    "part", "length", "times", "endings", "return", "restatement", "source",
+    "part", "length", "times", "endings", "return", "restatement", "source", "final", "scale",
 ]  # fmt: skip
 
 NO_MODE = -1
@@ -68,6 +69,8 @@ OUTCOMES: dict[Choice, tuple[range, ...]] = {
     "tempo": (range(4, 2001),),
     "pickup": (range(1024 * PICKUP_TICKS),),
     "pace": (range(-40, 41),),
+    "final": (range(-200, 200),),
+    "scale": (range(1, 2**DEGREES),),
     "repetition": (range(len(_REPETITION) + 1),),
     "part": (range(END, MOST_PARTS),),
     "length": (range(1, LONGEST_PART + 1),),
@@ -144,6 +147,16 @@ def in_metre(metre: Metre, *others: int) -> list[Numbers]:
     """The contexts of a choice about the whole tune."""
     fullest = (metre.beats, metre.unit, *others)
     return [fullest, others, ()] if others else [fullest, ()]
+
+
+def final_contexts(mode: int, centre: int) -> list[Numbers]:
+    """The contexts of the height of a tune's last note, given its mean height."""
+    return [(mode, centre), (mode,)]
+
+
+def scale_contexts(mode: int, final: int) -> list[Numbers]:
+    """The contexts of the degrees that a tune uses, as a `Sketch` has them."""
+    return [(mode, final % 7), (mode,)]
 
 
 def repetition_of(links: Sequence[Link | None]) -> int:

@@ -1,12 +1,12 @@
 """Trains one set of tables by AdaGrad, a batch of tunes at a time."""
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from bagana.core.arrays import Ints
 from bagana.models.melody.features import RATE_FACTORS, Priors
 from bagana.models.melody.loglinear import Choices, descend, pack_weights, shared_features
-from bagana.models.melody.model import Table, Tables
+from bagana.models.melody.model import Table, Tables, summed
 from bagana.models.viewpoints.definitions import Attribute
 
 # The base learning rate. It shrinks with a power of a table's size, because large tables overfit
@@ -45,12 +45,21 @@ class Learner:
         shared_by: int,
         seed: int,
         rate: float = RATE,
+        base: Tables = (),
     ) -> None:
-        self._tables = shared_features(
+        """Weights start as the `base` has them, and those that too few tunes share stay so.
+
+        Otherwise their difference from the base would spell out a tune.
+        """
+        own = shared_features(
             attribute, priors, first_batch.data, first_batch.rows, first_batch.groups, shared_by
         )
+        known, cells = {table.names for table in base}, {t.names: t.cells for t in own}
+        blank = (evolve(t, weights=0 * t.weights) if t.names in known else t for t in own)
+        self._tables = summed((*blank, *base)) if base else own
+        is_own = np.concatenate([np.isin(t.cells, cells.get(t.names, ())) for t in self._tables])
         self._weights = pack_weights(attribute, self._tables)
-        self._squares = np.ones(len(self._weights.values))
+        self._squares = np.where(is_own, 1, np.inf)
         self._rates = np.array(
             [
                 rate * RATE_FACTORS.get(t.names, 1) / (len(t.cells) + 10) ** _SIZE_EXPONENT

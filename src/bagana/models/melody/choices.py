@@ -27,7 +27,9 @@ from bagana.models.viewpoints.timeline import Records, timeline
 # Training considers only this many pitches around the last note. The rest are very unlikely.
 NEARBY = 33
 _OPENING_PITCH = 67
-_NO_PLAN = PitchPlan(np.zeros(0, PITCH.given.record), np.zeros(0, AIM), np.zeros(0, np.int64))
+_NO_PLAN = PitchPlan(
+    np.zeros(0, PITCH.given.record), np.zeros(0, AIM), np.zeros(0, int), 0, np.zeros((0, 0), int)
+)
 # Stands for any symbol that the model was not trained on. No real symbol is empty.
 _ANY_OTHER = ""
 
@@ -93,6 +95,13 @@ def planned_choices(melody: EncodedMelody, plan: PitchPlan, notes: Ints) -> Choi
     buffer.given[:] = plan.given[notes]
     describe_notes(melody, plan, notes, np.zeros_like(notes), buffer.given, buffer.options)
     return buffer.choices(melody.notes[notes])
+
+
+def described_notes(melody: EncodedMelody, given: Records, notes: Ints) -> Choices:
+    """Some notes of a melody, each as its own only candidate, in contexts that start as `given`."""
+    buffer = FeatureBuffer(given[notes], FeatureBuffer.blank(PITCH, len(notes), 1).options)
+    describe_notes(melody, _NO_PLAN, notes, melody.notes[notes], buffer.given, buffer.options)
+    return buffer.choices(0 * notes)
 
 
 def pitch_choices(melodies: Sequence[EncodedMelody], most: int = MIDI_PITCHES) -> Choices:

@@ -10,8 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bagana.core.arrays import Floats
-from bagana.models.melody.model import Memory, Names
-from bagana.models.viewpoints.definitions import GAPS, LAGS, NOTES, WIDEST_SEMITONES, WIDEST_STEPS
+from bagana.models.melody.model import Memory, Names, Tables, table_of
+from bagana.models.viewpoints.definitions import (
+    GAPS,
+    LAGS,
+    NOTES,
+    WIDEST_SEMITONES,
+    WIDEST_STEPS,
+    Attribute,
+)
 
 Priors = Mapping[Names, Floats | None]
 STEPS = np.arange(-WIDEST_STEPS, WIDEST_STEPS + 1)
@@ -26,6 +33,15 @@ def tables(text: str) -> Priors:
     ]
     names = (line.replace("|", ",").split(",") for line in lines)
     return dict.fromkeys(tuple(name.strip() for name in row) for row in names)
+
+
+def prior_tables(attribute: Attribute, priors: Priors) -> Tables:
+    """The weights before any training."""
+    return tuple(
+        table_of(names, np.broadcast_to(prior, attribute.shape(names)))
+        for names, prior in priors.items()
+        if prior is not None
+    )
 
 
 _PITCH_LONG = tables("""
@@ -102,6 +118,8 @@ _PITCH_BOTH = tables("""
 # Multipliers of the learning rate, for tables that need large weights or get few examples.
 RATE_FACTORS = {
     ("note", "mode", "last note"): 14,
+    ("unmet", "peak"): 3,
+    ("unmet", "trough"): 3,
     ("reach", "beats to end", "beat"): 4,
     ("degree", "cadence", "notes to cadence"): 2,
     ("interval", "cadence", "notes to cadence", "last degree"): 2,

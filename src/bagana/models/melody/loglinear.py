@@ -40,14 +40,16 @@ class Weights(NamedTuple):
     """All the tables as one sparse matrix. Row r has the entries `starts[r]` to `starts[r + 1]`.
 
     For a context, table t uses row `first_rows[t] + given[columns[t]] @ strides[t]`. `used` lists
-    the columns of the predicted viewpoints. An entry's `places` is the value of its predicted
-    viewpoint plus that viewpoint's `offsets`; the last offset is the total number of places.
+    the columns of the predicted viewpoints, and `viewpoints` has each table's place in that list.
+    An entry's `places` is the value of its predicted viewpoint plus that viewpoint's `offsets`;
+    the last offset is the total number of places.
     """
 
     columns: NDArray[np.uint32]
     strides: NDArray[np.uint32]
     first_rows: NDArray[np.uint32]
     used: NDArray[np.uint32]
+    viewpoints: NDArray[np.uint32]
     offsets: NDArray[np.uint32]
     starts: NDArray[np.uint32]
     places: NDArray[np.uint16]
@@ -72,6 +74,7 @@ def pack_weights(attribute: Attribute, tables: Tables) -> Weights:
         strides,
         np.array(first_rows, np.uint32),
         np.array([attribute.predicted.columns[name] for name in used], np.uint32),
+        np.array([used.index(table.names[0]) for table in tables], np.uint32),
         offsets.astype(np.uint32),
         np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths),
         np.concatenate(([], *places)).astype(np.uint16),
@@ -92,19 +95,25 @@ def _row(weights: Weights, table: int, given: Bytes) -> Any:
 
 
 @vectorised
-def fill_chances(weights: Weights, given: Bytes, predicted: Bytes, out: Floats) -> None:
-    """Write each candidate's probability to `out`."""
+def fill_scores(weights: Weights, given: Bytes, predicted: Bytes, out: Floats) -> None:
+    """Write the sum of each candidate's weights to `out`."""
     sums, used, offsets = np.zeros(np.int64(weights.offsets[-1])), weights.used, weights.offsets
     for table in range(len(weights.columns)):
         row = _row(weights, table, given)
         for entry in range(weights.starts[row], weights.starts[row + np.uint64(1)]):
             sums[weights.places[entry]] += weights.values[entry]
-    best = -1e300
     for candidate in range(len(out)):
         score = 0.0
         for k in range(len(used)):
             score += sums[offsets[k] + predicted[candidate, used[k]]]
-        out[candidate], best = score, max(best, score)
+        out[candidate] = score
+
+
+@vectorised
+def fill_chances(weights: Weights, given: Bytes, predicted: Bytes, out: Floats) -> None:
+    """Write each candidate's probability to `out`."""
+    fill_scores(weights, given, predicted, out)
+    best = greatest(out)
     total = 0.0
     for candidate in range(len(out)):
         # The floor keeps every chance above zero, whatever weights a file holds.
@@ -133,6 +142,28 @@ def draw_index(odds: Floats, uniform: float, tail: float) -> int:
     for candidate, each in enumerate(odds):
         if each > floor and left >= 0:
             found, left = candidate, left - each
+    return found
+
+
+@inlined
+def _entry(weights: Weights, table: int, given: Bytes, predicted: Bytes) -> Any:
+    """The place in `values` of the one weight of a table that a candidate has, or -1."""
+    row, viewpoint = _row(weights, table, given), weights.viewpoints[table]
+    place = weights.offsets[viewpoint] + predicted[weights.used[viewpoint]]
+    for entry in range(weights.starts[row], weights.starts[row + np.uint64(1)]):
+        if weights.places[entry] == place:
+            return np.int64(entry)
+    return -1
+
+
+@kernel
+def entries_of(weights: Weights, data: Choices) -> Ints:
+    """For each choice and table, the place in `values` of the chosen candidate's weight, or -1."""
+    found = np.zeros((len(data.chosen), len(weights.columns)), np.int64)
+    for choice, chosen in enumerate(data.chosen):
+        for table in range(found.shape[1]):
+            candidate = data.predicted[choice, chosen]
+            found[choice, table] = _entry(weights, table, data.given[choice], candidate)
     return found
 
 

@@ -45,6 +45,17 @@ def table_of(names: Names, weights: Floats) -> Table:
 Tables: TypeAlias = tuple[Table, ...]
 
 
+def summed(tables: Tables) -> Tables:
+    """The tables, with those of the same viewpoints added into one."""
+    joined: dict[Names, Table] = {}
+    for table in tables:
+        parts = [table, *filter(None, [joined.get(table.names)])]
+        cells, which = np.unique(np.concatenate([p.cells for p in parts]), return_inverse=True)
+        weights = np.bincount(which, np.concatenate([p.weights for p in parts]), len(cells))
+        joined[table.names] = Table(table.names, cells, weights)
+    return tuple(joined.values())
+
+
 def _sorted_by_names(tables: Tables) -> Tables:
     return tuple(sorted(tables, key=lambda table: table.names))
 
@@ -84,3 +95,16 @@ class MelodyModel:
     rests: Tables = field(default=(), converter=_sorted_by_names, repr=False)
     characters: Characters = field(default=(), repr=False)
     bits_given_form: bool = False
+
+
+@frozen(cache_hash=True)
+class Critic:
+    """A learned quality metric: each note's log-odds of being the corpus's, not the composer's.
+
+    A tune's score is the mean over its notes. `typical` is that of the corpus's tunes, each judged
+    as if it had not been learned. Over n notes, their scores stray by `spread` over the root of n.
+    """
+
+    tables: Tables = field(converter=_sorted_by_names, repr=False)
+    typical: float
+    spread: float

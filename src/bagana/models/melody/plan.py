@@ -1,15 +1,19 @@
 """Builds the `PitchPlan`: what the composer knows about each note before it draws any pitch."""
 
 from collections.abc import Collection
+from typing import TypeAlias
 
 import numpy as np
+from attrs import evolve
 
 from bagana.core.arrays import Ints
 from bagana.core.form.bar_form import BarForm, Likeness, cells_per_bar
 from bagana.core.form.form import Form
+from bagana.core.form.parted_form import PartedForm
 from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.rhythm import Rhythm
 from bagana.core.tunes.character import Character
+from bagana.core.tunes.template import Sketch
 from bagana.models.viewpoints.aims import AIM, PitchPlan
 from bagana.models.viewpoints.definitions import DEGREES, PITCH
 from bagana.models.viewpoints.encoded import NO_STEP
@@ -21,11 +25,14 @@ from bagana.models.viewpoints.sections import (
 )
 from bagana.models.viewpoints.timeline import NONE, Records, timeline
 
+# The timeline of a form and a rhythm, and a plan that knows nothing more.
+Layout: TypeAlias = tuple[Records, PitchPlan]
 RESTATING = {Likeness.EXACT: 1, Likeness.VARIED: 1, Likeness.RHYTHM: 2}
 _LOOK_AHEAD = 4
 # The outline averages the heights of about this many notes. Fewer would give the melody away.
 _OUTLINE_NOTES = 9
 _SHARE_EDGES = (1e-9, 0.04, 0.1, 0.2)
+_DRAWN_EDGES = (0.2, 0.4, 0.6, 0.75, 0.9)
 
 
 def timeline_as_played(form: Form, rhythm: Rhythm) -> Records:
@@ -39,21 +46,32 @@ def timeline_as_played(form: Form, rhythm: Rhythm) -> Records:
 def blank_plan(form: Form, rhythm: Rhythm) -> PitchPlan:
     """A plan with only the viewpoints of sections: no repeated notes, parts or melody."""
     given, aims = np.zeros(len(rhythm), PITCH.given.record), np.full(len(rhythm), NO_STEP, AIM)
-    aims["ahead"] = aims["join"] = NONE
+    aims["ahead"] = aims["join"] = aims["chord"] = NONE
+    given["final degree"] = DEGREES - 1
     for name, values in section_viewpoints(form, rhythm).items():
         given[name] = values
-    return PitchPlan(given, aims, np.zeros(DEGREES, np.int64))
+    return PitchPlan(given, aims, np.zeros(DEGREES, np.int64), 0, np.zeros((0, 0), np.int64))
+
+
+def form_plan(form: Form, rhythm: Rhythm) -> Layout:
+    """The timeline, and a plan with the viewpoints of sections and parts."""
+    moments, plan = timeline_as_played(form, rhythm), blank_plan(form, rhythm)
+    for name, values in part_viewpoints(form, moments).items():
+        plan.given[name] = values
+    free = np.array([free for free, _ in form.sources])
+    is_repeat = free <= np.maximum.accumulate(np.append(NONE, free[:-1]))
+    plan.given["repeating"] = 2 * is_repeat + np.append(False, is_repeat[:-1])
+    return moments, plan
 
 
 def timeline_and_plan(
     form: Form, rhythm: Rhythm, bar_form: BarForm, pinned: Collection[int] = ()
-) -> tuple[Records, PitchPlan]:
+) -> Layout:
     """The timeline and the plan for a form. `pinned` are the free notes that are given."""
-    moments, plan = timeline_as_played(form, rhythm), blank_plan(form, rhythm)
+    moments, plan = form_plan(form, rhythm)
     given, (free, shift) = plan.given, np.array(form.sources).T
-    for name, values in part_viewpoints(form, moments).items():
-        given[name] = values
     given["uses"] = np.minimum(np.bincount(free)[free], 3) - 1
+    given["drawn share"] = np.digitize((free + 1) / form.free_count, _DRAWN_EDGES)
     widest = np.zeros(form.free_count, np.int64)
     order = np.argsort(abs(shift), kind="stable")
     widest[free[order]] = shift[order]
@@ -71,7 +89,8 @@ def _find_sources(moments: Records, rhythm: Rhythm, bar_form: BarForm) -> Ints:
     size, links = cells_per_bar(bar_form.metre), bar_form.links
     rows = [(link.back, RESTATING[link.likeness]) if link else (0, 0) for link in [*links, None]]
     bar = int(moments["bar"][0])
-    times = (np.array(bar_numbers(bars_of(rhythm))) - 1) * bar + moments["place"]
+    places = moments["place"] * bar // moments["bar"]
+    times = (np.array(bar_numbers(bars_of(rhythm))) - 1) * bar + places
     back, restating = np.array(rows)[(times * size // bar).clip(-1, len(links))].T
     times = np.maximum.accumulate(times)
     then = times - back * bar // size
@@ -116,10 +135,26 @@ def _find_joins(plan: PitchPlan, form: Form, turn: list[int], shift: list[int]) 
             plan.given["join side"][firsts[turn[own]]] = 1 + (own == one)
 
 
-def with_character(plan: PitchPlan, centre: int | None, character: Character | None) -> PitchPlan:
-    """Add a mean height and a character to the plan. Either may be unknown."""
-    given, aims = plan.given.copy(), plan.aims.copy()
-    if character:
+def sketch_of(form: Form, bar_form: BarForm, melody: Records) -> Sketch:
+    """The sketch of a melody, given as a `CANDIDATE` for each note."""
+    steps, counts = melody["step"], np.bincount(melody["degree"], minlength=DEGREES)
+    bars = form.bars if isinstance(form, PartedForm) else ()
+    return Sketch(
+        bar_form,
+        round(steps.mean()),
+        Character.of(steps, melody["degree"] >= 7),
+        scale=sum(1 << degree for degree in np.flatnonzero(counts).tolist()),
+        finals=tuple(steps[np.unique(closing_notes(form))].tolist()),
+        centres=tuple(round(steps[part.notes].mean()) for part in form.parts),
+        shares=tuple((1 + np.digitize(counts / len(steps), _SHARE_EDGES)).tolist()),
+        extremes=tuple(bars[at] for at in (steps.argmax(), steps.argmin()) if bars),
+    )
+
+
+def with_sketch(plan: PitchPlan, form: Form, sketch: Sketch) -> PitchPlan:
+    """Add as much of a sketch as is known, and as fits the form."""
+    given, aims, centre = plan.given.copy(), plan.aims.copy(), sketch.centre
+    if character := sketch.character:
         given["stride"], given["standing"] = 1 + character.stride, 1 + character.standing
         given["chromatic"] = 1 + character.chromatic
         given["width"] = min(max(character.above + character.below - 4, 1), 9)
@@ -127,28 +162,37 @@ def with_character(plan: PitchPlan, centre: int | None, character: Character | N
         aims["centre"] = centre
     if centre is not None and character:
         aims["top"], aims["bottom"] = centre + character.above, centre - character.below
-    return PitchPlan(given, aims, plan.shares)
+    if len(sketch.centres) == len(form.parts):
+        aims["part centre"] = np.repeat(sketch.centres, [len(part.notes) for part in form.parts])
+    if sketch.finals:
+        last, finals = closing_notes(form), np.full(len(aims), NO_STEP)
+        if len(closes := np.unique(last)) == len(sketch.finals):
+            finals[closes] = sketch.finals
+        else:
+            finals[form.played[-1]] = sketch.finals[-1]
+        aims["final"] = finals[last[closing_uses(form)]]
+        given["final degree"] = np.where(aims["final"] == NO_STEP, DEGREES - 1, aims["final"] % 7)
+    if isinstance(form, PartedForm):
+        bars, note = np.array(form.bars), np.arange(len(aims))
+        left = bars.searchsorted(bars, "right") - 1 - note
+        for name, bar in zip(("peak", "trough"), sketch.extremes, strict=False):
+            given[name] = np.select([bars < bar, bars > bar], [1, 5], 4 - left.clip(0, 2))
+    shares = np.array(sketch.shares) if sketch.shares else plan.shares
+    return plan._replace(given=given, aims=aims, shares=shares, scale=sketch.scale)
 
 
-def character_of(melody: Records) -> tuple[int, Character]:
-    """The mean height and the character of a melody, given as a `CANDIDATE` for each note."""
-    return round(melody["step"].mean()), Character.of(melody["step"], melody["degree"] >= 7)
-
-
-def with_outline(plan: PitchPlan, form: Form, melody: Records) -> PitchPlan:
-    """Add a melody's character, outline, cadence notes and use of degrees to the plan."""
-    (given, aims, _), steps = with_character(plan, *character_of(melody)), melody["step"]
-    last = closing_notes(form)
+def with_outline(plan: PitchPlan, form: Form, sketch: Sketch, melody: Records) -> PitchPlan:
+    """Add a melody's sketch, with its outline in place of its mean heights."""
+    plan, last = with_sketch(plan, form, evolve(sketch, extremes=())), closing_notes(form)
     first = last.searchsorted(last)
     count = last + 1 - first
     stretch = (
         first + (np.arange(len(last)) - first) * np.maximum(count // _OUTLINE_NOTES, 1) // count
     )
-    means = np.bincount(stretch, steps) / np.maximum(np.bincount(stretch), 1)
-    aims["outline"], aims["final"] = np.round(means[stretch]), steps[last[closing_uses(form)]]
-    aims["centre"], given["guided"] = NO_STEP, 1
-    shares = np.bincount(melody["degree"], minlength=DEGREES) / len(melody)
-    return PitchPlan(given, aims, 1 + np.digitize(shares, _SHARE_EDGES))
+    means = np.bincount(stretch, melody["step"]) / np.maximum(np.bincount(stretch), 1)
+    plan.aims["outline"], plan.given["guided"] = np.round(means[stretch]), 1
+    plan.aims["centre"] = plan.aims["part centre"] = NO_STEP
+    return plan
 
 
 def moved_into_range(plan: PitchPlan, lowest: int, highest: int) -> PitchPlan:
@@ -158,7 +202,7 @@ def moved_into_range(plan: PitchPlan, lowest: int, highest: int) -> PitchPlan:
     if top == NO_STEP:
         return plan
     move = int(np.clip(0, *sorted((lowest - bottom, highest - top))))
-    for name in ("outline", "centre", "top", "bottom"):
+    for name in ("outline", "centre", "part centre", "top", "bottom"):
         if aims[name][0] != NO_STEP:
             aims[name] = (aims[name] + move).clip(lowest, highest)
     # A cadence note moves by an octave, so that it keeps its degree.

@@ -10,8 +10,7 @@ from bagana.models.melody.features import (
     rhythm_features,
     tables,
 )
-from bagana.models.melody.model import Tables, table_of
-from bagana.models.viewpoints.definitions import DEGREES, GAPS
+from bagana.models.viewpoints.definitions import CLASH, DEGREES, FOREIGN_TONE, GAPS, OUTSIDE
 
 _PITCH = tables("""
     degree | cadence, notes to cadence
@@ -76,6 +75,37 @@ _PITCH = tables("""
     from bottom | width
     from highest | width, compass
     from lowest | width, compass
+    semitones | uses
+    semitones | since tie
+    semitones | notes to fixed
+    from part centre
+    from part centre | bar of part
+    unmet | drawn share
+    unmet | beat
+    unmet | peak
+    unmet | trough
+    from top | peak
+    from bottom | trough
+    degree | last degree, degree before last, place in bar
+    degree | last degree, degree before last, third degree back, beat
+    degree | last degree, degree before last, longest passage
+    degree | strong degree, last degree, beat
+    degree | strong degree, strong interval, beat
+    interval | last interval, interval before last, duration, gap before
+    interval | last interval, interval before last, last degree
+    interval | last interval, interval before last, votes
+    interval | last interval, interval before last, third interval back
+    interval | last interval, interval before last, third interval back, beat
+    in template | beat
+    in template | last degree
+    from final | notes to cadence, final degree
+    from final | beats to cadence, beat
+    degree | mode, final degree, notes to cadence
+    half bar chord | closes
+    bar chord | closes
+    in chord | beat, length
+    in chord | cadence, notes to cadence
+    in chord | last interval, beat
 """)
 _FOR_SYMBOLS = ("note", "to next fixed", "join", "from outline", "from final", "match: source")
 _RHYTHM = tables("""
@@ -90,9 +120,12 @@ _RHYTHM = tables("""
     landing beat | beats to end, beat, last gap
     match: source | restating, echo: source
     match: source | restating, beat, bars to end
+    vocabulary heard
+    vocabulary heard | quarter of tune
+    in vocabulary | beat
+    in vocabulary | copied
+    in vocabulary | last gap
 """)
-# What the composer adds to the weight of each gap that several tunes have in these contexts.
-KNOWN_FIGURES = {("gap", "beat"): 0.4, ("gap", "metre", "place in bar"): 0.3}
 REST_FEATURES: Priors = {
     **tables("""
         rest | next gap
@@ -100,6 +133,8 @@ REST_FEATURES: Priors = {
         rest | next gap, metre, place in bar
         rest | next gap, bar of tune
         rest | next gap, beats to end
+        rest | next gap, rests planned
+        rest | rests planned
     """),
     # No rest is the usual thing, and none is as long as its gap.
     ("rest",): np.array([*[-4.0] * len(GAPS), 1, -20]),
@@ -111,10 +146,9 @@ def plan_priors(pitched: bool) -> Priors:
     leap = -np.maximum(abs(STEPS) - 1, 0)
     varied = np.zeros((3, 6, 3, 15))
     varied[1, :, 1:, 6:8] = 1.0
-    # A part may close on the tonic, and the tune likely does. A plain tune has no accidentals.
-    closing, plain = np.zeros((3, 6, DEGREES)), np.zeros((4, DEGREES))
-    closing[1:, 0, 0], plain[1, 7:-1] = (1.0, 2.5), -5.0
-    in_key = {("degree", "cadence", "notes to cadence"): closing, ("degree", "chromatic"): plain}
+    plain = np.zeros((4, DEGREES))
+    plain[1, 7:-1] = -5.0  # A plain tune has no accidentals.
+    in_key: Priors = {("degree", "chromatic"): plain}
     return {
         **(in_key if pitched else {}),
         ("to next fixed", "notes to fixed"): by_steps(np.outer((0.45, 0.2, 0.1, 0.05, 0), leap)),
@@ -129,12 +163,29 @@ def plan_priors(pitched: bool) -> Priors:
     }
 
 
+def chord_priors() -> Priors:
+    """How chords are followed before any tune has shown how: most closely on the beats."""
+    weights = np.zeros((5, CLASH + 1))
+    weights[:, OUTSIDE] = weights[:, CLASH] = -3, -2, -0.7, -0.5, -0.5
+    weights[:, CLASH] -= 5
+    weights[:, FOREIGN_TONE] = 2
+    return {("in chord", "beat"): weights}
+
+
 def planned_pitch_features(pitched: bool) -> Priors:
     own = {names: None for names in _PITCH if pitched or names[0] in _FOR_SYMBOLS}
-    return {**pitch_features("both", pitched), **own, **plan_priors(pitched)}
+    unmet: Priors = {("unmet",): np.array([0, -4.0, 0, 0, 0, 0])}
+    return {
+        **pitch_features("both", pitched),
+        **own,
+        **plan_priors(pitched),
+        **chord_priors(),
+        **unmet,
+    }
 
 
-def planned_rhythm_features() -> Priors:
+def rhythm_priors() -> Priors:
+    """The rhythm's tables that need no pitches, and a weight for filling a part exactly."""
     known = {
         names: prior
         for names, prior in rhythm_features("both").items()
@@ -143,20 +194,5 @@ def planned_rhythm_features() -> Priors:
     return {**known, **_RHYTHM, ("reach",): np.array([0, 0.5, -10, 0])}
 
 
-def _biases() -> Tables:
-    """Habits that a draw has less of than real tunes; and thirds, which it has more of."""
-    sets = np.arange(128)
-    # The degrees so far, counted from the candidate, make with it two or three notes of a triad.
-    triads = (0b0010101, 0b0101001, 0b0100101)
-    is_triad = np.any([sets & ~triad == 0 for triad in triads], axis=0) & (sets > 1)
-    leaping = np.arange(9)[:, None] >= 5
-    return (
-        table_of(("bar chord", "stride"), 0.25 * (leaping & is_triad)),
-        table_of(("interval",), by_steps(-0.15 * (abs(STEPS) == 2))),
-        table_of(("moved vote",), np.repeat([0, 0.2], [6, 3])),
-        table_of(("heard",), np.repeat([0.2, 0], [1, 7])),
-    )
-
-
-# What the composer adds to the learned weights of pitches.
-BIASES = _biases()
+def planned_rhythm_features() -> Priors:
+    return {**rhythm_priors(), ("in vocabulary",): np.array([0, -4.0, *[0] * 7])}

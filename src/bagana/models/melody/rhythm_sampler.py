@@ -10,8 +10,9 @@ from bagana.models.viewpoints.rhythm import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets
 from bagana.models.viewpoints.timeline import NONE, Records
 from bagana.runtime.jit import inlined, jitable, kernel
 
-# Never draw a gap or rest whose probability is under this share of the likeliest one's.
-_TAIL = 0.01
+# Never draw a gap or rest whose probability is under this share of the likeliest one's. A rarer
+# gap is safe to draw if a vocabulary says which are wanted.
+_TAIL, _TAIL_IN_VOCABULARY = 0.01, 0.002
 # The viewpoint `reach`: a gap ends on an open tick, on the next fixed onset, or on a barred tick.
 _OPEN_TICK, _FIXED_ONSET, _BARRED = range(3)
 
@@ -111,7 +112,7 @@ def _choose_gap(
             odds[k] *= each == reach or (is_open and _is_writable(now["place"], each, now["pulse"]))
         # If no listed gap will do, the note lasts until the fixed onset.
         odds[OTHER_GAP] = 1e-300
-        k = draw_index(odds, uniform, _TAIL)
+        k = draw_index(odds, uniform, _TAIL_IN_VOCABULARY if options[0]["in vocabulary"] else _TAIL)
         gap = gap if k == OTHER_GAP else GAP_TICKS[k]
     gap = _reach(grid, tick, gap)
     buffer.chosen[2 * i] = _gap_index(gap) if is_choice and _gap_index(gap) < OTHER_GAP else NONE
@@ -157,6 +158,9 @@ def place_onsets(
         given = buffer.given[2 * i]
         _start_note(grid, onsets, i, tick, given)
         describe_gap(onsets, i, given, buffer.options[2 * i])
+        given["quarter of tune"] = 4 * tick // len(states)
+        for option in buffer.options[2 * i]:
+            option["vocabulary heard"] = 3 * option["in vocabulary"] + min(option["heard"], 2)
         gap = _choose_gap(grid, real, gaps, noise[2 * i], buffer, i)
         index = onsets.gaps[i + 1] = _gap_index(gap)
         given["next gap"], given["rested"] = index, rested[index]

@@ -20,6 +20,9 @@ NOTES = 122  # The largest alphabet, and any other symbol.
 DEGREES = 22  # Seven steps, each plain, sharp or flat.
 WIDEST_STEPS, WIDEST_SEMITONES = 9, 20
 INTERVALS = 2 * WIDEST_STEPS + 2
+# The values of `in chord`.
+# F against D major is a clash. That chord's F sharp is foreign, in a key that has F natural.
+NO_CHORD, ROOT, THIRD, OTHER_TONE, FOREIGN_TONE, OUTSIDE, CLASH = range(7)
 
 # A table of weights is conditioned on at most this many viewpoints.
 MOST_GIVEN = 5
@@ -106,6 +109,9 @@ PITCH = Attribute(
             "from bottom": INTERVALS,
             "from final": INTERVALS,
             "in template": 6,
+            "from part centre": INTERVALS,
+            "unmet": 6,
+            "in chord": 7,
         },
         {"match": 15},
     ),
@@ -126,6 +132,7 @@ PITCH = Attribute(
             "strong interval": INTERVALS,
             "last interval": INTERVALS,
             "interval before last": INTERVALS,
+            "third interval back": INTERVALS,
             "last direction": 6,
             "direction before": 6,
             "third direction back": 6,
@@ -168,6 +175,12 @@ PITCH = Attribute(
             "standing": 6,
             "chromatic": 4,
             "width": 10,
+            "drawn share": 6,
+            "final degree": DEGREES,
+            "closes": 4,
+            "peak": 6,
+            "trough": 6,
+            "repeating": 4,
         },
         {"echo": 6, "likeness": 4, "rhythm": 3},
     ),
@@ -190,6 +203,8 @@ RHYTHM = Attribute(
             # Only the composer uses the rest.
             "reach": 4,
             "rest": _GAP,
+            "in vocabulary": 9,
+            "vocabulary heard": 27,
         },
         {"match": 5},
     ),
@@ -215,6 +230,8 @@ RHYTHM = Attribute(
             "copied": 5,
             "next gap": _GAP,
             "rested": 3,
+            "rests planned": 4,
+            "quarter of tune": 4,
         },
         {"echo": 6, "same note": 3},
     ),

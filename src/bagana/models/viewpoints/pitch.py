@@ -104,6 +104,7 @@ def _last_notes(melody: EncodedMelody, i: int, first: int, given: Any, options: 
     given["third degree back"] = degree_of(gamut, notes, c)
     given["last interval"] = interval(step_of(gamut, notes, b), last)
     given["interval before last"] = interval(step_of(gamut, notes, c), step_of(gamut, notes, b))
+    given["third interval back"] = interval(0, NO_STEP if c < 0 else melody.moves[c])
     given["last direction"] = _direction(melody, a)
     given["direction before"] = _direction(melody, b)
     given["third direction back"] = _direction(melody, c)

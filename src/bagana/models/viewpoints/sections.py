@@ -85,6 +85,14 @@ def closing_uses(form: Form) -> Ints:
     return nearest
 
 
+def _closes(moments: Records) -> Ints:
+    """Whether a note is the last of its beat (1), its half bar (2) or its bar (3)."""
+    place, bar = moments["place"], moments["bar"]
+    following = place + np.append(moments["gap"][1:], bar[-1])
+    ends = [following >= bar, 2 * following // bar > 2 * place // bar]
+    return np.select([*ends, following // moments["pulse"] > place // moments["pulse"]], [3, 2, 1])
+
+
 def part_viewpoints(form: Form, moments: Records) -> dict[str, Ints]:
     """Each note's position in its part, and its distance to the cadence."""
     part, bar = parts_and_bars(form, moments)
@@ -100,4 +108,5 @@ def part_viewpoints(form: Form, moments: Records) -> dict[str, Ints]:
         "cadence": kinds[last][nearest],
         "notes to cadence": np.minimum(notes_left[nearest], 5),
         "beats to cadence": np.minimum(beats[nearest], 8),
+        "closes": _closes(moments),
     }

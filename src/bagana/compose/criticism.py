@@ -1,0 +1,70 @@
+"""Learns a style's critic: the composer writes a tune beside each of some of the corpus's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve
+
+from bagana.compose.notes import Composer, course_of
+from bagana.compose.parameters import DEFAULT_PARAMETERS
+from bagana.core.problem.objective import Objective
+from bagana.core.tunes.template import Template
+from bagana.models.melody.critic import Frame, fit_critic
+from bagana.models.melody.loglinear import Choices
+from bagana.models.melody.model import Critic, Tables
+from bagana.models.melody.planned import PlannedTune
+from bagana.models.style import Style
+from bagana.models.viewpoints.encoded import alphabet_gamut
+from bagana.pieces.specification import Constraints, Specification
+from bagana.pieces.to_problem import build_problem
+from bagana.runtime.threads import map_or_interrupt
+
+# Few tunes each take several turns, so that about this many are composed.
+_TUNES, _MOST_LAPS, _PARTICLES = 600, 2, 2
+_LONGEST_TUNE = 2_000
+# The typical score is not known until the end.
+_UNPULLED = evolve(DEFAULT_PARAMETERS, critic_pull=0.0)
+
+
+class _Exercise:
+    """A real tune, and the task of composing another with its form, its rhythm and its sketch.
+
+    So only the composer's own work gives the new tune away.
+    """
+
+    def __init__(self, style: Style, planned: PlannedTune) -> None:
+        tune, key, form = planned.analysed.tune, planned.analysed.tune.key, planned.analysed.form
+        style = style.in_mode(key.mode) if key else style
+        gamut = alphabet_gamut(style.alphabet, key, planned.symbols)
+        melody = np.array([style.places[note] for note in tune.notes])
+        template = Template("", form, tune.rhythm, key=key, sketch=planned.sketch)
+        objective, limit = Objective.parse(style.objective), Constraints(max_copy=style.max_copy)
+        self._spec = Specification(style, template, objective, limit)
+        self._frame = Frame.of(form, planned.layout, gamut, key)
+        self._layout = planned.layout
+        self.real = self._frame.filled(melody)
+
+    def composed(self, critic: Critic, random: np.random.Generator) -> Choices:
+        composer = Composer.of(build_problem(self._spec), self._spec, layout=self._layout)
+        judged = np.isin(np.arange(len(self._frame.given)), self._frame.judged)
+        composer = evolve(composer, course=course_of(critic, judged, _UNPULLED))
+        [particles] = composer.filtered(random, [_PARTICLES])
+        weights = particles.log_weights * np.log(2) + random.gumbel(size=_PARTICLES)
+        return self._frame.filled(particles.notes[weights.argmax()])
+
+
+def learn_critic(style: Style, sample: Sequence[PlannedTune], shared_by: int) -> Critic | None:
+    """The critic of a style that has none yet, from the sample of tunes that it learned."""
+    random = np.random.default_rng(0)
+    shuffled = (sample[i] for i in random.permutation(len(sample)))
+    chosen = [each for each in shuffled if len(each.analysed.tune.notes) <= _LONGEST_TUNE]
+    exercises = [_Exercise(style, each) for each in chosen]
+
+    def compose(tables: Tables, numbers: Sequence[int]) -> list[Choices]:
+        critic = Critic(tables, 0.0, 1.0)
+        jobs = zip(numbers, random.spawn(len(numbers)), strict=True)
+        return map_or_interrupt(lambda job: exercises[job[0]].composed(critic, job[1]), list(jobs))
+
+    laps = min(max(_TUNES // max(len(chosen), 1), 1), _MOST_LAPS)
+    real, groups = [each.real for each in exercises], [each.analysed.group for each in chosen]
+    return fit_critic(real, groups, laps, compose, shared_by)
