@@ -8,11 +8,11 @@ from bagana.core import limits
 from bagana.core.errors import InputError, unknown
 from bagana.core.tunes.tune import Notice, Tune
 from bagana.formats.stored.builtin import builtin_style
-from bagana.formats.stored.companion_file import companion_path
 from bagana.models.corpus import selection
 from bagana.models.melody.model import MEMORIES, Memory
 from bagana.models.style import Style
 from bagana.prediction.results import PredictedTune, Predictions
+from bagana.requests.base import BASE_HELP, base_symbols, check_base
 from bagana.requests.keywords import Option, checked
 from bagana.requests.options import SelectOptions, StyleLike, TunesLike
 from bagana.requests.sources import (
@@ -20,6 +20,7 @@ from bagana.requests.sources import (
     files_read,
     paths_among,
     selected,
+    style_files,
     style_of,
     tunes_of,
     typed_alphabet,
@@ -40,6 +41,7 @@ def predict(
         int | None,
         Option("With no style: each tune under a model of the other folds.", "N", _LISTENER),
     ] = None,
+    base: Annotated[StyleLike | None, Option(f"With folds. {BASE_HELP}", "FILE", _LISTENER)] = None,
     seed: Annotated[int, Option("Deals the tunes into folds.", "N", _LISTENER)] = 0,
     memory: Annotated[
         str, Option("The corpus, the tune so far, or both.", "long|short|both", _LISTENER)
@@ -50,17 +52,24 @@ def predict(
     """Each note's probability, and its information and entropy in bits, for pitch and for onset.
 
     Give one `style` or several, or else `folds` to cross-validate. With neither, the style is the
-    built-in one. `write` saves the result as .csv, .json or .html.
+    built-in one. The folds' models start from any `base`. `write` saves the result as .csv, .json
+    or .html.
 
     >>> [tune] = bagana.predict(bagana.score("4 2 4 5")).tunes
     >>> len(tune.pitch.information)
     4
     """
+    from bagana.models.melody.fit import symbols_of
     from bagana.prediction.predict import under_folds, under_style
 
     known, stated = _memory(memory), selection.stated_alphabet(options.get("alphabet"))
     styles = _styles(style, folds, known)
-    whole = tunes_of(sources, options, stated or typed_alphabet(*styles.values()), progress)
+    if base is not None and folds is None:
+        why = "A base is where the folds' learning starts. Give folds too, or give it as the style."
+        raise InputError(why, "base")
+    start = None if base is None else style_of(base)
+    listeners = [start] if start else styles.values()
+    whole = tunes_of(sources, options, stated or typed_alphabet(*listeners), progress)
     picked = selected(whole, options)
     # Folds learn from all the tunes, whichever of them are picked to be shown.
     reading = picked if styles else selected(whole, options | {"tune": None})
@@ -84,10 +93,12 @@ def predict(
     else:
         progress(Progress("Learning"))
         bagana = builtin_style()
-        symbols = selection.alphabet_for(usable, stated, bagana.alphabet)
+        symbols = selection.alphabet_for(usable, stated or base_symbols(start), bagana.alphabet)
         tuning = bagana.tunings[0] if symbols == bagana.alphabet else None
+        if start:
+            check_base(start, symbols_of(usable, symbols))
         shown = set(map(id, picked.tunes))
-        every = under_folds(usable, folds, seed, known, symbols, tuning)
+        every = under_folds(usable, folds, seed, known, symbols, tuning, start)
         found = (each for each in every if id(usable[each.number - 1]) in shown)
     predicted: list[PredictedTune] = []
     for each in found:
@@ -95,17 +106,17 @@ def predict(
         predicted.append(each)
     if not predicted:
         raise selection.no_tunes_error("predict", skipped, ())
-    files = [each.file for each in styles.values() if each.file]
     return Predictions(
         tuple(sorted(predicted, key=lambda each: each.number)),
         tuple(styles.items()),
         known,
         folds,
         None if folds is None else seed,
-        notices=tuple(_notices(styles, predicted)),
+        notices=tuple(_notices({start.name: start} if start else styles, predicted)),
         skipped=skipped,
         guessed=picked.guessed,
-        inputs=(*files_read(sources, whole), *files, *map(companion_path, files)),
+        inputs=(*files_read(sources, whole), *style_files(*listeners)),
+        base=start.name if start else None,
     )
 
 
@@ -156,7 +167,10 @@ def _usable(tunes: Sequence[Tune], styles: dict[str, Style]) -> tuple[list[Tune]
 
 def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> Iterator[Notice]:
     for name, style in styles.items():
-        where, own = f"Style {name}", [each for each in predicted if each.style == name]
+        where, own = (
+            f"Style {name}",
+            [each for each in predicted if each.fold or each.style == name],
+        )
         if not style.model:
             why = "It knows only which note tends to follow which, so rhythm has no figures."
             yield Notice(where, why)
@@ -169,7 +183,8 @@ def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> It
                 if own[1:]
                 else "this tune, or a variant, and so expects it"
             )
-            why = f"It learned {which} too well. For fair figures, use folds or another style."
+            remedy = "another base" if own[0].fold else "folds or another style"
+            why = f"It learned {which} too well. For fair figures, use {remedy}."
             yield Notice(where, why)
     typed = {each.number for each in predicted if each.tune.rhythm_is_ours}
     if typed and all(style.model for style in styles.values()):

@@ -22,9 +22,18 @@ from bagana.models.corpus.selection import (
 from bagana.models.melody.model import FITTED_NOTES
 from bagana.models.style import Style
 from bagana.models.training import Training, TuneCounts
+from bagana.requests.base import BASE_HELP, base_symbols, check_base, shared_base
 from bagana.requests.keywords import Option, checked
-from bagana.requests.options import SelectOptions, TunesLike
-from bagana.requests.sources import files_read, paths_among, selected, tunes_of
+from bagana.requests.options import SelectOptions, StyleLike, TunesLike
+from bagana.requests.sources import (
+    files_read,
+    paths_among,
+    selected,
+    style_files,
+    style_of,
+    tunes_of,
+    typed_alphabet,
+)
 from bagana.runtime.progress import OnProgress, Progress, quiet
 
 _TITLES_SHOWN = 5
@@ -39,6 +48,7 @@ def train(
     ] = "2,3",
     alpha: Annotated[float, Option("Their level of significance.")] = USUAL_TEST.alpha,
     name: Annotated[str | None, Option("What pieces call the style.")] = None,
+    base: Annotated[StyleLike | None, Option(BASE_HELP, "FILE")] = None,
     progress: OnProgress = quiet,
     **options: Unpack[SelectOptions],
 ) -> Training:
@@ -47,20 +57,25 @@ def train(
     Every tune is learned, unless `mode`, `metre` or `tune` select among them. `alphabet` lists the
     symbols of typed text and CSV from low to high, if they are not the bagana's fingers. Tunes
     that cannot be used are listed in `skipped`, and those not selected in `passed_over`. If none
-    can be used, that is an `InputError`.
+    can be used, that is an `InputError`. With a `base`, the model of melody starts from that
+    style's, which helps a few tunes.
 
     >>> training = bagana.train(bagana.sample(count=3, seed=1), name="Mine")
     >>> training.style.name, len(training.tunes)
     ('Mine', 3)
     """
     from bagana.compose.criticism import learn_critic
+    from bagana.models.melody.fit import symbols_of
     from bagana.models.train import learn_style
 
-    test, stated = (
+    test, given = (
         WordTest(_lengths(unword_lengths), alpha),
-        stated_alphabet(options.get("alphabet")),
+        None if base is None else style_of(base),
     )
-    reading = tunes_of(sources, options, stated, progress)
+    stated = stated_alphabet(options.get("alphabet"))
+    reading = tunes_of(
+        sources, options, stated or (typed_alphabet(given) if given else None), progress
+    )
     picked = selected(reading, {"tune": options.get("tune")})
     mode = options.get("mode")
     in_mode = selected(picked, {"mode": None if str(mode).strip().lower() == "all" else mode})
@@ -72,8 +87,11 @@ def train(
         )
     progress(Progress("Learning"))
     bagana = builtin_style()
-    symbols = alphabet_for(selection.tunes, stated, bagana.alphabet)
-    learned = learn_style(selection.tunes, symbols, test, learn_critic)
+    symbols = alphabet_for(selection.tunes, stated or base_symbols(given), bagana.alphabet)
+    if given:
+        check_base(given, symbols_of(selection.tunes, symbols))
+    start = given and shared_base(given)
+    learned = learn_style(selection.tunes, symbols, test, learn_critic, start)
     style = evolve(
         learned.style,
         name=one_line(name or learned.style.name),
@@ -98,7 +116,7 @@ def train(
         for numbers in (learned.given_away, learned.withheld)
     )
     cautions = (
-        *_cautions(style, selection.tunes, stated),
+        *_cautions(style, selection.tunes, stated or base_symbols(given)),
         *([_leak(given_away, withheld)] if given_away else _held_chains(style, learned.distinct)),
     )
     return Training(
@@ -113,7 +131,8 @@ def train(
         notices=tuple(Notice("This style", why) for why in cautions),
         skipped=(*reading.skipped, *selection.unsuited, *selection.duplicates),
         guessed=wanted.guessed,
-        inputs=files_read(sources, reading),
+        inputs=(*files_read(sources, reading), *style_files(given)),
+        base=given.name if given else None,
         passed_over=(*other_mode, *other_metre, *not_picked),
     )
 

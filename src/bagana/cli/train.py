@@ -46,6 +46,8 @@ def _summary(result: Training) -> Iterator[str]:
     if 1 < result.distinct < result.tally.learned:
         tunes += f" Counting takes and variants as one, {result.distinct:,} are distinct."
     yield from _wrapped("Tunes", tunes)
+    if result.base:
+        yield from _wrapped("Started from", result.base)
     if style.modes:
         yield from _wrapped("Key signatures' modes", _counted(style.modes))
     if not result.tunes[0].rhythm_is_ours:

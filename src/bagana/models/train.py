@@ -68,13 +68,15 @@ def learn_style(
     alphabet: Word | None = None,
     test: WordTest = USUAL_TEST,
     criticise: Criticise | None = None,
+    base: Style | None = None,
 ) -> LearnedStyle:
     """The style of tunes that are all pitched or all not, such as `select_tunes` gives.
 
     `alphabet` runs low to high. By default it is the symbols that the tunes use. If the style gives
     a tune away, a substitute is learned without the tunes that are to blame, and tested in turn.
+    The model of melody starts from that of any `base`, whose symbols must be the same.
     """
-    learned, sample = _learned(tunes, alphabet, test, criticise)
+    learned, sample = _learned(tunes, alphabet, test, criticise, base)
     whole, is_learned = learned.style, np.ones(len(tunes), bool)
     numbers = {id(tune): number for number, tune in enumerate(tunes)}
     tested = {numbers[id(each.tune)]: [each] for each in sample}
@@ -93,7 +95,7 @@ def learn_style(
         is_learned = _without_causes(leaks, is_learned, tunes)
         if is_learned.sum() < FEWEST_SHARED:
             break
-        fewer, sample = _learned(list(compress(tunes, is_learned)), alphabet, test, criticise)
+        fewer, sample = _learned(list(compress(tunes, is_learned)), alphabet, test, criticise, base)
         if fewer.style.is_private:
             break
         tested |= {numbers[id(each.tune)]: [each] for each in sample}
@@ -116,7 +118,11 @@ def _without_causes(leaks: Sequence[Leak], is_learned: Bools, tunes: Sequence[Tu
 
 
 def _learned(
-    tunes: Sequence[Tune], alphabet: Word | None, test: WordTest, criticise: Criticise | None
+    tunes: Sequence[Tune],
+    alphabet: Word | None,
+    test: WordTest,
+    criticise: Criticise | None,
+    base: Style | None,
 ) -> tuple[LearnedStyle, list[AnalysedTune]]:
     """The untested style, and the sample of the tunes that its composer learned from."""
     groups = variant_groups(tunes)
@@ -137,9 +143,16 @@ def _learned(
     # Done before the model is fitted, so that their peaks of memory do not add up.
     max_copy = copy_limit(corpus, melodies)
     sample, shared_by = analysed_sample(tunes, groups.tolist()), SHARED_BY if shared else 1
-    fitting = Fitting(tunes, groups, symbols_of(tunes, melodies.alphabet), shared_by)
+    fitting = Fitting(
+        tunes,
+        groups,
+        symbols_of(tunes, melodies.alphabet),
+        shared_by,
+        base=base.model if base else None,
+    )
     planned = planned_sample(sample, fitting.symbols)
     model, forms = _melody_and_forms(fitting, planned)
+    firsts = (tunes[i] for i in np.unique(groups, return_index=True)[1].tolist())
     style = Style(
         name=default_name(tunes),
         chains=chains,
@@ -150,13 +163,15 @@ def _learned(
         model=model,
         exemplars=tuple(each.exemplar for each in distinct(planned)),
         forms=forms,
-        harmony=learn_harmony(tunes[i] for i in np.unique(groups, return_index=True)[1].tolist()),
+        harmony=learn_harmony(firsts) or (base.harmony if base else None),
+        credit=base.credit if base else "",
         template=_typical_form([tunes[i] for i in members[0]]),
         fingerprints=frozenset(fingerprint(tune.notes, tune.key) for tune in tunes),
         max_copy=max_copy,
         corpus=corpus,
     )
-    style = evolve(style, critic=criticise and criticise(style, planned, shared_by))
+    critic = criticise and criticise(style, planned, shared_by)
+    style = evolve(style, critic=critic or (base.critic if base else None))
     return LearnedStyle(style, tuple(held_out.tolist()), int(groups.max()) + 1), sample
 
 

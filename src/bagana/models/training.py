@@ -43,7 +43,8 @@ class Training:
     file or tune could not be used, and `passed_over` why the caller's own selection left each out.
     `left_out` has both, and `tally` counts them.
     `given_away` has the titles of the tunes that the style could compose again if it were shared,
-    and `withheld` of those that the style file therefore did not learn.
+    and `withheld` of those that the style file therefore did not learn. `base` is the name of any
+    style that it started from.
     """
 
     style: Style
@@ -59,6 +60,7 @@ class Training:
     guessed: tuple[Notice, ...] = field(repr=False)
     inputs: tuple[Path, ...] = field(repr=False)
     passed_over: tuple[Notice, ...] = field(default=(), repr=False)
+    base: str | None = field(default=None, repr=False)
 
     @property
     def left_out(self) -> tuple[Notice, ...]:
@@ -91,6 +93,7 @@ class Training:
             "metres": {str(metre): tunes for metre, tunes in style.metres},
             **_chain_json(style.chain),
             "other_chains": list(map(_chain_json, style.chains[1:])),
+            "base": self.base,
             "max_copy": style.max_copy,
             "shareable": style.is_shareable,
             "given_away": list(self.given_away),

@@ -44,14 +44,22 @@ def under_style(
     tunes = [in_style_symbols(style, tune) for tune in tunes]
     model = style.model
     predictor = partial(_by_model, model, memory) if model else partial(_by_chain, style)
+    for number, (tune, (is_learned, source)) in enumerate(
+        zip(tunes, _known(style, tunes), strict=True), 1
+    ):
+        found = _predicted(number, tune, name, predictor)
+        yield evolve(found, in_training=is_learned, variant_of=source)
+
+
+def _known(style: Style, tunes: Sequence[Tune]) -> list[tuple[bool | None, str | None]]:
+    """Whether a style learned each tune, if it can tell; or else the variant that it learned."""
     learned = [fingerprint(tune.notes, tune.key) in style.fingerprints for tune in tunes]
     new = [tune for tune, is_learned in zip(tunes, learned, strict=True) if not is_learned]
     sources = iter(variants_in(style.corpus, new) if style.corpus and new else ())
-    has_fingerprints = bool(style.fingerprints)
-    for number, (tune, is_learned) in enumerate(zip(tunes, learned, strict=True), 1):
-        found = _predicted(number, tune, name, predictor)
-        source = None if is_learned else next(sources, None)
-        yield evolve(found, in_training=is_learned if has_fingerprints else None, variant_of=source)
+    return [
+        (is_learned if style.fingerprints else None, None if is_learned else next(sources, None))
+        for is_learned in learned
+    ]
 
 
 def under_folds(
@@ -61,21 +69,31 @@ def under_folds(
     memory: Memory,
     alphabet: Word | None,
     tuning: Tuning | None,
+    base: Style | None = None,
 ) -> Iterator[PredictedTune]:
-    """Predict each tune with a model of the tunes in the other folds."""
+    """Predict each tune with a model of the tunes in the other folds, which starts from `base`."""
+    start = base.model if base else None
     groups = variant_groups(tunes)
     fold_of = deal_folds(groups, folds, seed)
     # The same threshold as in `learn_style`, so the figures match a style trained on those folds.
     shared_by = fewest_sharing(groups.max() + 1)
     models = fit_folds(
-        tunes, fold_of, groups, memory=memory, alphabet=alphabet, shared_by=shared_by, seed=seed
+        tunes,
+        fold_of,
+        groups,
+        memory=memory,
+        alphabet=alphabet,
+        shared_by=shared_by,
+        seed=seed,
+        base=start,
     )
+    known = _known(base, tunes) if base else [(False, None)] * len(tunes)
     # Go fold by fold, so that each model's packed weights stay in the cache while they are needed.
     for i in np.argsort(fold_of, kind="stable").tolist():
         fold = int(fold_of[i])
         tune = evolve(tunes[i], tuning=tunes[i].tuning or tuning) if tuning else tunes[i]
         found = _predicted(i + 1, tune, "other folds", partial(_by_model, models[fold], memory))
-        yield evolve(found, fold=fold + 1)
+        yield evolve(found, fold=fold + 1, in_training=known[i][0], variant_of=known[i][1])
 
 
 def _by_model(model: MelodyModel, memory: Memory, tune: Tune) -> PitchAndRhythm:

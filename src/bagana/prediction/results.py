@@ -106,7 +106,8 @@ class PredictedTune:
 class Predictions:
     """Each tune under each style, in that order. `styles` pairs each style with its name.
 
-    Under cross-validation `styles` is empty, and `folds` and `seed` are set.
+    Under cross-validation `styles` is empty, and `folds` and `seed` are set, and `base` names any
+    style that the folds started from.
     """
 
     tunes: tuple[PredictedTune, ...] = field(repr=False)
@@ -118,6 +119,7 @@ class Predictions:
     skipped: tuple[Notice, ...] = field(default=(), repr=False)
     guessed: tuple[Notice, ...] = field(default=(), repr=False)
     inputs: tuple[Path, ...] = field(default=(), repr=False)
+    base: str | None = None
 
     @cached_property
     def by_tune(self) -> list[list[PredictedTune]]:
@@ -180,6 +182,7 @@ class Predictions:
             "memory": self.memory,
             "folds": self.folds,
             "seed": self.seed,
+            "base": self.base,
             **{k: list(map(asdict, getattr(self, k))) for k in ("notices", "skipped", "guessed")},
         }
 

@@ -272,6 +272,7 @@ def listener_text(result: Predictions) -> str:
     corpus = f"the style {names[0]}" if len(names) == 1 else f"each of {len(names)} styles in turn"
     if result.folds:
         corpus = f"the other {result.folds - 1} of {result.folds} folds (seed {result.seed})"
+        corpus += f", starting from the style {result.base}" if result.base else ""
     if result.styles and not any(style.model for _, style in result.styles):
         return f"The listener knows {corpus}, and remembers only the last note."
     return {

@@ -15,6 +15,7 @@ from bagana.core.tunes.template import Template
 from bagana.core.tunes.to_template import as_template, template_of
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.formats.stored.builtin import STYLES, TEMPLATES, builtin_style, builtin_template
+from bagana.formats.stored.companion_file import companion_path
 from bagana.formats.stored.template_file import load_template
 from bagana.models.style import Style
 from bagana.pieces.piece import Piece
@@ -89,6 +90,12 @@ def style_of(given: StyleLike | None) -> Style:
     from bagana.formats.stored.style_file import load_style
 
     return load_style(_existing(given, "style", STYLES))
+
+
+def style_files(*styles: Style | None) -> list[Path]:
+    """The files that some styles came from, which no output may replace."""
+    files = [style.file for style in styles if style and style.file]
+    return [*files, *map(companion_path, files)]
 
 
 def tunes_of(
