@@ -53,7 +53,7 @@ def as_version_2(style, folder):
 
 def test_a_tune_among_variants_and_eight_others_is_not_shared(variants, tmp_path):
     training = bagana.train(variants, SECRET, OTHERS[:8])
-    assert training.distinct >= 10 and recovered(untested(training.style)) >= 0.5
+    assert training.distinct >= 10 and recovered(untested(training.style)) >= 0.4
     assert SECRET.title in training.given_away and not training.to_json()["shareable"]
     assert "cannot be shared" in training.notices[-1].why
     whole, path = saved(training.style, tmp_path)

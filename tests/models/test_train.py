@@ -192,7 +192,7 @@ def longest_shared(played, others):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_copy_limit_is_the_lower_quartile_of_what_tunes_share(seed):
+def test_the_copy_limit_is_the_median_of_what_tunes_share(seed):
     rng = random.Random(seed)
     stock = rng.choices("abcdefgh", k=400)
     rows = []
@@ -202,8 +202,8 @@ def test_the_copy_limit_is_the_lower_quartile_of_what_tunes_share(seed):
     tunes = [tune(row, Form.parse("||: A :||", {"A": len(row)})) for row in rows]
     played = ["".join(t.played) for t in tunes]
     runs = sorted(longest_shared(p, [o for o in played if o is not p]) for p in played)
-    assert runs[10] > 6
-    assert learn_style(tunes).style.max_copy == runs[10]
+    assert runs[20] > 6
+    assert learn_style(tunes).style.max_copy == runs[20]
 
 
 @pytest.mark.parametrize("rows", [["ab" * 10], ["aaaaaaaa"], ["abcabcabcacb", "cbcbcba"]])

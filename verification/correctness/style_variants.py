@@ -41,7 +41,9 @@ def composed(style: Style, like: Tune, draws: dict[float, int] = DRAWS) -> list[
     """What someone gets who has the style alone, and asks for the tune's metre."""
     metre = str(like.rhythm[0].metre)
     asked = {"metre": metre} if metre in map(str, style.forms.metres) else {}
-    composers = {evolve(DEFAULT_PARAMETERS, sharpness=power): n for power, n in draws.items()}
+    # A drawn sketch would lead away from the tune.
+    free = evolve(DEFAULT_PARAMETERS, sketch_bits=0.0, unmet_bits=0.0, critic_pull=0.0)
+    composers = {evolve(free, sharpness=power): n for power, n in draws.items()}
     runs = (
         bagana.generate(style=style, count=count, seed=0, composer=composer, **asked)
         for composer, count in composers.items()

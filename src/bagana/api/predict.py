@@ -167,10 +167,8 @@ def _usable(tunes: Sequence[Tune], styles: dict[str, Style]) -> tuple[list[Tune]
 
 def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> Iterator[Notice]:
     for name, style in styles.items():
-        where, own = (
-            f"Style {name}",
-            [each for each in predicted if each.fold or each.style == name],
-        )
+        where = f"Style {name}"
+        own = [each for each in predicted if each.fold or each.style == name]
         if not style.model:
             why = "It knows only which note tends to follow which, so rhythm has no figures."
             yield Notice(where, why)

@@ -68,10 +68,8 @@ def train(
     from bagana.models.melody.fit import symbols_of
     from bagana.models.train import learn_style
 
-    test, given = (
-        WordTest(_lengths(unword_lengths), alpha),
-        None if base is None else style_of(base),
-    )
+    test = WordTest(_lengths(unword_lengths), alpha)
+    given = None if base is None else style_of(base)
     stated = stated_alphabet(options.get("alphabet"))
     reading = tunes_of(
         sources, options, stated or (typed_alphabet(given) if given else None), progress

@@ -9,7 +9,7 @@ from bagana.compose.notes import Composer, course_of
 from bagana.compose.parameters import DEFAULT_PARAMETERS
 from bagana.core.problem.objective import Objective
 from bagana.core.tunes.template import Template
-from bagana.models.melody.critic import Frame, fit_critic
+from bagana.models.melody.critic import Criticism, Frame, fit_critic
 from bagana.models.melody.loglinear import Choices
 from bagana.models.melody.model import Critic, Tables
 from bagana.models.melody.planned import PlannedTune
@@ -20,7 +20,7 @@ from bagana.pieces.to_problem import build_problem
 from bagana.runtime.threads import map_or_interrupt
 
 # Few tunes each take several turns, so that about this many are composed.
-_TUNES, _MOST_LAPS, _PARTICLES = 600, 2, 2
+_TUNES, _MOST_LAPS, _PARTICLES = 800, 3, 2
 _LONGEST_TUNE = 2_000
 # The typical score is not known until the end.
 _UNPULLED = evolve(DEFAULT_PARAMETERS, critic_pull=0.0)
@@ -44,27 +44,31 @@ class _Exercise:
         self._layout = planned.layout
         self.real = self._frame.filled(melody)
 
-    def composed(self, critic: Critic, random: np.random.Generator) -> Choices:
+    def composed(self, critic: Critic, rare: Tables, random: np.random.Generator) -> Choices:
         composer = Composer.of(build_problem(self._spec), self._spec, layout=self._layout)
         judged = np.isin(np.arange(len(self._frame.given)), self._frame.judged)
-        composer = evolve(composer, course=course_of(critic, judged, _UNPULLED))
+        tables, blank, given = composer.composer
+        course = course_of(critic, judged, _UNPULLED)
+        composer = evolve(composer, course=course, composer=(tables + rare, blank, given))
         [particles] = composer.filtered(random, [_PARTICLES])
         weights = particles.log_weights * np.log(2) + random.gumbel(size=_PARTICLES)
         return self._frame.filled(particles.notes[weights.argmax()])
 
 
-def learn_critic(style: Style, sample: Sequence[PlannedTune], shared_by: int) -> Critic | None:
+def learn_critic(style: Style, sample: Sequence[PlannedTune]) -> Criticism:
     """The critic of a style that has none yet, from the sample of tunes that it learned."""
     random = np.random.default_rng(0)
     shuffled = (sample[i] for i in random.permutation(len(sample)))
     chosen = [each for each in shuffled if len(each.analysed.tune.notes) <= _LONGEST_TUNE]
     exercises = [_Exercise(style, each) for each in chosen]
 
-    def compose(tables: Tables, numbers: Sequence[int]) -> list[Choices]:
+    def compose(tables: Tables, rare: Tables, numbers: Sequence[int]) -> list[Choices]:
         critic = Critic(tables, 0.0, 1.0)
         jobs = zip(numbers, random.spawn(len(numbers)), strict=True)
-        return map_or_interrupt(lambda job: exercises[job[0]].composed(critic, job[1]), list(jobs))
+        return map_or_interrupt(
+            lambda job: exercises[job[0]].composed(critic, rare, job[1]), list(jobs)
+        )
 
     laps = min(max(_TUNES // max(len(chosen), 1), 1), _MOST_LAPS)
     real, groups = [each.real for each in exercises], [each.analysed.group for each in chosen]
-    return fit_critic(real, groups, laps, compose, shared_by)
+    return fit_critic(real, groups, laps, compose)

@@ -22,6 +22,9 @@ from bagana.models.viewpoints.sections import closing_notes
 from bagana.models.viewpoints.timeline import Records, timeline
 from bagana.pieces.specification import Specification
 
+# A wider leap than the sketch's is only discouraged, or few tunes would have one as wide.
+_WIDER_LEAP = 0.2
+
 
 def sketch_costs(
     problem: Problem, spec: Specification, plan: PitchPlan, gamut: Records
@@ -34,6 +37,10 @@ def sketch_costs(
             outside |= plan.scale >> gamut["degree"] & 1 == 0
         slots = np.unique(problem.written)
         yield Factor("the sketch", slots[:, None], np.ones(len(slots)), outside[None], 0 * slots)
+    if plan.widest >= 0:
+        yield evolve(
+            problem.prior[0], costs=[_WIDER_LEAP * (abs(steps[:, None] - steps) > plan.widest)]
+        )
     lasts = np.unique(closing_notes(spec.template.form))
     if len(lasts := lasts[plan.aims["final"][lasts] != NO_STEP]):
         others = plan.aims["final"][lasts, None] != steps

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from bagana.compose import particles as smc
 from bagana.compose.checks import Checks, checks_of
@@ -108,9 +108,9 @@ class Composer:
             float(parameters.resample_below),
             float(parameters.bound_bits),
         )
-        tables = model.pitch.planned
-        if spec.template.chords and not any(table.names[0] == "in chord" for table in tables):
-            tables += prior_tables(PITCH, chord_priors())  # An earlier release's style.
+        tables = model.pitch.planned + spec.style.rare_figures
+        if spec.template.chords:
+            tables = _leaning_on_chords(tables, parameters.chord_lean)
         costs = [
             *_asked_costs(problem, spec, parameters),
             *(
@@ -190,6 +190,17 @@ def _asked_costs(
             yield term, parameters.metric_bits * len(term.windows) if term.name in metrics else 1.0
 
 
+def _leaning_on_chords(tables: Tables, lean: float) -> Tables:
+    """Chords that were found for a tune agree with all else about it. Given ones need more say."""
+    own = [table for table in tables if table.names[0] == "in chord"]
+    # An earlier release's style learned none.
+    chords = own or prior_tables(PITCH, chord_priors())
+    return (
+        *(table for table in tables if table.names[0] != "in chord"),
+        *(evolve(table, weights=lean * table.weights) for table in chords),
+    )
+
+
 def _planned(
     spec: Specification, model: MelodyModel, pinned: list[int], layout: Layout | None
 ) -> Layout:
@@ -200,7 +211,7 @@ def _planned(
     gamut = _gamut(spec, model, style.alphabet)
     if template.melody:
         melody = gamut[[style.places[note] for note in template.melody]]
-        plan = with_outline(plan, form, sketch_of(form, sketch.bar_form, melody), melody)
+        plan = with_outline(plan, form, sketch_of(form, sketch.bar_form, melody, moments), melody)
     else:
         # Chords have their own notes and cadences.
         heights = Sketch(sketch.bar_form, sketch.centre, sketch.character, centres=sketch.centres)

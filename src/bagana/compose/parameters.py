@@ -11,15 +11,14 @@ class ComposerParameters:
     plans_for_opening: int = 12
     restatement_draws: int = 6
     rhythm_draws: int = 4
-    most_returns: int = 5  # A cell that comes more often than this makes a form tedious.
     varied_bars: int = 2  # A part with a prime, as in ABA', varies this many of its last bars.
-    cadence_notes: int = 3  # This many last notes of a part are never a transposed repeat.
     redo_changes_one_in: int = 3  # At least one in this many notes of a redone bar differs.
 
     # The particle filter.
     sharpness: float = 1.15  # The model's probabilities are raised to this power.
     tail: float = 0.02  # Notes with under this share of the best probability are a last resort...
     tail_below: float = 0.1  # ...for when the constraints leave under this share of the rest.
+    chord_lean: float = 2.0  # The power to which the odds of notes in given chords are raised.
     resample_below: float = 0.5  # Resample when the effective share of particles is under this.
     joining_notes: int = 3  # This many pinned notes after a drawn one count toward its weight.
     scored_particles: int = 8  # Only this many finished particles are scored in full.
@@ -31,7 +30,6 @@ class ComposerParameters:
     metric_bits: float = 8.0  # For one unit of a user's metric, at each note.
 
     # The sketch and the critic.
-    uses_exemplars: bool = True  # Take the sketch from one tune of the companion.
     sketch_bits: float = 8.0  # For a note outside its compass or scale, or for another final.
     unmet_bits: float = 2.0  # For each step of its compass, or degree, that a finished draw lacks.
     critic_pull: float = 0.5  # How firmly the search holds to a typical score, beside the model.
@@ -44,6 +42,7 @@ UNBIASED = evolve(
     DEFAULT_PARAMETERS,
     sharpness=1.0,
     tail=0.0,
+    chord_lean=1.0,
     sketch_bits=0.0,
     unmet_bits=0.0,
     critic_pull=0.0,

@@ -1,7 +1,6 @@
 """Draws the choices of a form as often as the corpus made them, and which cells restate which."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
@@ -105,16 +104,15 @@ def _link(cell: Cell, source: Cell, origin: Derivation, size: int) -> Link | Non
 
 def with_restatements(chooser: Chooser, form: BarForm, primes: Sequence[bool] = ()) -> BarForm:
     """The parts with restatements. If a user chose the parts, `primes` says which have a prime."""
-    parameters = chooser.parameters
 
     def drafts() -> Iterator[tuple[tuple[bool, int], list[Link | None]]]:
         # A small corpus has few sources to draw from, so many drafts repeat less than was meant.
         is_tedious = True
-        for _ in range(parameters.restatement_draws):
+        for _ in range(chooser.parameters.restatement_draws):
             if is_tedious:
                 (repetition,) = chooser.draw("repetition", choices.in_metre(form.metre), (1,))
             links = _links(_LinkChooser(chooser, form, repetition), primes)
-            is_tedious = _is_tedious(form, links, parameters.most_returns)
+            is_tedious = _is_tedious(form, links)
             # The user's own parts may rule out the amount of repetition that was drawn.
             off = 0 if primes and not is_tedious else choices.repetition_of(links) - repetition
             yield (is_tedious, abs(off)), links
@@ -122,8 +120,8 @@ def with_restatements(chooser: Chooser, form: BarForm, primes: Sequence[bool] = 
     return evolve(form, links=tuple(first_or_nearest(drafts(), lambda draft: draft[0])[1]))
 
 
-def _is_tedious(form: BarForm, links: Sequence[Link | None], most_returns: int) -> bool:
-    """Whether one cell comes too often, or a part with a new letter has next to nothing new."""
+def _is_tedious(form: BarForm, links: Sequence[Link | None]) -> bool:
+    """Whether a part with a new letter has next to nothing new."""
     roots: list[int] = []
     for cell, link in enumerate(links):
         roots.append(roots[cell - link.back] if link and link.likeness is Likeness.EXACT else cell)
@@ -134,7 +132,7 @@ def _is_tedious(form: BarForm, links: Sequence[Link | None], most_returns: int) 
         if part.letter not in seen and own < (stop - start) / 4:
             return True
         seen.add(part.letter)
-    return max(Counter(roots).values()) > max(most_returns, len(form.parts) + 2)
+    return False
 
 
 def _links(draft: _LinkChooser, primes: Sequence[bool]) -> list[Link | None]:

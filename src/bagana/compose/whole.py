@@ -12,23 +12,18 @@ from bagana.compose.parameters import DEFAULT_PARAMETERS, ComposerParameters
 from bagana.compose.plan import TunePlan, draw_plan
 from bagana.compose.restatements import Chooser
 from bagana.compose.rhythm import timings
+from bagana.compose.sketch import sketch_for
 from bagana.core.arrays import Ints
 from bagana.core.errors import InputError
 from bagana.core.form.analysis import form_for
-from bagana.core.form.form import Form
-from bagana.core.form.parted_form import untied
-from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre, Rhythm, with_metre
-from bagana.core.tunes.character import MODE_COUNT, Character, Characters
-from bagana.core.tunes.template import Sketch, Template
+from bagana.core.tunes.template import Template
 from bagana.core.tunes.to_template import without_cramped_shifts
 from bagana.core.tunes.tune import Tune
-from bagana.models.form.model import NO_MODE, final_contexts, pace_of, scale_contexts
+from bagana.models.form.model import pace_of
 from bagana.models.melody.model import MelodyModel
 from bagana.models.melody.rhythm_grid import draw_onsets, grid_of, off_vocabulary, with_last_note
 from bagana.models.style import Style
-from bagana.models.viewpoints.encoded import mode_number
-from bagana.models.viewpoints.sections import closing_notes
 
 TITLE = "a new tune"
 _NEAR_VOCABULARY = 0.01
@@ -56,8 +51,9 @@ def draw_template(
             "style",
         )
     random = np.random.default_rng(seed)
-    exemplars = style.exemplars if parameters.uses_exemplars else ()
-    planner = partial(draw_plan, style.forms, random, parameters, form=form, exemplars=exemplars)
+    planner = partial(
+        draw_plan, style.forms, random, parameters, form=form, exemplars=style.exemplars
+    )
     if opening:
         start = Opening.of(opening)
         known = opening.key and opening.key.mode in style.forms.modes
@@ -65,30 +61,22 @@ def draw_template(
         planner = partial(planner, metre=start.metre, mode=mode, given=start.parts)
         plan = _plan_for(start, planner, bars, parameters.plans_for_opening)
         grid = start.laid_on(with_last_note(grid_of(plan.bar_form)))
-        rhythm = start.leading(timings(grid, draw_onsets(grid, style.model, random), plan.bar_form))
+        states = draw_onsets(grid, style.model, random)
+        rhythm = start.leading(timings(grid, states, plan.bar_form))
     else:
         plan = planner(metre=metre, mode=mode, bars=bars)
-        rhythm = _rhythm_for(plan, style.model, random, parameters.rhythm_draws)
+        rhythm = _rhythm_for(plan, style.model, random, parameters)
         if isinstance(metre, str):
             rhythm = with_metre(rhythm, Metre.written(metre))
     alphabet = (style.in_mode(plan.key.mode) if plan.key else style).alphabet
     tied = without_cramped_shifts(form_for(plan.bar_form, rhythm), alphabet)
-    sketch = _sketch(plan, style, random)
-    if not sketch.finals[1:]:
-        tied = untied(tied, rhythm, _moved_cadences(tied, parameters.cadence_notes))
-    template = Template(
-        TITLE,
-        tied,
-        rhythm,
-        plan.tempo,
-        plan.key,
-        sketch=sketch,
-    )
+    sketch = sketch_for(plan, Chooser(style.forms, random, parameters), style.model.characters)
+    template = Template(TITLE, tied, rhythm, plan.tempo, plan.key, sketch=sketch)
     return start.pinned_in(template, alphabet) if opening else template
 
 
 def _rhythm_for(
-    plan: TunePlan, model: MelodyModel, random: np.random.Generator, draws: int
+    plan: TunePlan, model: MelodyModel, random: np.random.Generator, parameters: ComposerParameters
 ) -> Rhythm:
     """The nearest of a few draws to the exemplar's note values, or else to the plan's pace."""
     exemplar, form = plan.exemplar, plan.bar_form
@@ -106,52 +94,8 @@ def _rhythm_for(
         pace = pace_of(int(np.count_nonzero(states >= 0)), form)
         return (0 if plan.pace is None else max(abs(pace - plan.pace) - 0.5, 0),)
 
-    drawn = (draw_onsets(grid, model, random, vocabulary) for _ in range(draws))
+    drawn = (draw_onsets(grid, model, random, vocabulary) for _ in range(parameters.rhythm_draws))
     return timings(grid, first_or_nearest(drawn, misses), form)
-
-
-def _sketch(plan: TunePlan, style: Style, random: np.random.Generator) -> Sketch:
-    """The exemplar's, as far as it fits the form; or else one that is drawn trait by trait."""
-    assert style.model and style.forms
-    if plan.exemplar:
-        own = plan.exemplar.sketch
-        if own.bar_form is plan.bar_form:
-            return own
-        return evolve(own, bar_form=plan.bar_form, finals=own.finals[-1:], centres=(), extremes=())
-    character = _draw_character(style.model.characters, mode_number(plan.key), random)
-    key, chooser = plan.key, Chooser(style.forms, random, DEFAULT_PARAMETERS)
-    centre = round((plan.register - key.tonic.midi) * 7 / 12) if key and plan.register else None
-    mode = list(MODES).index(key.mode) if key else NO_MODE
-    finals = chooser.draw("final", final_contexts(mode, centre or 0), ())
-    if not finals:
-        return Sketch(plan.bar_form, centre, character)
-    degree = 1 << finals[0] % 7
-    (scale,) = chooser.draw("scale", scale_contexts(mode, finals[0]), (0,), lambda s: s[0] & degree)
-    if character and centre is not None:
-        above, below = (
-            max(character.above, finals[0] - centre),
-            max(character.below, centre - finals[0]),
-        )
-        character = character._replace(above=above, below=below)
-    if character and scale:
-        # Degrees from the eighth on are accidentals.
-        character = character._replace(chromatic=max(character.chromatic, 1) if scale >> 7 else 0)
-    return Sketch(plan.bar_form, centre, character, scale, finals)
-
-
-def _draw_character(counts: Characters, mode: int, random: np.random.Generator) -> Character | None:
-    """Each trait as the corpus has it; None if some trait has no counts."""
-    if not counts or not all(map(any, counts[:-1])):
-        return None
-    chromatic = np.reshape(counts[-1], (MODE_COUNT, -1))[mode] + (1e-9, 0, 0)
-    rows = (np.array(row) for row in (*counts[:-1], chromatic))
-    return Character(*(int(random.choice(len(row), p=row / row.sum())) for row in rows))
-
-
-def _moved_cadences(form: Form, length: int) -> list[int]:
-    """The last notes of parts that are transposed repeats, which would keep them from closing."""
-    near = closing_notes(form) - np.arange(form.written_count) < length
-    return [note for note in np.flatnonzero(near).tolist() if form.sources[note][1]]
 
 
 def _plan_for(

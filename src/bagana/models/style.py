@@ -23,7 +23,7 @@ from bagana.models.corpus.corpus import Corpus
 from bagana.models.form.exemplar import Exemplar
 from bagana.models.form.model import FormModel
 from bagana.models.harmony.model import HarmonyModel
-from bagana.models.melody.model import Critic, MelodyModel
+from bagana.models.melody.model import Critic, MelodyModel, Tables
 
 _T = TypeVar("_T")
 
@@ -58,11 +58,12 @@ class Style:
     A pitched style has a `key`, used when a template has none; any other has `tunings`, the
     default first. `max_copy` is the longest passage that a new piece may share with a tune of the
     corpus. `model` predicts and composes notes, `forms` whole tunes' forms, and `harmony` chords.
-    The `critic` tells the corpus's tunes from the composer's.
+    The `critic` tells the corpus's tunes from the composer's, and `rare_figures` add to the
+    composer's weights what only one or two tunes have.
 
     Whatever could give a tune away is saved in the companion file: the `corpus` of melodies, their
-    `fingerprints` and `exemplars`, a trained style's `template`, and any chain
-    that is not among `shared_chains`.
+    `fingerprints`, `exemplars` and `rare_figures`, a trained style's `template`, and any chain that
+    is not among `shared_chains`.
     If that is None every chain is shared, and if it is empty nothing that was learned is.
     If the `leak_test` failed, the whole style is in the companion, and the style file holds a
     `substitute` that was learned from fewer of the tunes, or nothing.
@@ -81,6 +82,7 @@ class Style:
     forms: FormModel | None = field(default=None, repr=False)
     harmony: HarmonyModel | None = field(default=None, repr=False)
     critic: Critic | None = field(default=None, repr=False, kw_only=True)
+    rare_figures: Tables = field(default=(), repr=False, kw_only=True)
     exemplars: tuple[Exemplar, ...] = field(default=(), repr=False, kw_only=True)
     modes: tuple[tuple[str, int], ...] = field(default=(), repr=False)
     metres: tuple[tuple[Metre, int], ...] = field(default=(), repr=False)
@@ -213,6 +215,7 @@ class Style:
             corpus=None,
             fingerprints=frozenset(),
             exemplars=(),
+            rare_figures=(),
             template=template,
             shared_chains=None,
             file=None,

@@ -29,8 +29,9 @@ from bagana.models.form.model import FormModel
 from bagana.models.form.sample import AnalysedTune, analysed_sample
 from bagana.models.harmony.crf import learn_harmony
 from bagana.models.leaks import Leak, leaks_of
+from bagana.models.melody.critic import Criticism
 from bagana.models.melody.fit import Fitting, symbols_of
-from bagana.models.melody.model import Critic, MelodyModel, Memories
+from bagana.models.melody.model import MelodyModel, Memories
 from bagana.models.melody.planned import (
     PlannedTune,
     distinct,
@@ -44,8 +45,8 @@ from bagana.models.viewpoints.definitions import PITCH, RHYTHM
 from bagana.runtime.threads import map_or_interrupt
 
 _MOST_SUBSTITUTES = 4
-# Learns a style's critic from a sample, with features that so many of its tunes share.
-Criticise = Callable[[Style, Sequence[PlannedTune], int], Critic | None]
+# Learns a style's critic from a sample of its tunes. That takes the composer, which is not a model.
+Criticise = Callable[[Style, Sequence[PlannedTune]], Criticism]
 
 
 @frozen
@@ -170,8 +171,8 @@ def _learned(
         max_copy=max_copy,
         corpus=corpus,
     )
-    critic = criticise and criticise(style, planned, shared_by)
-    style = evolve(style, critic=critic or (base.critic if base else None))
+    critic, rare = criticise(style, planned) if criticise else Criticism()
+    style = evolve(style, critic=critic or (base.critic if base else None), rare_figures=rare)
     return LearnedStyle(style, tuple(held_out.tolist()), int(groups.max()) + 1), sample
 
 

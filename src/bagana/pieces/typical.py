@@ -69,6 +69,7 @@ def typicality(spec: Specification, notes: Word) -> float:
 
 
 def oddity(spec: Specification, notes: Word) -> str | None:
-    """What adds most to TY, in a musician's words. None for a typical piece."""
-    name, excess = max(_excesses(spec, notes), key=lambda each: abs(each[1]), default=("", 0.0))
-    return _ODDITIES[name][int(excess > 0)] if abs(excess) > _NEGLIGIBLE else None
+    """What adds to TY, in a musician's words. None for a typical piece."""
+    excesses = _excesses(spec, notes)
+    odd = (_ODDITIES[name][int(by > 0)] for name, by in excesses if abs(by) > _NEGLIGIBLE)
+    return " and ".join(odd) or None

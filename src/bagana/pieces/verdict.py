@@ -19,13 +19,15 @@ def critic_metric(style: Style, tune: Tune) -> float | None:
 
 
 def verdict(deviation: float | None) -> str:
-    """The metric `critic` as a sentence."""
+    """The metric `critic` as a sentence. It cannot say whether a tune is of the style at all."""
     if deviation is None:
         return ""
-    share, finding = min(max(NormalDist().cdf(deviation), 0.01), 0.99), "typical of the style"
-    if abs(deviation) > _TYPICAL:
-        finding = "unusually full of the style's habits" if deviation > 0 else "unlike the style"
+    share = min(max(NormalDist().cdf(deviation), 0.01), 0.99)
+    amount = "many" if deviation < -_TYPICAL else "few"
+    finding = f"{amount} of the signs that give a composed tune away"
+    if deviation > _TYPICAL:
+        finding = "the style's habits overdone"
     return (
-        f"The style's critic finds it {finding}: "
-        f"it scores above about {share:.0%} of the style's own tunes."
+        f"The style's critic finds {finding}: "
+        f"this one scores above about {share:.0%} of the style's real tunes."
     )

@@ -57,7 +57,7 @@ class Case:
         parts = (Part("A", ceil(len(self.steps) / 4)),)
         bars = BarForm(METRE, parts, links) if links else BarForm(METRE, parts)
         self.moments, self.plan = timeline_and_plan(self.form, rhythm, bars, pinned)
-        self.sketch = sketch_of(self.form, bars, GAMUT[self.notes])
+        self.sketch = sketch_of(self.form, bars, GAMUT[self.notes], self.moments)
 
     def viewpoints(self, note, plan=None):
         """A note's given viewpoints, and each predicted one for every step of `STEPS`."""

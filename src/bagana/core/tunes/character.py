@@ -5,7 +5,6 @@ and each new highest note a higher one. A template's melody has a character, and
 is given one as the corpus has them.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -18,7 +17,7 @@ _CHROMATIC_EDGES = (1e-9, 0.05)
 _FURTHEST, _LONGEST_STRIDE = 12, 7
 MODE_COUNT, CHROMATIC_LEVELS = 8, len(_CHROMATIC_EDGES) + 1
 
-# For each trait, how many tunes have each value. `chromatic` is counted mode by mode.
+# As a version 2 style has them: how many tunes have each value of each trait, `chromatic` by mode.
 Characters: TypeAlias = tuple[tuple[int, ...], ...]
 SIZES = (_FURTHEST + 1, _FURTHEST + 1, 8, 5, MODE_COUNT * CHROMATIC_LEVELS)
 
@@ -46,11 +45,3 @@ class Character(NamedTuple):
             int(np.digitize((moves == 0).mean(), _STANDING_EDGES)),
             int(np.digitize(altered.mean(), _CHROMATIC_EDGES)),
         )
-
-
-def counted(characters: Sequence[Character], modes: Sequence[int], fewest: int) -> Characters:
-    """The counts of distinct tunes' characters, less those under `fewest`."""
-    values = np.array(characters)
-    values[:, -1] += CHROMATIC_LEVELS * np.array(modes)
-    counts = (np.bincount(row, minlength=size) for row, size in zip(values.T, SIZES, strict=True))
-    return tuple(tuple((row * (row >= fewest)).tolist()) for row in counts)

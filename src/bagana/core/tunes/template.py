@@ -1,6 +1,6 @@
 """A template: the form, rhythm and pinned notes that a new piece is composed into."""
 
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 
 from bagana.core.errors import InputError
 from bagana.core.form.bar_form import BarForm
@@ -30,7 +30,9 @@ class Sketch:
     Heights are in steps above the tonic, or along the alphabet: `centre` is the tune's mean,
     `centres` each part's, and `finals` those on which each part and ending closes. A lone final
     is the tune's. `scale` has a bit for each degree that is used, and `shares` grades how much.
-    `extremes` are the bars in which the highest note and the lowest first come.
+    `extremes` are the bars in which the highest note and the lowest first come, and `widest`
+    is the steps of the widest leap. `leaping` grades how many moves are leaps, and `triadic` how
+    many half bars keep to one triad.
     """
 
     bar_form: BarForm
@@ -41,11 +43,14 @@ class Sketch:
     centres: tuple[int, ...] = ()
     shares: tuple[int, ...] = ()
     extremes: tuple[int, ...] = ()
+    widest: int | None = None
+    triadic: int | None = None
+    leaping: int | None = None
 
     @property
     def roughly(self) -> "Sketch":
-        """As much as can be drawn from a style that lacks its companion."""
-        return Sketch(self.bar_form, self.centre, self.character, self.scale, self.finals[-1:])
+        """What holds in any form, which is as much as a style without its companion draws."""
+        return evolve(self, finals=self.finals[-1:], centres=(), extremes=())
 
 
 def _even_beats(template: "Template") -> Rhythm:

@@ -15,8 +15,10 @@ from bagana.formats.stored import style_table
 from bagana.formats.stored.exemplar_table import exemplar_to_table, exemplars_from_list
 from bagana.formats.stored.json_document import Entry, document_text, read_document, within
 from bagana.formats.stored.melody_modes import with_modes
+from bagana.formats.stored.model_table import tables_from_table, tables_to_table
 from bagana.models.corpus.corpus import Corpus
 from bagana.models.style import LeakTest, Style
+from bagana.models.viewpoints.definitions import PITCH
 
 FORMAT, VERSION = "bagana melodies", 3
 _ENDING = ".melodies.json"
@@ -24,6 +26,7 @@ _OPTIONAL = (
     "melodies",
     "fingerprints",
     "exemplars",
+    "rare figures",
     "template",
     "chains",
     "style",
@@ -67,6 +70,7 @@ def companion_text(style: Style) -> str:
         )
     content["fingerprints"] = sorted(style.fingerprints)
     content["exemplars"] = list(map(exemplar_to_table, style.exemplars)) or None
+    content["rare figures"] = tables_to_table(style.rare_figures) or None
     if corpus := style.corpus:
         content["melodies"] = {
             "alphabet": [to_json(symbol) for symbol in corpus.alphabet],
@@ -99,7 +103,10 @@ def with_companion(shared: Style | None, path: Path, version: int) -> Style:
         else:
             raise InputError(MISMATCH)
         exemplars = exemplars_from_list(fields.get("exemplars", Entry([])).value)
-        style = evolve(style, fingerprints=fingerprints_from(fields), exemplars=exemplars)
+        rare = tables_from_table(fields.get("rare figures", Entry({})), PITCH)
+        style = evolve(
+            style, fingerprints=fingerprints_from(fields), exemplars=exemplars, rare_figures=rare
+        )
         if "melodies" in fields:
             melodies = fields["melodies"].fields(("alphabet", "titles", "notes"), ("modes",))
             alphabet = style_table.alphabet_from(melodies["alphabet"], style.key)

@@ -44,6 +44,9 @@ def exemplar_to_table(exemplar: Exemplar) -> dict[str, object]:
         "finals": sketch.finals,
         "centres": sketch.centres,
         "extremes": sketch.extremes,
+        "widest": sketch.widest,
+        "triadic": sketch.triadic,
+        "leaping": sketch.leaping,
         "shares": "".join(map(str, sketch.shares)),
         "vocabulary": " ".join(map(str, exemplar.vocabulary)),
         "last note": exemplar.last_note,
@@ -87,6 +90,7 @@ def _exemplar(table: dict[str, Any]) -> Exemplar:
         _within(_HEIGHTS, table["centres"]),
         _within(range(PITCH.predicted.sizes["in template"]), table["shares"], DEGREES),
         _within(_COUNTS, table["extremes"]),
+        *_within(_COUNTS, (table[name] for name in ("widest", "triadic", "leaping"))),
     )
     vocabulary = _within(_COUNTS, table["vocabulary"].split(), len(GAPS) + 2)
     if not parts or not any(vocabulary[:-1]):

@@ -32,18 +32,18 @@ _OTHERS = "others"
 _MOST_COUNTED = 10**12
 
 
-def _written(tables: Tables) -> dict[str, str]:
+def tables_to_table(tables: Tables) -> dict[str, str]:
     return {_title(table.names): _packed(table) for table in tables}
 
 
 def critic_to_table(critic: Critic) -> dict[str, object]:
-    return asdict(critic, recurse=False) | {"tables": _written(critic.tables)}
+    return asdict(critic, recurse=False) | {"tables": tables_to_table(critic.tables)}
 
 
 def critic_from_table(entry: Entry) -> Critic:
     fields = entry.fields(tuple(fields_dict(Critic)))
     return Critic(
-        _tables(fields["tables"], PITCH),
+        tables_from_table(fields["tables"], PITCH),
         fields["typical"].number(-_MAX_WEIGHT, _MAX_WEIGHT),
         fields["spread"].number(1 / _MAX_WEIGHT, _MAX_WEIGHT),
     )
@@ -56,9 +56,9 @@ def model_to_table(model: MelodyModel) -> dict[str, object]:
         "ranges": dict(zip(TRAITS, map(list, model.ranges), strict=True)),
         "characters": dict(zip(Character._fields, map(list, model.characters), strict=False)),
         "bits given form": model.bits_given_form,
-        "pitch": {memory: _written(getattr(model.pitch, memory)) for memory in _MEMORIES},
-        "rhythm": {memory: _written(getattr(model.rhythm, memory)) for memory in _MEMORIES},
-        "rests": _written(model.rests),
+        "pitch": {memory: tables_to_table(getattr(model.pitch, memory)) for memory in _MEMORIES},
+        "rhythm": {memory: tables_to_table(getattr(model.rhythm, memory)) for memory in _MEMORIES},
+        "rests": tables_to_table(model.rests),
     }
 
 
@@ -71,8 +71,8 @@ def model_from_table(entry: Entry) -> MelodyModel:
         fields["symbols"].refuse("a list of the style's symbols")
     ranges = tuple(map(range_of, map(fields["ranges"].fields(TRAITS).__getitem__, TRAITS)))
     pitch, rhythm = _memories(fields["pitch"], PITCH), _memories(fields["rhythm"], RHYTHM)
-    rests, given_form = _tables(fields["rests"], RHYTHM), _boolean(fields["bits given form"])
-    characters = _characters(fields["characters"])
+    rests = tables_from_table(fields["rests"], RHYTHM)
+    characters, given_form = _characters(fields["characters"]), _boolean(fields["bits given form"])
     return MelodyModel(pitched, symbols, pitch, rhythm, ranges, rests, characters, given_form)
 
 
@@ -116,10 +116,10 @@ def _symbol(entry: Entry, pitched: bool) -> Symbol:
 
 def _memories(entry: Entry, attribute: Attribute) -> Memories:
     fields = entry.fields(_MEMORIES)
-    return Memories(*(_tables(fields[memory], attribute) for memory in _MEMORIES))
+    return Memories(*(tables_from_table(fields[memory], attribute) for memory in _MEMORIES))
 
 
-def _tables(entry: Entry, attribute: Attribute) -> Tables:
+def tables_from_table(entry: Entry, attribute: Attribute) -> Tables:
     named = {_names(title, attribute): table for title, table in entry.entries().items()}
     limits.MODEL_CONTEXTS.check(sum(prod(attribute.shape(n)[:-1]) for n in named), entry.place)
     tables, room = [], limits.MODEL_CONTEXTS.most

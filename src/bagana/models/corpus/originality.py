@@ -13,11 +13,11 @@ from bagana.models.chain.chain import smoothed
 from bagana.models.corpus.corpus import Corpus
 from bagana.models.corpus.flat import FlatCorpus
 
-# The limit is the lower quartile of what tunes share. A search may copy right up to it, and must
-# still copy no more than a typical real tune. A quartile also ignores variants' long matches.
-_SHARING = 0.75
+# The limit is the median of what tunes share. A search may copy right up to it, and must still
+# copy no more than a typical real tune. A median also ignores variants' long matches.
+_SHARING = 0.5
 # A limit is too tight if it forbids more than this share of the passages that the style draws.
-_FORBIDDEN = 0.25
+_FORBIDDEN = 0.1
 _SHORTEST = 4
 _CODES = 256
 # The chance of drawing a forbidden passage is summed over a sample of about this many.
@@ -89,10 +89,10 @@ class _Passages:
 
 
 def copy_limit(corpus: Corpus, flat: FlatCorpus) -> int:
-    """The longest run of played notes that three in four tunes share with some other tune.
+    """The longest run of played notes that half of the tunes share with some other tune.
 
     In a small corpus that run is very short, and such a limit would forbid most of the style.
-    So it is raised until three in four of the passages that the chain draws are allowed.
+    So it is raised until nine in ten of the passages that the chain draws are allowed.
     `flat` has the same tunes.
     """
     numbers, melodies = zip(*corpus.coded, strict=True)

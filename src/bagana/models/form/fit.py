@@ -21,6 +21,7 @@ from bagana.models.form import model as choices
 from bagana.models.form.exemplar import Exemplar
 from bagana.models.form.model import Choice, ChoiceCounts, Derivation, FormModel, Numbers, Way
 from bagana.models.form.sample import AnalysedTune, analysed_sample
+from bagana.models.form.traits import trait_choices
 
 # A choice, its contexts, and the outcome that a tune has.
 _Observation = tuple[Choice, Sequence[Numbers], Numbers]
@@ -113,13 +114,6 @@ def _form(form: BarForm, notes: int) -> Iterator[_Observation]:
     yield from _restatements(form)
 
 
-def _sketch(exemplar: Exemplar) -> Iterator[_Observation]:
-    sketch, key = exemplar.sketch, exemplar.key
-    mode, final = list(MODES).index(key.mode) if key else choices.NO_MODE, sketch.finals[-1]
-    yield "final", choices.final_contexts(mode, sketch.centre or 0), (final,)
-    yield "scale", choices.scale_contexts(mode, final), (sketch.scale,)
-
-
 def form_bits(model: FormModel, form: BarForm, notes: int) -> float:
     """How unlikely it is that this form is drawn in its metre. Infinite if it cannot be."""
     chances = (model.chance(*observation) for observation in _form(form, notes))
@@ -142,8 +136,8 @@ def learn_forms(
 ) -> FormModel:
     """Count the corpus's choices. Variants share a number in `groups`, and count once.
 
-    Metres, keys and tempos come from every tune, forms from the `sample`, and scales and finals
-    from its `exemplars`.
+    Metres, keys and tempos come from every tune, forms from the `sample`, and the traits of
+    sketches from its `exemplars`.
     """
     numbered = zip(range(len(tunes)) if groups is None else groups, tunes, strict=True)
     distinct = dict(reversed(list(numbered))).values()
@@ -156,7 +150,7 @@ def learn_forms(
     for observations, tune_count in chain(
         ((setting.observations(), count) for setting, count in settings.items()),
         ((_form(each.bar_form, len(each.tune.notes)), 1) for each in firsts),
-        ((_sketch(each), 1) for each in exemplars),
+        ((trait_choices(each.sketch, each.key), 1) for each in exemplars),
     ):
         seen_here = Counter(
             (choice, (i, *map(int, context)), outcome)

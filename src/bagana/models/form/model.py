@@ -15,12 +15,15 @@ from attrs import field, frozen
 from bagana.core.form.bar_form import BarForm, Cell, Likeness, Link, Part, cells_per_bar
 from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre
-from bagana.models.viewpoints.definitions import DEGREES
+from bagana.core.tunes.character import CHROMATIC_LEVELS, SIZES
+from bagana.models.viewpoints.definitions import DEGREES, PITCH
 
 Numbers: TypeAlias = tuple[int, ...]
 Choice: TypeAlias = Literal[
     "metre", "mode", "tonic", "register", "tempo", "pickup", "pace", "repetition",
-    "part", "length", "times", "endings", "return", "restatement", "source", "final", "scale",
+    "part", "length", "times", "endings", "return", "restatement", "source",
+    "centre", "final", "above", "below", "scale", "share", "chromatic",
+    "stride", "standing", "leaping", "triadic", "widest",
 ]  # fmt: skip
 
 NO_MODE = -1
@@ -69,7 +72,17 @@ OUTCOMES: dict[Choice, tuple[range, ...]] = {
     "tempo": (range(4, 2001),),
     "pickup": (range(1024 * PICKUP_TICKS),),
     "pace": (range(-40, 41),),
+    "centre": (range(-200, 200),),
     "final": (range(-200, 200),),
+    "above": (range(SIZES[0]),),
+    "below": (range(SIZES[1]),),
+    "stride": (range(SIZES[2]),),
+    "standing": (range(SIZES[3]),),
+    "chromatic": (range(CHROMATIC_LEVELS),),
+    "leaping": (range(PITCH.given.sizes["leaping"]),),
+    "triadic": (range(PITCH.given.sizes["triadic"]),),
+    "widest": (range(400),),
+    "share": (range(PITCH.predicted.sizes["in template"]),),
     "scale": (range(1, 2**DEGREES),),
     "repetition": (range(len(_REPETITION) + 1),),
     "part": (range(END, MOST_PARTS),),
@@ -147,16 +160,6 @@ def in_metre(metre: Metre, *others: int) -> list[Numbers]:
     """The contexts of a choice about the whole tune."""
     fullest = (metre.beats, metre.unit, *others)
     return [fullest, others, ()] if others else [fullest, ()]
-
-
-def final_contexts(mode: int, centre: int) -> list[Numbers]:
-    """The contexts of the height of a tune's last note, given its mean height."""
-    return [(mode, centre), (mode,)]
-
-
-def scale_contexts(mode: int, final: int) -> list[Numbers]:
-    """The contexts of the degrees that a tune uses, as a `Sketch` has them."""
-    return [(mode, final % 7), (mode,)]
 
 
 def repetition_of(links: Sequence[Link | None]) -> int:

@@ -5,34 +5,38 @@ fitted in rounds: the composer writes with the critic so far, and each figure's 
 much more often the real tunes have it. The weights settle where the two use each figure alike.
 """
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
-from bagana.core.arrays import Bools, Floats, Ints
+from bagana.core.arrays import Bools, Floats, Ints, floats
 from bagana.core.form.form import Form
 from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Word
 from bagana.core.tunes.to_template import form_of
 from bagana.core.tunes.tune import Tune
+from bagana.models.chain.sharing import SHARED_BY
 from bagana.models.melody.choices import described_notes, encode_melody
 from bagana.models.melody.features import tables
-from bagana.models.melody.loglinear import Choices, entries_of, shared_features, weights_of
+from bagana.models.melody.loglinear import (
+    Choices,
+    entries_of,
+    pack_weights,
+    shared_features,
+    weights_of,
+)
 from bagana.models.melody.model import Critic, Table, Tables
 from bagana.models.melody.plan import Layout, form_plan
 from bagana.models.viewpoints.definitions import PITCH
 from bagana.models.viewpoints.encoded import alphabet_gamut
 from bagana.models.viewpoints.timeline import Records
 
-# None looks at the sketch, so any tune can be scored.
-_FEATURES = tables("""
-    degree
-    degree | last degree
-    degree | beat
-    degree | cadence, notes to cadence
+# No table looks at the sketch, so any tune can be scored.
+_FIGURES = tables("""
     degree | last degree, degree before last
     degree | last degree, degree before last, third degree back
     degree | place in bar, gap before, last degree
@@ -40,6 +44,12 @@ _FEATURES = tables("""
     degree | beat, last degree, degree before last, third degree back
     interval | last interval, interval before last
     interval | last interval, interval before last, third interval back
+""")
+_HABITS = tables("""
+    degree
+    degree | last degree
+    degree | beat
+    degree | cadence, notes to cadence
     semitones
     interval | last interval
     interval | last direction, direction before
@@ -50,6 +60,8 @@ _FEATURES = tables("""
     interval | notes from start
     half bar chord | closes
     bar chord | closes
+    on triad | closes
+    on triad | closes, duration
     from strong beat | beat
     from mean
     from whole mean
@@ -70,10 +82,18 @@ _FEATURES = tables("""
     match: 4 bars | repeating
     match: 8 bars | repeating
 """)
-_FIGURE = 4
-_ROUNDS, _FEWEST_TUNES = 16, 4
+# A repeat is judged only where it joins new notes, within a figure of this many.
+_FIGURE_NOTES = 4
+_FEWEST_TUNES = 4
+# Each round sees few tunes, so the weights of the last rounds are averaged.
+_ROUNDS, _AVERAGED = 16, 6
 # In all, a weight moves by `_RATE` times its figure's shortfall, over its count plus `_DAMPING`.
-_RATE, _DAMPING = 0.15, 10
+_RATE, _DAMPING = 0.2, 10
+# A small corpus has few figures that several tunes share, so its rare ones are learned faster.
+# That fades out by this many notes, where the model of melody has enough to go on.
+_RARE_RATE, _ENOUGH_NOTES = 3.5, 16_000
+# Later rounds undo much of each move. About this share remains, as held-out tunes show.
+_OWED = 0.45
 _LEAST_SPREAD = 0.01
 
 
@@ -82,7 +102,7 @@ def judged_notes(form: Form, is_new: Bools) -> Bools:
     free = np.array([free for free, _ in form.sources])
     is_first = np.zeros(len(free), bool)
     is_first[np.unique(free, return_index=True)[1]] = True
-    return np.convolve(is_first & is_new[free], np.ones(_FIGURE))[: len(free)] > 0
+    return np.convolve(is_first & is_new[free], np.ones(_FIGURE_NOTES))[: len(free)] > 0
 
 
 @frozen(eq=False)
@@ -118,60 +138,90 @@ def deviation(critic: Critic, symbols: Word, tune: Tune) -> float:
     return float(scores.mean() - critic.typical) * sqrt(len(scores)) / critic.spread
 
 
+class Criticism(NamedTuple):
+    """A critic, and the weights of the figures that too few tunes have for it to hold them."""
+
+    critic: Critic | None = None
+    rare_figures: Tables = ()
+
+
+def _cells_and_rates(
+    notes: Choices, groups: Ints
+) -> tuple[Tables, Bools, Callable[[Ints], Floats]]:
+    """The cells that get a weight, which of them are the critic's, and their rates by count."""
+    rows, features = np.arange(len(groups)), {**_FIGURES, **_HABITS}
+    shared = shared_features(PITCH, features, notes, rows, groups, SHARED_BY)
+    rare_rate = _RARE_RATE * max(1 - len(rows) / _ENOUGH_NOTES, 0) ** 2
+    figures = shared_features(PITCH, _FIGURES, notes, rows, groups, 1) if rare_rate else ()
+    blank = (*figures, *shared[len(figures) :])
+    pairs = zip(blank, shared, strict=True)
+    is_shared = np.concatenate([np.isin(every.cells, some.cells) for every, some in pairs])
+    is_figure = np.arange(len(is_shared)) < sum(len(table.cells) for table in figures)
+
+    def rates(counts: Ints) -> Floats:
+        return floats(_RATE / (counts + _DAMPING) + is_figure * rare_rate / (counts + 0.5) ** 1.5)
+
+    return blank, is_shared, rates
+
+
+def _with_weights(blank: Tables, values: Floats) -> Tables:
+    """The tables as a style file has them: rounded, and without the zeros."""
+    edges = np.cumsum([len(table.cells) for table in blank])[:-1]
+    parts = zip(blank, np.split(np.round(values * 1024) / 1024, edges), strict=True)
+    return tuple(Table(t.names, t.cells[w != 0], w[w != 0]) for t, w in parts if w.any())
+
+
 def fit_critic(
     real: Sequence[Choices],
     groups: Sequence[int],
     laps: int,
-    compose: Callable[[Tables, Sequence[int]], list[Choices]],
-    shared_by: int,
-) -> Critic | None:
-    """The critic of some real tunes, or None if they are too few. Variants share a group.
+    compose: Callable[[Tables, Tables, Sequence[int]], list[Choices]],
+) -> Criticism:
+    """The critic of some real tunes, if they are not too few. Variants share a group.
 
-    `compose` writes with some tables of the critic's, in the frames of the tunes with some numbers.
-    Each frame is used `laps` times.
+    `compose` writes with the critic's tables and the rare figures so far, in the frames of the
+    tunes with some numbers. Each frame is used `laps` times.
     """
     if len(set(groups)) < _FEWEST_TUNES:
-        return None
+        return Criticism()
     lengths = np.array([len(tune.chosen) for tune in real])
     notes = Choices(*map(np.concatenate, zip(*real, strict=True)))
-    rows = np.arange(len(notes.chosen))
-    blank = shared_features(PITCH, _FEATURES, notes, rows, np.repeat(groups, lengths), shared_by)
-    packed, edges = weights_of(PITCH, blank), np.cumsum([len(table.cells) for table in blank])
-    # Entry -1, the last, stands for any figure that has no weight.
-    size = len(packed.values) + 1
+    blank, is_shared, rates_by = _cells_and_rates(notes, np.repeat(groups, lengths))
+    packed, values = pack_weights(PITCH, blank), np.zeros(len(is_shared))
 
-    def counted(entries: Sequence[Ints]) -> Ints:
-        return np.bincount(np.concatenate(entries).ravel() % size, minlength=size)
+    def entries(tune: Choices) -> Ints:
+        """The place of each weight that a tune's notes have."""
+        found = entries_of(packed, tune)
+        return found[found >= 0]
 
-    def as_tables(values: Floats) -> Tables:
-        parts = zip(blank, np.split(values, edges), strict=False)
-        return tuple(evolve(table, weights=part) for table, part in parts)
+    def counted(tunes: Iterable[Ints]) -> Ints:
+        return np.bincount(np.concatenate(list(tunes)), minlength=len(values))
 
-    theirs = [entries_of(packed, tune) for tune in real]
-    ours: list[list[Ints]] = [[] for _ in real]
-    rates, values = _RATE / (laps * (counted(theirs) + _DAMPING)), np.zeros(size)
-    rates[-1] = 0
-    turns = np.tile(np.arange(len(real)), laps)
+    def so_far() -> tuple[Tables, Tables]:
+        return _with_weights(blank, values * is_shared), _with_weights(blank, values * ~is_shared)
+
+    theirs, ours = list(map(entries, real)), [list[Ints]() for _ in real]
+    rates, turns = rates_by(counted(theirs)) / laps, np.tile(np.arange(len(real)), laps)
+    recent: deque[Floats] = deque(maxlen=_AVERAGED)
     for numbers in np.array_split(turns, min(_ROUNDS, len(turns))):
-        drawn = [entries_of(packed, tune) for tune in compose(as_tables(values), numbers.tolist())]
-        values += rates * (counted([theirs[number] for number in numbers]) - counted(drawn))
-        for number, entries in zip(numbers, drawn, strict=True):
-            ours[number].append(entries)
+        drawn = list(map(entries, compose(*so_far(), numbers.tolist())))
+        values += rates * (counted(theirs[number] for number in numbers) - counted(drawn))
+        for number, each in zip(numbers, drawn, strict=True):
+            ours[number].append(each)
+        recent.append(values.copy())
+    values = np.mean(recent, axis=0)
 
-    def held_out(number: int) -> float:
-        """A tune's score, less what the weights owe to it and to the tunes composed beside it."""
-        own, beside = theirs[number].ravel(), np.sort(np.concatenate(ours[number]), axis=None)
-        entries, counts = np.unique(own, return_counts=True)
-        composed = beside.searchsorted(entries, "right") - beside.searchsorted(entries)
-        return float(counts @ (values[entries] - rates[entries] * (laps * counts - composed)))
+    def scores(own: Ints, beside: Sequence[Ints]) -> tuple[float, float]:
+        """A tune's score; and without what the weights owe to it and to those composed beside."""
+        cells, counts = np.unique(own[is_shared[own]], return_counts=True)
+        drawn = np.sort(np.concatenate(beside))
+        composed = drawn.searchsorted(cells, "right") - drawn.searchsorted(cells)
+        owed = _OWED * rates[cells] * (laps * counts - composed)
+        return counts @ values[cells], counts @ (values[cells] - owed)
 
-    sums = np.array(list(map(held_out, range(len(real)))))
-    typical = sums.sum() / lengths.sum()
+    # A tune scores more if it was learned. Both are typical, so each tune counts both ways.
+    sums = np.array(list(map(scores, theirs, ours))).T
+    typical = float(sums.mean(axis=0).sum() / lengths.sum())
     spread = max(sqrt(np.mean((sums - typical * lengths) ** 2 / lengths)), _LEAST_SPREAD)
-    return Critic(_rounded(as_tables(values)), round(float(typical), 5), round(spread, 5))
-
-
-def _rounded(found: Tables) -> Tables:
-    """The tables as a style file has them, without the zeros."""
-    rounded = ((table, np.round(table.weights * 1024) / 1024) for table in found)
-    return tuple(Table(t.names, t.cells[part != 0], part[part != 0]) for t, part in rounded)
+    critic, rare = so_far()
+    return Criticism(Critic(critic, round(typical, 5), round(spread, 5)), rare)

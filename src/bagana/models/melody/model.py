@@ -93,6 +93,7 @@ class MelodyModel:
     rhythm: Memories = field(repr=False)
     ranges: tuple[tuple[float, float], ...] = field(default=(), repr=False)
     rests: Tables = field(default=(), converter=_sorted_by_names, repr=False)
+    # Only a version 2 style has these; later ones count the traits with the choices of form.
     characters: Characters = field(default=(), repr=False)
     bits_given_form: bool = False
 

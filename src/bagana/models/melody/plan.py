@@ -17,6 +17,7 @@ from bagana.core.tunes.template import Sketch
 from bagana.models.viewpoints.aims import AIM, PitchPlan
 from bagana.models.viewpoints.definitions import DEGREES, PITCH
 from bagana.models.viewpoints.encoded import NO_STEP
+from bagana.models.viewpoints.pitch import TRIAD_FITS
 from bagana.models.viewpoints.sections import (
     closing_notes,
     closing_uses,
@@ -32,6 +33,8 @@ _LOOK_AHEAD = 4
 # The outline averages the heights of about this many notes. Fewer would give the melody away.
 _OUTLINE_NOTES = 9
 _SHARE_EDGES = (1e-9, 0.04, 0.1, 0.2)
+_TRIADIC_EDGES = (0.07, 0.15, 0.25, 0.35, 0.45, 0.6, 0.75)
+_LEAPING_EDGES = (0.04, 0.08, 0.12, 0.17, 0.23, 0.32)
 _DRAWN_EDGES = (0.2, 0.4, 0.6, 0.75, 0.9)
 
 
@@ -135,10 +138,21 @@ def _find_joins(plan: PitchPlan, form: Form, turn: list[int], shift: list[int]) 
             plan.given["join side"][firsts[turn[own]]] = 1 + (own == one)
 
 
-def sketch_of(form: Form, bar_form: BarForm, melody: Records) -> Sketch:
+def _triadic(moments: Records, steps: Ints) -> int:
+    """Grades the share of half bars that keep to one triad, among those with several notes."""
+    bar, place = moments["bar"], moments["place"]
+    starts = moments["onset"] - place % np.where(bar // moments["pulse"] % 2, bar, bar // 2)
+    firsts = np.flatnonzero(np.diff(starts, prepend=starts[0] - 1))
+    fits = TRIAD_FITS[np.bitwise_or.reduceat(1 << steps % 7, firsts)]
+    fits = fits[np.diff(firsts, append=len(steps)) > 1]
+    return int(np.digitize((fits <= 2).sum() / max(len(fits), 1), _TRIADIC_EDGES))
+
+
+def sketch_of(form: Form, bar_form: BarForm, melody: Records, moments: Records) -> Sketch:
     """The sketch of a melody, given as a `CANDIDATE` for each note."""
     steps, counts = melody["step"], np.bincount(melody["degree"], minlength=DEGREES)
     bars = form.bars if isinstance(form, PartedForm) else ()
+    moves = abs(np.diff(steps[list(form.played)]))
     return Sketch(
         bar_form,
         round(steps.mean()),
@@ -148,6 +162,9 @@ def sketch_of(form: Form, bar_form: BarForm, melody: Records) -> Sketch:
         centres=tuple(round(steps[part.notes].mean()) for part in form.parts),
         shares=tuple((1 + np.digitize(counts / len(steps), _SHARE_EDGES)).tolist()),
         extremes=tuple(bars[at] for at in (steps.argmax(), steps.argmin()) if bars),
+        widest=int(moves.max(initial=0)),
+        triadic=_triadic(moments, steps),
+        leaping=int(np.digitize((moves > 2).sum() / max(len(moves), 1), _LEAPING_EDGES)),
     )
 
 
@@ -158,6 +175,9 @@ def with_sketch(plan: PitchPlan, form: Form, sketch: Sketch) -> PitchPlan:
         given["stride"], given["standing"] = 1 + character.stride, 1 + character.standing
         given["chromatic"] = 1 + character.chromatic
         given["width"] = min(max(character.above + character.below - 4, 1), 9)
+    for name in ("triadic", "leaping", "widest"):
+        if (level := getattr(sketch, name)) is not None:
+            given[name] = min(1 + level, PITCH.given.sizes[name] - 1)
     if centre is not None:
         aims["centre"] = centre
     if centre is not None and character:
@@ -178,7 +198,13 @@ def with_sketch(plan: PitchPlan, form: Form, sketch: Sketch) -> PitchPlan:
         for name, bar in zip(("peak", "trough"), sketch.extremes, strict=False):
             given[name] = np.select([bars < bar, bars > bar], [1, 5], 4 - left.clip(0, 2))
     shares = np.array(sketch.shares) if sketch.shares else plan.shares
-    return plan._replace(given=given, aims=aims, shares=shares, scale=sketch.scale)
+    return plan._replace(
+        given=given,
+        aims=aims,
+        shares=shares,
+        scale=sketch.scale,
+        widest=NONE if sketch.widest is None else sketch.widest,
+    )
 
 
 def with_outline(plan: PitchPlan, form: Form, sketch: Sketch, melody: Records) -> PitchPlan:

@@ -103,6 +103,12 @@ _PITCH = tables("""
     degree | mode, final degree, notes to cadence
     half bar chord | closes
     bar chord | closes
+    on triad | triadic
+    on triad | triadic, closes
+    on triad | closes, duration
+    interval | leaping
+    interval | leaping, gap before
+    interval | widest
     in chord | beat, length
     in chord | cadence, notes to cadence
     in chord | last interval, beat

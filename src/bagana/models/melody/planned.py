@@ -14,7 +14,6 @@ import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.music.symbols import Tuning, Word
-from bagana.core.tunes.character import counted
 from bagana.core.tunes.chords import chords_at_notes
 from bagana.core.tunes.template import Sketch
 from bagana.models.form.exemplar import Exemplar
@@ -41,11 +40,14 @@ from bagana.models.melody.plan_features import (
 from bagana.models.melody.ranges import ranges_of
 from bagana.models.melody.rhythm_grid import gap_and_rest, rhythm_choices, vocabulary_of
 from bagana.models.viewpoints.definitions import PITCH, RHYTHM, Attribute
-from bagana.models.viewpoints.encoded import EncodedMelody, alphabet_gamut, mode_number
+from bagana.models.viewpoints.encoded import EncodedMelody, alphabet_gamut
 from bagana.models.viewpoints.rhythm import OTHER_GAP
 from bagana.models.viewpoints.timeline import NONE
 
-_STEPS, _PITCH_RATE = 25_000, 0.6 * RATE
+_STEPS = 25_000
+_PITCH_RATE, _GAP_RATE, _REST_RATE = RATE, 5 * RATE, 4.5 * RATE
+# One pass over many tunes has more noise to average out.
+_SLOWER = 0.6
 # Finding chords is slow, and how a melody sits on them is soon learned.
 _MOST_HARMONISED = 80
 
@@ -93,7 +95,7 @@ class PlannedTune:
     @cached_property
     def sketch(self) -> Sketch:
         melody = self._melody.gamut[self._melody.notes]
-        return sketch_of(self.analysed.form, self.analysed.bar_form, melody)
+        return sketch_of(self.analysed.form, self.analysed.bar_form, melody, self.layout[0])
 
     @cached_property
     def exemplar(self) -> Exemplar:
@@ -105,12 +107,8 @@ class PlannedTune:
 
     def choices(self, knows: Knows) -> Choices:
         """Its free notes, for a composer who knows so much of it."""
-        tune, form, melody, plan = (
-            self.analysed.tune,
-            self.analysed.form,
-            self._melody,
-            self.layout[1],
-        )
+        tune, form = self.analysed.tune, self.analysed.form
+        melody, plan = self._melody, self.layout[1]
         if Knows.MELODY in knows:
             plan = with_outline(plan, form, self.sketch, melody.gamut[melody.notes])
         if Knows.SKETCH in knows:
@@ -185,25 +183,23 @@ def with_planned_tables(
     shared_by: int,
     base: MelodyModel | None,
 ) -> MelodyModel:
-    """Add the composer's tables, the ranges of the tunes' traits, and the counts of characters."""
+    """Add the composer's tables, and the ranges of the tunes' traits."""
 
     def learn(
         attribute: Attribute, priors: Priors, data: TrainingSet, rate: float, start: Tables
     ) -> Tables:
-        learner = Learner(attribute, priors, data, shared_by, 0, rate, start)
-        learner.train(data, 1 if len(data.rows) > 2 * _STEPS else data.passes_for(_STEPS))
+        is_large = len(data.rows) > 2 * _STEPS
+        learner = Learner(attribute, priors, data, shared_by, 0, rate * _SLOWER**is_large, start)
+        learner.train(data, 1 if is_large else data.passes_for(_STEPS))
         return learner.tables
 
     priors, start = planned_pitch_features(model.pitched), base or model
     pitch = learn(PITCH, priors, examples.pitches, _PITCH_RATE, start.pitch.planned)
-    gap = learn(RHYTHM, planned_rhythm_features(), examples.gaps, 4 * RATE, start.rhythm.planned)
-    exemplars = [each.exemplar for each in distinct(sample)]
-    characters = [each.sketch.character for each in exemplars if each.sketch.character]
+    gap = learn(RHYTHM, planned_rhythm_features(), examples.gaps, _GAP_RATE, start.rhythm.planned)
     return evolve(
         model,
         pitch=evolve(model.pitch, planned=pitch),
         rhythm=evolve(model.rhythm, planned=gap),
         ranges=ranges_of([each.analysed.tune for each in sample], model.symbols),
-        rests=learn(RHYTHM, REST_FEATURES, examples.rests, 4.5 * RATE, start.rests),
-        characters=counted(characters, [mode_number(each.key) for each in exemplars], shared_by),
+        rests=learn(RHYTHM, REST_FEATURES, examples.rests, _REST_RATE, start.rests),
     )

@@ -200,6 +200,6 @@ def draw_onsets(
     grid = grid._replace(states=grid.states.copy())
     most = np.count_nonzero(grid.states != sampler.NO_ONSET) // GAP_TICKS[0]
     most += 2 * np.count_nonzero(grid.states >= sampler.ONSET)
-    weights = weights_of(RHYTHM, model.rhythm.planned), weights_of(RHYTHM, model.rests)
-    _sample(grid, vocabulary, np.zeros(0, np.int64), *weights, random.random(2 * most))
+    gaps, rests = weights_of(RHYTHM, model.rhythm.planned), weights_of(RHYTHM, model.rests)
+    _sample(grid, vocabulary, np.zeros(0, np.int64), gaps, rests, random.random(2 * most))
     return grid.states[:-1]

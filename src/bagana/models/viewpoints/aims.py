@@ -27,6 +27,7 @@ class PitchPlan(NamedTuple):
 
     `shares` grades how often each degree is to be used, and `scale` has a bit for each that is.
     Both are 0 if unknown. `chord_roles` has the viewpoint `in chord`, by chord and candidate.
+    `widest` is the steps of the widest leap, or -1 if that is unknown.
     """
 
     given: Records
@@ -34,6 +35,7 @@ class PitchPlan(NamedTuple):
     shares: Ints
     scale: int
     chord_roles: Ints
+    widest: int = -1
 
 
 @inlined

@@ -148,6 +148,16 @@ def _stride_and_accidentals(
         options[k]["inflection"] = heard + 5 * (candidate["degree"] >= 7)
 
 
+def _triad_fit(degrees: int) -> int:
+    """0 for one degree, 1 for two of a triad, 2 for a triad, and 1 more for each one besides."""
+    triads = (0b10101 << root | 0b10101 << root >> 7 for root in range(7))
+    outside = min((degrees & ~triad).bit_count() for triad in triads)
+    return min(2 + outside, 4) if outside else max(degrees.bit_count() - 1, 0)
+
+
+TRIAD_FITS = np.array(list(map(_triad_fit, range(128))))
+
+
 @inlined
 def _rotated(degrees: int, step: int) -> int:
     """Rotate a bit set of degrees, so that it counts up from `step` instead of the tonic."""
@@ -181,6 +191,8 @@ def _harmony(melody: EncodedMelody, i: int, first: int, given: Any, options: Rec
         option, step = options[k], gamut[first + k]["step"]
         option["from strong beat"] = interval(height, step)
         option["half bar chord"], option["bar chord"] = _rotated(this, step), _rotated(bar, step)
+        own = 1 << step % 7
+        option["on triad"] = 5 * TRIAD_FITS[bar | own] + TRIAD_FITS[this | own]
 
 
 @inlined
