@@ -7,6 +7,7 @@ import pytest
 from attrs import evolve
 
 import bagana
+from bagana.models.style import LeakTest
 from tests.strategies import ROOT
 from tests.synthetic import reels
 
@@ -47,6 +48,13 @@ def test_nothing_of_the_base_s_companion_reaches_the_new_style(base):
     tunes = reels(12, seed=200)
     whole, shared = (bagana.train(tunes, base=start).style for start in (base, base.shareable()))
     assert whole == shared and whole.is_shareable
+
+
+def test_a_base_that_failed_its_test_for_leaks_lends_only_its_substitute(base):
+    tunes, substitute = reels(12, seed=200), bagana.train(reels(20)).style.shareable()
+    failed = evolve(base, leak_test=LeakTest.FAILED, substitute=substitute)
+    started, wanted = (bagana.train(tunes, base=start).style for start in (failed, substitute))
+    assert started.model == wanted.model
 
 
 def test_a_base_makes_no_few_tunes_shareable(base):

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 from statistics import fmean
 
 import pytest
@@ -108,3 +109,12 @@ def test_the_last_note_is_in_the_last_chord(songs, last):
     for tune in composed(songs, 10, chords=f"G | C | Em | {last}", key="G"):
         chord = chords_at_notes(tune.chords, tune.form)[-1]
         assert str(chord) == last and tune.pitches[-1].midi % 12 in chord.pitch_classes
+
+
+def test_a_melody_over_its_own_chords_moves_by_step_as_often_as_the_corpus():
+    def steps(tunes):
+        return fmean(abs(a.step - b.step) == 1 for t in tunes for a, b in pairwise(t.notes))
+
+    corpus = [bagana.score(song(seed, 0), chords="auto").piece.tune for seed in range(90)]
+    style, unseen = bagana.train(corpus[:60]).style, corpus[60:]
+    assert steps(composed(style, 2, template=unseen)) == pytest.approx(steps(unseen), abs=0.09)

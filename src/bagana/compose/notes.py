@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from bagana.compose import particles as smc
 from bagana.compose.checks import Checks, checks_of
@@ -110,7 +110,8 @@ class Composer:
         )
         tables = model.pitch.planned + spec.style.rare_figures
         if spec.template.chords:
-            tables = _leaning_on_chords(tables, parameters.chord_lean)
+            is_led = spec.template.melody and not spec.has_new_chords
+            tables = _leaning_on_chords(tables, 0.0 if is_led else parameters.chord_lean)
         costs = [
             *_asked_costs(problem, spec, parameters),
             *(
@@ -191,14 +192,13 @@ def _asked_costs(
 
 
 def _leaning_on_chords(tables: Tables, lean: float) -> Tables:
-    """Chords that were found for a tune agree with all else about it. Given ones need more say."""
-    own = [table for table in tables if table.names[0] == "in chord"]
-    # An earlier release's style learned none.
-    chords = own or prior_tables(PITCH, chord_priors())
-    return (
-        *(table for table in tables if table.names[0] != "in chord"),
-        *(evolve(table, weights=lean * table.weights) for table in chords),
-    )
+    """A real tune's chords agree with all else about it. Chords that stand alone need more say."""
+    [(names, prior)] = chord_priors().items()
+    assert prior is not None
+    # An earlier release's style learned no chords.
+    is_learned = any(table.names == names for table in tables)
+    on_beats = lean * (np.arange(len(prior)) <= 1)[:, None]
+    return (*tables, *prior_tables(PITCH, {names: (on_beats + (not is_learned)) * prior}))
 
 
 def _planned(

@@ -112,6 +112,7 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
         drawing=drawing,
         title=wanted.title or _own_title(request),
         finds_chords=wanted.finds_chords or bool(opening_chords),
+        has_new_chords=wanted.progression is not None,
         opening_chords=opening_chords,
         learned=Listener(style.model, spelling.style.alphabet) if style.model else None,
         arguments=request.arguments,

@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 from fractions import Fraction
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -157,7 +158,7 @@ def test_an_unmet_symbol_has_a_chance_and_the_wrong_kind_is_refused(models):
 def test_a_large_corpus_is_fitted_on_a_sample_and_training_says_so(monkeypatch):
     monkeypatch.setattr("bagana.models.melody.fit._BATCH_NOTES", 100)
     for module in ("models.melody.fit", "api.train"):
-        monkeypatch.setattr(f"bagana.{module}.FITTED_NOTES", 300)
+        monkeypatch.setattr(import_module(f"bagana.{module}"), "FITTED_NOTES", 300)
     sampled = bagana.train(PITCHED[:30])
     assert any("a random 300 of" in str(notice) for notice in sampled.notices)
     monkeypatch.setattr("bagana.models.melody.fit.FITTED_NOTES", 30_000)

@@ -112,6 +112,9 @@ _PITCH = tables("""
     in chord | beat, length
     in chord | cadence, notes to cadence
     in chord | last interval, beat
+    move in chord | beat
+    move in chord | last in chord, beat
+    move in chord | last in chord, length, closes
 """)
 _FOR_SYMBOLS = ("note", "to next fixed", "join", "from outline", "from final", "match: source")
 _RHYTHM = tables("""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bagana.core.arrays import Ints
-from bagana.models.viewpoints.definitions import INTERVALS
+from bagana.models.viewpoints.definitions import INTERVALS, NO_CHORD, OUTSIDE
 from bagana.models.viewpoints.encoded import EncodedMelody, degree_of, interval, step_of
 from bagana.models.viewpoints.pitch import describe_pitch
 from bagana.models.viewpoints.timeline import Records
@@ -49,6 +49,12 @@ def _unmet(plan: PitchPlan, aim: Any, step: int, option: Any) -> int:
     return _MET if option["degree heard"] else _NEW_DEGREE
 
 
+@inlined
+def _role(plan: PitchPlan, note: int, candidate: int) -> Any:
+    chord = plan.aims[note]["chord"]
+    return plan.chord_roles[chord, candidate] if chord >= 0 and note >= 0 else NO_CHORD
+
+
 @jitable
 def describe_aims(
     melody: EncodedMelody, plan: PitchPlan, i: int, given: Any, options: Records
@@ -57,6 +63,8 @@ def describe_aims(
     aim, gamut, notes = plan.aims[i], melody.gamut, melody.notes
     ahead, join = step_of(gamut, notes, aim["ahead"]), step_of(gamut, notes, aim["join"])
     given["fixed degree"] = degree_of(gamut, notes, aim["ahead"])
+    last = melody.moments[i]["before"][0]
+    given["last in chord"], last_step = _role(plan, last, notes[last]), step_of(gamut, notes, last)
     for k in range(len(options)):
         option, step = options[k], gamut[k]["step"]
         option["to next fixed"] = interval(step, ahead)
@@ -69,7 +77,9 @@ def describe_aims(
         option["from final"] = interval(aim["final"], step)
         option["in template"] = plan.shares[option["degree"]]
         option["unmet"] = _unmet(plan, aim, step, option)
-        option["in chord"] = plan.chord_roles[aim["chord"], k] if aim["chord"] >= 0 else 0
+        role = option["in chord"] = _role(plan, i, k)
+        move = 1 + 4 * (role >= OUTSIDE) + min(abs(step - last_step), 3)
+        option["move in chord"] = 0 if role == NO_CHORD else move
 
 
 @kernel
