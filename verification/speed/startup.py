@@ -47,7 +47,7 @@ def main():
         ("the first, which compiles", first.seconds, 60),
         ("the first in a learned style, which compiles", first_learned.seconds, inf),
         ("a whole `bagana generate` of a reel", one, inf),
-        ("the same with `--count 100`", hundred, 15),
+        ("the same with `--count 100`", hundred, 12),
         ("the same on a tunebook of 100 templates", on_templates, inf),
         (f"four alternatives for four bars, median of {len(reels)} reels", redone, 0.5),
         ("the same in the built-in style", refingered, inf),

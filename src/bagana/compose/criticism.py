@@ -1,6 +1,7 @@
 """Learns a style's critic: the composer writes a tune beside each of some of the corpus's."""
 
 from collections.abc import Sequence
+from itertools import chain, groupby
 
 import numpy as np
 from attrs import evolve
@@ -19,8 +20,9 @@ from bagana.pieces.specification import Constraints, Specification
 from bagana.pieces.to_problem import build_problem
 from bagana.runtime.threads import map_or_interrupt
 
-# Few tunes each take several turns, so that about this many are composed.
-_TUNES, _MOST_LAPS, _PARTICLES = 800, 3, 2
+# Few tunes each take several turns, so that there are about this many. Setting one up takes longer
+# than a draw does, so each turn has two.
+_TURNS, _MOST_LAPS, _DRAWS, _PARTICLES = 500, 3, 2, 2
 _LONGEST_TUNE = 2_000
 # The typical score is not known until the end.
 _UNPULLED = evolve(DEFAULT_PARAMETERS, critic_pull=0.0)
@@ -44,15 +46,19 @@ class _Exercise:
         self._layout = planned.layout
         self.real = self._frame.filled(melody)
 
-    def composed(self, critic: Critic, rare: Tables, random: np.random.Generator) -> Choices:
+    def composed(
+        self, critic: Critic, rare: Tables, draws: int, random: np.random.Generator
+    ) -> list[Choices]:
         composer = Composer.of(build_problem(self._spec), self._spec, layout=self._layout)
         judged = np.isin(np.arange(len(self._frame.given)), self._frame.judged)
         tables, blank, given = composer.composer
         course = course_of(critic, judged, _UNPULLED)
         composer = evolve(composer, course=course, composer=(tables + rare, blank, given))
-        [particles] = composer.filtered(random, [_PARTICLES])
-        weights = particles.log_weights * np.log(2) + random.gumbel(size=_PARTICLES)
-        return self._frame.filled(particles.notes[weights.argmax()])
+        found = []
+        for particles in composer.filtered(random, [_PARTICLES] * draws):
+            weights = particles.log_weights * np.log(2) + random.gumbel(size=_PARTICLES)
+            found.append(self._frame.filled(particles.notes[weights.argmax()]))
+        return found
 
 
 def learn_critic(style: Style, sample: Sequence[PlannedTune]) -> Criticism:
@@ -64,11 +70,13 @@ def learn_critic(style: Style, sample: Sequence[PlannedTune]) -> Criticism:
 
     def compose(tables: Tables, rare: Tables, numbers: Sequence[int]) -> list[Choices]:
         critic = Critic(tables, 0.0, 1.0)
-        jobs = zip(numbers, random.spawn(len(numbers)), strict=True)
-        return map_or_interrupt(
-            lambda job: exercises[job[0]].composed(critic, rare, job[1]), list(jobs)
-        )
+        runs = [(exercises[number], len(list(run))) for number, run in groupby(numbers)]
+        jobs = [(*run, own) for run, own in zip(runs, random.spawn(len(runs)), strict=True)]
+        return [
+            *chain(*map_or_interrupt(lambda job: job[0].composed(critic, rare, *job[1:]), jobs))
+        ]
 
-    laps = min(max(_TUNES // max(len(chosen), 1), 1), _MOST_LAPS)
+    laps = min(max(_TURNS // max(len(chosen), 1), 1), _MOST_LAPS)
+    turns = np.tile(np.arange(len(chosen)), laps).repeat(_DRAWS)
     real, groups = [each.real for each in exercises], [each.analysed.group for each in chosen]
-    return fit_critic(real, groups, laps, compose)
+    return fit_critic(real, groups, turns, compose)

@@ -14,7 +14,7 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.to_template import form_of
 from bagana.core.tunes.tune import Tune
 
-_MOST_TUNES, _MOST_NOTES, _FEWEST_IN_METRE = 800, 100_000, 12
+_MOST_TUNES, _MOST_NOTES, _FEWEST_IN_METRE = 500, 80_000, 12
 
 
 @frozen(eq=False)

@@ -174,13 +174,13 @@ def _with_weights(blank: Tables, values: Floats) -> Tables:
 def fit_critic(
     real: Sequence[Choices],
     groups: Sequence[int],
-    laps: int,
+    turns: Ints,
     compose: Callable[[Tables, Tables, Sequence[int]], list[Choices]],
 ) -> Criticism:
     """The critic of some real tunes, if they are not too few. Variants share a group.
 
     `compose` writes with the critic's tables and the rare figures so far, in the frames of the
-    tunes with some numbers. Each frame is used `laps` times.
+    tunes with some numbers. `turns` has those numbers in order, and each equally often.
     """
     if len(set(groups)) < _FEWEST_TUNES:
         return Criticism()
@@ -201,7 +201,8 @@ def fit_critic(
         return _with_weights(blank, values * is_shared), _with_weights(blank, values * ~is_shared)
 
     theirs, ours = list(map(entries, real)), [list[Ints]() for _ in real]
-    rates, turns = rates_by(counted(theirs)) / laps, np.tile(np.arange(len(real)), laps)
+    laps = len(turns) // len(real)
+    rates = rates_by(counted(theirs)) / laps
     recent: deque[Floats] = deque(maxlen=_AVERAGED)
     for numbers in np.array_split(turns, min(_ROUNDS, len(turns))):
         drawn = list(map(entries, compose(*so_far(), numbers.tolist())))
