@@ -1,0 +1,1 @@
+"""What a singer knows of a tune: its phrases, and how words lie under its notes."""
