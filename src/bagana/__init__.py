@@ -2,7 +2,7 @@
 
 from bagana.api.compare import compare
 from bagana.api.compose import briefs, generate, load_style, sample, score, solve
-from bagana.api.files import read, write
+from bagana.api.files import read, read_words, write
 from bagana.api.inspect import Inspection, inspect
 from bagana.api.predict import predict
 from bagana.api.train import train
@@ -18,6 +18,7 @@ from bagana.core.form.form import Form
 from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.symbols import Symbol
 from bagana.core.problem.custom import Metric, Note, PieceMetric, Rule
+from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.core.version import VERSION
@@ -56,6 +57,7 @@ __all__ = [
     "Piece",
     "PieceMetric",
     "Pitch",
+    "Poem",
     "PredictedTune",
     "Predictions",
     "Progress",
@@ -77,6 +79,7 @@ __all__ = [
     "load_style",
     "predict",
     "read",
+    "read_words",
     "sample",
     "score",
     "solve",

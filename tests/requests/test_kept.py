@@ -247,7 +247,7 @@ def test_a_typed_opening_is_in_the_mode_or_on_the_tonic_asked_for(asked, key):
 
 @pytest.mark.parametrize("bounds", ["all<=20", "all<=9", "10>=4"])
 def test_bounds_on_surprise_follow_a_redone_bars_new_rhythm(style, bounds):
-    odd = editing.with_note(SONG, 18, Degree(-6, 1))
+    odd = editing.with_note(evolve(SONG, words=()), 18, Degree(-6, 1))
     pieces = bagana.generate(
         style=style, keep_from=odd, redo="3-4", surprise=bounds, count=4, seed=1
     ).pieces

@@ -6,6 +6,7 @@ python -m verification.speed.startup
 import os
 import sys
 import tempfile
+from itertools import cycle, islice
 from math import inf
 from pathlib import Path
 from statistics import median
@@ -15,10 +16,23 @@ import bagana
 from verification.real_tunes import collection, split
 from verification.speed.processes import BAGANA, IMPORT_NUMBA, median_seconds, succeed
 
+VERSE = (
+    "A candle in the window glows",
+    "To guide the traveller home;",
+    "And every hill and hollow knows",
+    "The way that he will come.",
+)
+
 
 def alternatives(style, tune):
     started = perf_counter()
     bagana.generate(style=style, keep_from=tune, redo="5-8", count=4, seed=1)
+    return perf_counter() - started
+
+
+def four_settings(style, lines):
+    started = perf_counter()
+    bagana.generate(style=style, words="\n".join(islice(cycle(VERSE), lines)), count=4)
     return perf_counter() - started
 
 
@@ -38,6 +52,8 @@ def main():
         redone = median(alternatives(learned, reel) for reel in reels[:1] + reels)
         fingers = bagana.generate(seed=1).piece
         refingered = median(alternatives(None, fingers) for _ in range(9))
+        songs = bagana.train(collection("songs")[::5]).style
+        settings = {n: median(four_settings(songs, n) for _ in range(15)) for n in (4, 16, 64)}
         one, hundred, on_templates = median_seconds(
             command, [*command, "--count", "100"], [*command, "--template", book], runs=3
         )
@@ -51,6 +67,7 @@ def main():
         ("the same on a tunebook of 100 templates", on_templates, inf),
         (f"four alternatives for four bars, median of {len(reels)} reels", redone, 0.5),
         ("the same in the built-in style", refingered, inf),
+        *((f"four settings of {n} lines", seconds, n / 4) for n, seconds in settings.items()),
     ]
     for what, seconds, most in rows:
         print(f"{what}: {seconds:.3f} s, {seconds / unit:.2f}x (target: at most {most}x)")

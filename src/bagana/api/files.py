@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, Unpack
 
 from bagana.api.inspect import Inspection
 from bagana.core.errors import InputError, unknown
+from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Reading, Tune
 from bagana.formats.safe_text import csv_text
@@ -22,6 +23,7 @@ from bagana.prediction.results import Predictions
 from bagana.requests.keywords import checked
 from bagana.requests.options import Alphabet, PathLike, ReadOptions, TunesLike
 from bagana.requests.sources import each_of, tunes_of
+from bagana.requests.words import poem_of
 from bagana.runs.results import Result
 from bagana.runtime.progress import OnProgress, quiet
 from bagana.study.comparison import Comparison
@@ -185,3 +187,13 @@ def read(
     ['F#4', 'E4', 'D4']
     """
     return tunes_of(paths, options, alphabet, progress)
+
+
+@checked
+def read_words(given: PathLike) -> Poem:
+    """Words, or those in a text file, divided into syllables as `generate` would set them.
+
+    >>> print(bagana.read_words("Above the hills"))
+    A-*bove the hills
+    """
+    return poem_of(given)

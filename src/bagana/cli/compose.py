@@ -15,6 +15,7 @@ from bagana.core.errors import BaganaError
 from bagana.core.form.form_text import describe_form
 from bagana.core.form.parted_form import PartedForm
 from bagana.core.music.symbols import spelled
+from bagana.core.song.singing import phrase_notes
 from bagana.formats.safe_text import one_line
 from bagana.formats.writing import check_room, file_names
 from bagana.pieces.metrics import contour_misses
@@ -118,6 +119,9 @@ def _pieces_lines(pieces: Sequence[Piece]) -> Iterator[str]:
         for piece in pieces:
             yield from piece_lines(piece)
             yield ""
+    if pieces and (poem := pieces[0].spec.poem):
+        yield "The words as they were divided, with * before each stress:"
+        yield from (f"  {one_line(line)}".rstrip() for line in ("", *str(poem).splitlines(), ""))
     if pieces and pieces[0].is_generated:
         which = "it" if len(pieces) == 1 else "the first"
         yield one_line(f"To make {which} again: {pieces[0].command}")
@@ -131,18 +135,22 @@ def piece_lines(piece: Piece) -> Iterator[str]:
         yield f"{key}, {template.rhythm[0].metre.name}"
     yield from map(one_line, describe_form(template.form, template.rhythm, piece.notes))
     rows = [piece.notes, piece.pitches]
-    if not piece.is_generated:
+    if piece.spec.poem:
+        rows.append(template.words[0])
+    elif not piece.is_generated:
         rows.append(tuple("" if bits is None else f"{bits:.1f}" for bits in piece.surprises))
     width = max(len(str(cell)) for row in rows for cell in row)
+    # A long syllable widens only its own note.
+    widths = [max(len(str(cell)) for cell in cells) for cells in zip(*rows, strict=True)]
+    widths = widths if piece.spec.poem else [width] * len(widths)
     stretches = list(_stretches(piece))
     margin = max(len(label) for label, _ in stretches)
     yield ""
     for label, notes in stretches:
         for start in range(notes.start, notes.stop, _ROW):
-            for row, unit in zip(rows, ("", "", "  bits"), strict=False):
-                cells = (
-                    one_line(c).ljust(width) for c in row[start : min(start + _ROW, notes.stop)]
-                )
+            for row, unit in zip(rows, ("", "", "" if piece.spec.poem else "  bits"), strict=False):
+                shown = range(start, min(start + _ROW, notes.stop))
+                cells = (one_line(row[note]).ljust(widths[note]) for note in shown)
                 yield f"  {label:{margin}}  {' '.join(cells)}{unit}".rstrip()
                 label = ""
     yield ""
@@ -151,8 +159,12 @@ def piece_lines(piece: Piece) -> Iterator[str]:
 
 
 def _stretches(piece: Piece) -> Iterator[tuple[str, range]]:
-    """Labelled runs of notes: the segments of a typed form, or a few bars at a time otherwise."""
+    """Labelled runs of notes: a song's lines, a typed form's segments, or a few bars at a time."""
     form = piece.spec.template.form
+    if piece.spec.poem:
+        lines = enumerate(phrase_notes(piece.spec.template), 1)
+        yield from ((f"Line {number}", notes) for number, notes in lines)
+        return
     if not isinstance(form, PartedForm):
         yield from ((str(use), notes) for use, notes in form.spans)
         return

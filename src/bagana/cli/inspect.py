@@ -10,6 +10,8 @@ from bagana.cli.common import save, say, show, showing_progress
 from bagana.cli.options import Output, Paths, calling
 from bagana.core.errors import InputError
 from bagana.core.form.form_text import describe_form
+from bagana.core.music.bars import bar_numbers, bars_of
+from bagana.core.song.singing import phrases_of
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Tune
 from bagana.formats.safe_text import one_line
@@ -91,6 +93,9 @@ def _in_full(tune: Tune, template: Template) -> Iterator[str]:
     lines = describe_form(form, tune.rhythm, tune.notes)
     for i, line in enumerate(lines):
         yield from _wrapped("" if i else "Form", line)
+    numbers = bar_numbers(bars_of(tune.rhythm))
+    starts = (f"note {note + 1} (bar {numbers[note]})" for note in phrases_of(tune))
+    yield from _wrapped("Phrases", f"from {', '.join(starts)}")
     names = [one_line(note) for note in tune.named_notes]
     shown = set()
     for use, notes in form.outline.spans:

@@ -24,6 +24,8 @@ from bagana.pieces.specification import Specification
 
 # A wider leap than the sketch's is only discouraged, or few tunes would have one as wide.
 _WIDER_LEAP = 0.2
+# Nor need a line close as its phrase does, where that would be hard to reach.
+_OTHER_CADENCE = 0.7
 
 
 def sketch_costs(
@@ -41,6 +43,11 @@ def sketch_costs(
         yield evolve(
             problem.prior[0], costs=[_WIDER_LEAP * (abs(steps[:, None] - steps) > plan.widest)]
         )
+    if (sketch := spec.template.sketch) and sketch.cadences and not spec.template.chords:
+        ends, heights = np.array(sketch.cadences).T
+        others, which = (heights[:, None] - steps) % 7 > 0, np.arange(len(ends))
+        weights = np.full(len(ends), _OTHER_CADENCE)
+        yield Factor("cadences", problem.written[ends, None], weights, others, which)
     lasts = np.unique(closing_notes(spec.template.form))
     if len(lasts := lasts[plan.aims["final"][lasts] != NO_STEP]):
         others = plan.aims["final"][lasts, None] != steps

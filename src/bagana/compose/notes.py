@@ -17,12 +17,13 @@ from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Word, degree_in
 from bagana.core.problem.propagation import reachable
 from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
+from bagana.core.song.singing import phrase_notes
 from bagana.core.tunes.chords import chords_at_notes
 from bagana.core.tunes.template import Sketch
 from bagana.models.melody.choices import FeatureBuffer, encode_melody, listener_gamut
 from bagana.models.melody.chord_roles import over_chords
 from bagana.models.melody.critic import judged_notes
-from bagana.models.melody.features import prior_tables
+from bagana.models.melody.features import Priors, prior_tables
 from bagana.models.melody.loglinear import weights_of
 from bagana.models.melody.model import Critic, MelodyModel, Tables
 from bagana.models.melody.plan import (
@@ -33,9 +34,10 @@ from bagana.models.melody.plan import (
     with_outline,
     with_sketch,
 )
-from bagana.models.melody.plan_features import chord_priors
+from bagana.models.melody.plan_features import chord_priors, slur_priors
+from bagana.models.song.phrasing import with_singing
 from bagana.models.viewpoints.aims import PitchPlan
-from bagana.models.viewpoints.definitions import PITCH
+from bagana.models.viewpoints.definitions import OUTSIDE, PITCH
 from bagana.models.viewpoints.encoded import NO_STEP, EncodedMelody, alphabet_gamut
 from bagana.models.viewpoints.timeline import NONE, Records, timeline
 from bagana.pieces.specification import Bound, Specification
@@ -46,7 +48,8 @@ from bagana.runtime.progress import OnProgress, quiet
 class Draw:
     """A value for each free note, and what it `misses` in order of priority.
 
-    Those are the hard terms, the bounds on surprise, each level of faults, and last TY.
+    Those are the hard terms; the bounds on surprise and the last chord; each level of faults;
+    and last TY.
     """
 
     values: Ints
@@ -112,6 +115,8 @@ class Composer:
         if spec.template.chords:
             is_led = spec.template.melody and not spec.has_new_chords
             tables = _leaning_on_chords(tables, 0.0 if is_led else parameters.chord_lean)
+        if spec.template.words and model.pitched:
+            tables = _with_any_lacking(tables, slur_priors())
         costs = [
             *_asked_costs(problem, spec, parameters),
             *(
@@ -155,7 +160,16 @@ class Composer:
             sum(term.value(symbols) for term in terms)
             for terms in (problem.hard, *problem.open_faults, traits)
         )
-        return Draw(ints(particles.values[p]), (hard, int(particles.misses[p]), *others))
+        misses = int(particles.misses[p]) + self._ends_off_chord(particles.notes[p])
+        return Draw(ints(particles.values[p]), (hard, misses, *others))
+
+    def _ends_off_chord(self, notes: Ints) -> bool:
+        chord = self.plan.aims["chord"][-1]
+        return bool(
+            chord >= 0
+            and self.plan.chord_roles[chord, notes[-1]] >= OUTSIDE
+            and self.task.roles[-1] == smc.DRAWN
+        )
 
     def _unmet(self, melodies: Ints) -> Ints:
         """For each, the steps by which it misses the plan's compass, and the degrees it lacks."""
@@ -195,10 +209,14 @@ def _leaning_on_chords(tables: Tables, lean: float) -> Tables:
     """A real tune's chords agree with all else about it. Chords that stand alone need more say."""
     [(names, prior)] = chord_priors().items()
     assert prior is not None
-    # An earlier release's style learned no chords.
-    is_learned = any(table.names == names for table in tables)
-    on_beats = lean * (np.arange(len(prior)) <= 1)[:, None]
-    return (*tables, *prior_tables(PITCH, {names: (on_beats + (not is_learned)) * prior}))
+    on_beats = prior_tables(PITCH, {names: lean * (np.arange(len(prior)) <= 1)[:, None] * prior})
+    return _with_any_lacking(tables, chord_priors()) + on_beats
+
+
+def _with_any_lacking(tables: Tables, priors: Priors) -> Tables:
+    """A style of an earlier release has learned nothing of chords or of words."""
+    known = {table.names for table in tables}
+    return tables + prior_tables(PITCH, {n: p for n, p in priors.items() if n not in known})
 
 
 def _planned(
@@ -207,6 +225,7 @@ def _planned(
     template, form = spec.template, spec.template.form
     sketch = template.sketch or Sketch(bar_form_of(form, template.rhythm, template.melody))
     moments, plan = layout or timeline_and_plan(form, template.rhythm, sketch.bar_form, pinned)
+    plan = plan if layout else with_singing(plan, template, form, phrase_notes(template))
     style = spec.style.including(template.melody or ())
     gamut = _gamut(spec, model, style.alphabet)
     if template.melody:

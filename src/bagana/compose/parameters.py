@@ -18,7 +18,7 @@ class ComposerParameters:
     sharpness: float = 1.15  # The model's probabilities are raised to this power.
     tail: float = 0.02  # Notes with under this share of the best probability are a last resort...
     tail_below: float = 0.1  # ...for when the constraints leave under this share of the rest.
-    chord_lean: float = 0.4  # How much more a beat keeps to a chord that has no melody of its own.
+    chord_lean: float = 0.6  # How much more a beat keeps to a chord that has no melody of its own.
     resample_below: float = 0.5  # Resample when the effective share of particles is under this.
     joining_notes: int = 3  # This many pinned notes after a drawn one count toward its weight.
     scored_particles: int = 8  # Only this many finished particles are scored in full.

@@ -39,7 +39,9 @@ class TunePlan:
 
 
 @frozen
-class _PlanChooser(Chooser):
+class PlanChooser(Chooser):
+    """Draws the choices about a whole tune, and checks those that were asked for."""
+
     def metre(self, asked: Metre | str | None) -> Metre:
         if asked is None:
             beats, unit = self.draw("metre", [()], (4, 4))
@@ -106,19 +108,24 @@ class _PlanChooser(Chooser):
         return parts
 
 
-def _asked_parts(form: str) -> list[tuple[str, int, bool]]:
-    """`AABA'` as each written part's letter, its number of times, and whether it has a prime."""
+def form_letters(form: str) -> list[str]:
+    """The letters of a form such as `AABA'`, each with any prime."""
     text = re.sub(r"[\s,\-]", "", form.upper()).translate(str.maketrans("′’", "''"))
     if not re.fullmatch(r"([A-Z]'?)+", text):
         raise InputError(
             f"Cannot read the form {form!r}. Write a letter for each part, as in AABB or ABA'.",
             option="form",
         )
-    runs = groupby(re.findall(r"[A-Z]'?", text))
+    return re.findall(r"[A-Z]'?", text)
+
+
+def _asked_parts(form: str) -> list[tuple[str, int, bool]]:
+    """Each written part's letter, its number of times, and whether it has a prime."""
+    runs = groupby(form_letters(form))
     return [(name[0], len(list(run)), len(name) > 1) for name, run in runs]
 
 
-def _closing(form: BarForm) -> BarForm:
+def closing(form: BarForm) -> BarForm:
     """Lets each part close: its last cell may copy a part's last cell, but only vary another."""
     links = list(form.links)
     lasts = {(first - 1) * cells_per_bar(form.metre) - 1 for first in form.first_bars[1:]}
@@ -154,7 +161,7 @@ def draw_plan(
     """
     if bars is not None and bars < 1:
         raise InputError(f"A part cannot have {bars} bars. Give 1 or more.", option="bars")
-    chooser = _PlanChooser(model, rng, parameters)
+    chooser = PlanChooser(model, rng, parameters)
     is_metre_open, metre = metre is None, chooser.metre(metre)
     mode_number = chooser.mode(metre, mode)
     asked = None if form is None else _asked_parts(form)
@@ -183,7 +190,7 @@ def draw_plan(
         metre, tuple(evolve(p, pickup=Fraction(ticks, choices.PICKUP_TICKS)) for p in parts)
     )
     whole = with_restatements(chooser, plain, [prime for *_, prime in asked or ()])
-    whole = _closing(whole)
+    whole = closing(whole)
     if exemplar:
         return TunePlan(whole, tempo, exemplar.key, exemplar=exemplar)
     pace = next(iter(chooser.draw("pace", own, ())), None)

@@ -4,9 +4,10 @@ Each takes a specification whose template's melody is the tune, and gives one in
 note is pinned. What the user pinned stays pinned.
 """
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from math import ceil
 
 import numpy as np
@@ -14,12 +15,15 @@ from attrs import evolve
 
 from bagana.compose.parameters import ComposerParameters
 from bagana.compose.rhythm import draw_bars
+from bagana.compose.song.resetting import Resetting
 from bagana.core.errors import InputError
 from bagana.core.form.analysis import later_pickups
 from bagana.core.form.parted_form import as_parted_form, retied
-from bagana.core.music.bars import NumberedBar, bars_of
+from bagana.core.music.bars import NumberedBar, bars_of, parse_bars
 from bagana.core.music.pitch import Degree
 from bagana.core.music.rhythm import note_finder, onsets_and_end
+from bagana.core.song.poem import VerseLine
+from bagana.core.song.singing import phrase_notes
 from bagana.core.tunes.splicing import with_timings
 from bagana.core.tunes.template import Pin, Template
 from bagana.pieces.specification import Specification
@@ -49,36 +53,77 @@ def _restatements(template: Template, bars: Iterable[NumberedBar]) -> dict[int, 
     }
 
 
+def lines_named(text: str, template: Template) -> list[NumberedBar]:
+    """The phrases that `line 2` or `lines 1-2,4` names, each as one long bar."""
+    lines = _lines(template)
+    try:
+        return list(parse_bars(re.sub("[A-Za-z]+", "", text), list(lines.values())))
+    except InputError:
+        why = f"Cannot find {text.strip()}. The tune has lines 1 to {len(lines)}."
+        raise InputError(why, "redo") from None
+
+
+def _lines(template: Template) -> dict[int, NumberedBar]:
+    phrases = enumerate(phrase_notes(template), 1)
+    return {n: NumberedBar(n, template.rhythm[notes.start].metre, notes) for n, notes in phrases}
+
+
+def _leaders(
+    song: Resetting, bars: dict[int, NumberedBar], kinds: dict[int, int]
+) -> dict[int, int]:
+    """For each bar, the first of its kind that has syllables on the same notes."""
+    edges, words = song.edges if song.song.words else (), song.song.words
+    firsts: dict[Hashable, int] = {}
+
+    def pattern(number: int) -> Hashable:
+        sung = [(n in edges, any(verse[n] for verse in words)) for n in bars[number].notes]
+        return number if number in song.new_lines else (kinds[number], *sung)
+
+    return {number: firsts.setdefault(pattern(number), number) for number in kinds}
+
+
 def redone(
     spec: Specification,
-    numbers: Collection[int],
+    asked: str,
+    is_by_lines: bool,
     restate: bool,
     seed: Sequence[int],
     parameters: ComposerParameters,
+    words: Sequence[VerseLine] = (),
 ) -> Specification:
-    """Opens some bars, and gives them a new rhythm. With `restate`, their restatements too.
+    """Opens some bars or lines, with a new rhythm. With `restate`, their restatements too.
 
     Open bars that restated each other still do. A bar keeps its rhythm if a pin or a bound on
     surprise names one of its notes. A part's pickup keeps its rhythm, and opens with the bar that
-    it leads into.
+    it leads into. Lines may get new `words`.
     """
     old, bounds = spec.template, spec.constraints.bounds
-    pickups = later_pickups(old.form, old.rhythm, old.melody)
-    bars = _own_bars(old, pickups.values())
+    lines = lines_named(asked, old) if is_by_lines else []
+    numbers = [bar.number for bar in lines or parse_bars(asked, bars_of(old.rhythm))]
+    pickups = {} if lines else later_pickups(old.form, old.rhythm, old.melody)
+    bars = _lines(old) if lines else _own_bars(old, pickups.values())
     kinds = _restatements(old, bars.values())
     wanted = {kinds[number] for number in numbers if number in kinds}
     chosen = [n for n, kind in kinds.items() if kind in wanted and (restate or n in numbers)]
     if not chosen:
         raise InputError("No note starts in those bars. Choose bars with notes.", "redo")
+    if words and not old.words:
+        old = evolve(old, words=(("",) * len(old.rhythm),))
+    song = Resetting(spec.style, old, is_by_lines, dict(zip(numbers, words, strict=False)))
+    leaders = _leaders(song, bars, {number: kinds[number] for number in chosen})
     pinned = {pin.note for pin in old.pins} | {
         n for n, bound in enumerate(bounds) if bound.is_named
     }
-    held = {kinds[number] for number in chosen if not pinned.isdisjoint(bars[number].notes)}
-    leaders = {kinds[number]: number for number in reversed(chosen)}
-    model, free = spec.style.model, [bars[n] for kind, n in leaders.items() if kind not in held]
-    drawn = draw_bars(model, old, free, seed) if model and free else {}
-    runs = {bars[n].notes: drawn[leader] for n in chosen if (leader := leaders[kinds[n]]) in drawn}
-    new, random = with_timings(old, runs), np.random.default_rng(seed)
+    held = {leaders[number] for number in chosen if not pinned.isdisjoint(bars[number].notes)}
+    model, free = spec.style.model, [bars[n] for n in {*leaders.values()} - held]
+    free.sort(key=lambda bar: bar.number)
+    if old.words and (model or words):
+        drawn = song.drawn(free, seed)
+    else:
+        drawn = draw_bars(model, old, free, seed) if model and free else {}
+    redrawn = [bars[number] for number in chosen if leaders[number] in drawn]
+    new = with_timings(old, {bar.notes: drawn[leaders[bar.number]] for bar in redrawn})
+    new, random = song.with_words(new, redrawn) if old.words else new, np.random.default_rng(seed)
 
     before, after = onsets_and_end(old.rhythm), onsets_and_end(new.rhythm)
 
@@ -93,7 +138,7 @@ def redone(
         ties[note] = -1 - note, 0
     changed: list[int] = []
     for number in chosen:
-        leader = leaders[kinds[number]]
+        leader = leaders[number]
         shift = _shift(old, bars[leader], bars[number])
         for i, note in enumerate(now[number]):
             ties[note] = (leader, i), shift

@@ -1,9 +1,10 @@
 """Draws a rhythm from the model: for a whole form, or again for some bars of a template."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from bagana.core.arrays import Ints
 from bagana.core.form.bar_form import BarForm, cells
 from bagana.core.form.parted_form import block_starts
 from bagana.core.music.bars import NumberedBar, room_after
-from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing
+from bagana.core.music.rhythm import ZERO, Metre, Rhythm, Timing, onsets_and_end
 from bagana.core.tunes.template import Template
 from bagana.models.melody.model import MelodyModel
 from bagana.models.melody.rhythm_grid import STRETCH, draw_onsets, grid_on, vocabulary_of
 from bagana.models.melody.rhythm_sampler import NO_ONSET, ONSET, OPEN, RhythmGrid
+from bagana.models.song.guide import NO_WORDS, WordGuide
 from bagana.models.viewpoints.definitions import TICKS
 from bagana.models.viewpoints.sections import closing_notes, parts_and_bars
 from bagana.models.viewpoints.timeline import timeline
@@ -54,6 +56,65 @@ def _grid_over(template: Template) -> RhythmGrid:
     return grid
 
 
+class Run(NamedTuple):
+    """Notes of the bar or line with this `number`, and the `ticks` in which new ones may start."""
+
+    number: int
+    notes: range
+    ticks: range
+
+
+def runs_in(
+    template: Template, bars: Sequence[NumberedBar], edges: Collection[int] = ()
+) -> tuple[RhythmGrid, list[Run]]:
+    """The template's grid, and some bars cut at these `edges` and wherever a note must start.
+
+    That is at each part and ending, after a leading rest, and where the counting changes.
+    """
+    form, rhythm, grid = template.form, template.rhythm, _grid_over(template)
+    at, onsets = grid.stretches, onsets_and_end(rhythm)
+    counted = (at["place"][:-1] + np.diff(at["start"])) % at["bar"][:-1]
+    changes = 1 + np.flatnonzero((counted != at["place"][1:]) | np.diff(at["bar"]))
+    firm = {*block_starts(form), *changes.tolist(), *edges}
+    firm |= {part.notes.start for part in form.parts}
+    runs = []
+    for bar in bars:
+        cuts = [n for n in bar.notes if n == bar.notes.start or n in firm or rhythm[n].rest_before]
+        for first, stop in pairwise([*cuts, bar.notes.stop]):
+            last = rhythm[stop - 1]
+            room = onsets[stop - 1] - onsets[first] + min(_length([last]), room_after(last))
+            start = int(at["start"][first])
+            ticks = range(start, start + max(int(room * TICKS), 1))
+            runs.append(Run(bar.number, range(first, stop), ticks))
+    return grid, runs
+
+
+def _length(timings: Sequence[Timing]) -> Fraction:
+    return sum((timing.duration + timing.rest_after for timing in timings), ZERO)
+
+
+def draw_runs(
+    model: MelodyModel | None,
+    template: Template,
+    grid: RhythmGrid,
+    runs: Sequence[Run],
+    free: Collection[Run],
+    seed: Sequence[int],
+    guide: WordGuide = NO_WORDS,
+) -> dict[int, Rhythm]:
+    """The rhythm of the runs with each number. Those that are `free` get another one."""
+    for _, _, ticks in free:
+        grid.states[ticks.start : ticks.stop], grid.states[ticks.start] = OPEN, ONSET
+    random, vocabulary = np.random.default_rng(seed), vocabulary_of(template.rhythm)
+    states, is_free = draw_onsets(grid, model, random, vocabulary, guide), set(free)
+    found: dict[int, Rhythm] = {run.number: () for run in runs}
+    for run in runs:
+        old = template.rhythm[run.notes.start : run.notes.stop]
+        drawn = states[run.ticks.start : run.ticks.stop]
+        found[run.number] += tuple(_run(old[0], _length(old), drawn)) if run in is_free else old
+    return found
+
+
 def draw_bars(
     model: MelodyModel, template: Template, bars: Sequence[NumberedBar], seed: Sequence[int]
 ) -> dict[int, Rhythm]:
@@ -61,24 +122,8 @@ def draw_bars(
 
     Each bar, part and ending still starts when it did.
     """
-    form, rhythm, grid = template.form, template.rhythm, _grid_over(template)
-    starts = grid.stretches["start"]
-    firm = {*block_starts(form), *(part.notes.start for part in form.parts)}
-    runs: list[tuple[int, Timing, Fraction, slice]] = []
-    for bar in bars:
-        edges = [n for n in bar.notes if n == bar.notes.start or n in firm or rhythm[n].rest_before]
-        for first, stop in pairwise([*edges, bar.notes.stop]):
-            length = sum((t.duration + t.rest_after for t in rhythm[first:stop]), ZERO)
-            to_last = rhythm[stop - 1].position - rhythm[first].position
-            room = min(length, to_last + room_after(rhythm[stop - 1]))
-            ticks = slice(starts[first], starts[first] + max(int(room * TICKS), 1))
-            grid.states[ticks], grid.states[ticks.start] = OPEN, ONSET
-            runs.append((bar.number, rhythm[first], length, ticks))
-    states = draw_onsets(grid, model, np.random.default_rng(seed), vocabulary_of(rhythm))
-    found: dict[int, Rhythm] = {bar.number: () for bar in bars}
-    for number, opening, length, ticks in runs:
-        found[number] += tuple(_run(opening, length, states[ticks]))
-    return found
+    grid, runs = runs_in(template, bars)
+    return draw_runs(model, template, grid, runs, runs, seed)
 
 
 def _run(opening: Timing, length: Fraction, states: Ints) -> Iterator[Timing]:

@@ -29,6 +29,7 @@ from bagana.formats.notation.outlines import outline_bars
 from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.stored.builtin import TEMPLATES
 from bagana.models.form.model import LONGEST_PART
+from bagana.models.song.underlay import sung_lines
 from bagana.models.style import Style
 from bagana.pieces.verdict import critic_metric, verdict
 from bagana.report.page import environment_of, score_html
@@ -209,6 +210,7 @@ _TEMPLATE_GLOBALS = {
     "sound_of": lambda tune: performance_of(tune).sound,
     "strings_of": strings_of,
     "suits": suits,
+    "sung_lines": sung_lines,
     "tonics": _tonics,
     "verdict": lambda style, tune: verdict(critic_metric(style, tune)),
 }

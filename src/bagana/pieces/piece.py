@@ -60,7 +60,7 @@ class Piece:
 
     @property
     def is_generated(self) -> bool:
-        return self.origin.function != "score"
+        return self.origin.function != "score" and self.name is None
 
     @property
     def title(self) -> str:

@@ -16,6 +16,7 @@ from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.symbols import Symbol, Tuning, Word
 from bagana.core.problem.custom import AnyMetric, Note, Rule
 from bagana.core.problem.objective import Objective
+from bagana.core.song.poem import Poem
 from bagana.core.tunes.chords import ChordChange
 from bagana.core.tunes.template import Pin, Template
 from bagana.models.corpus.corpus import Corpus
@@ -129,6 +130,7 @@ class Specification:
     finds_chords: bool = False
     has_new_chords: bool = False
     opening_chords: tuple[ChordChange, ...] = field(default=(), repr=False)
+    poem: Poem | None = field(default=None, repr=False)
     drawing: Drawing = Drawing.CHAIN
     learned: Listener | None = field(default=None, eq=False, repr=False)
     arguments: str = field(default="", eq=False, repr=False)

@@ -16,7 +16,7 @@ from bagana.pieces.specification import Specification
 from bagana.requests.from_options import requests_of
 from bagana.requests.keywords import keywords
 from bagana.requests.options import BriefOptions
-from bagana.requests.request import Continue, Redo, Request, Shape, Vary, WholeTune
+from bagana.requests.request import Continue, NewWords, Redo, Request, Shape, Vary, WholeTune
 from bagana.requests.sources import lacks_corpus, paths_among
 from bagana.requests.specification import specification
 from bagana.requests.whole_tune import drawn_specification
@@ -78,14 +78,16 @@ def setting_of(options: Mapping[str, Any]) -> Specification:
 def inputs_of(options: Mapping[str, object], *others: object) -> tuple[Path, ...]:
     """The files that the options name, which no output may replace."""
     styles = paths_among(options.get("style"))
-    tunes = paths_among(*map(options.get, ("template", "keep_from", "start")), *others)
+    tunes = paths_among(*map(options.get, ("template", "keep_from", "start", "words")), *others)
     return (*styles, *map(companion_path, styles), *tunes)
 
 
 def _briefing(options: Mapping[str, Any], is_scored: bool) -> Briefing:
     requests, reading = requests_of(options, is_scored)
     made, skipped = [], list(reading.skipped)
-    notices = [*lacks_corpus(requests[0].style), *reading.guessed]
+    is_composed = not isinstance(requests[0], NewWords)
+    notices = [*(lacks_corpus(requests[0].style) if is_composed else ()), *reading.guessed]
+    notices += (Notice("The words", why) for r in requests[:1] if r.poem for why in r.poem.guessed)
     for request in requests:
         try:
             spec, remarks = _first_specification(request)
@@ -106,12 +108,19 @@ def _briefing(options: Mapping[str, Any], is_scored: bool) -> Briefing:
 def _first_specification(request: Request) -> tuple[Specification, list[str]]:
     """One that shows any fault in the request before work starts, and remarks for the user."""
     match request:
-        case WholeTune() if request.shape != Shape() or request.wanted.chords is not None:
+        case WholeTune() if request.poem or request.shape != Shape() or request.wanted.chords:
             return drawn_specification(request, (0,), DEFAULT_PARAMETERS)
         case Continue() if request.is_steered:
             return drawn_specification(request, (0,), DEFAULT_PARAMETERS)
     spec, remarks = specification(request)
-    if isinstance(request, Redo):
+    if isinstance(request, Redo) and request.is_by_lines:
+        from bagana.compose.rework import lines_named
+
+        count = len(lines_named(request.bars, spec.template))
+        if request.poem and len(request.poem.lines) != count:
+            why = f"The words have {len(request.poem.lines)} lines, for {count} to be redone."
+            raise InputError(f"{why} Give the words of those lines alone.", "words")
+    elif isinstance(request, Redo):
         parse_bars(request.bars, bars_of(spec.template.rhythm))
     return spec, remarks
 
@@ -124,10 +133,9 @@ def steered(
 
     match request:
         case Redo():
-            numbers = [
-                bar.number for bar in parse_bars(request.bars, bars_of(first.template.rhythm))
-            ]
-            return redone(first, numbers, request.restate, seed, parameters)
+            words = request.poem.lines if request.poem and request.is_by_lines else ()
+            asked, restate = request.bars, request.restate
+            return redone(first, asked, request.is_by_lines, restate, seed, parameters, words)
         case Vary():
             return varied(first, request.share, seed)
         case WholeTune() | Continue():

@@ -8,6 +8,7 @@ from attrs import evolve
 from bagana.core.errors import InputError
 from bagana.core.form.form import Form
 from bagana.core.music.pitch import Key
+from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import OUR_RHYTHM, Template
 from bagana.core.tunes.transposing import transposed
 from bagana.core.tunes.tune import Reading, Tune
@@ -16,8 +17,18 @@ from bagana.requests import request as kinds
 from bagana.requests.command_line import arguments
 from bagana.requests.keywords import keywords
 from bagana.requests.options import GenerateOptions
-from bagana.requests.sources import Source, joined, style_of, template_from, templates_of, tunes_for
+from bagana.requests.sources import (
+    Source,
+    joined,
+    own_style,
+    paths_among,
+    style_of,
+    template_from,
+    templates_of,
+    tunes_for,
+)
 from bagana.requests.typed_notes import is_typed, lacks_metre, read_notes, read_opening
+from bagana.requests.words import on_one_line, poem_of
 
 # The options that say where a piece's form comes from.
 _GIVEN_FORM = ("template", "pattern", "lengths", "template_melody")
@@ -44,7 +55,11 @@ def requests_of(given: Mapping[str, Any], is_scored: bool) -> tuple[list[kinds.R
     options = cast(GenerateOptions, {name: v for name, v in given.items() if v is not None})
     _check_combination(options)
     style = style_of(options.get("style"))
+    poem = None if (words := options.get("words")) is None else poem_of(words)
     sources, reading, other = _sources(style, options)
+    if _only_sets_words(options) and "style" not in options:
+        pitched = [tune for tune in reading.tunes if tune.key]
+        style = own_style(pitched) if pitched else style
     requests = []
     for source in sources:
         request = (
@@ -52,8 +67,12 @@ def requests_of(given: Mapping[str, Any], is_scored: bool) -> tuple[list[kinds.R
             if is_scored
             else _request(style, source, options, other)
         )
-        requests.append(evolve(request, arguments=_arguments(source, options, other)))
+        requests.append(evolve(request, poem=poem, arguments=_arguments(source, options, other)))
     return requests, reading
+
+
+def _only_sets_words(options: GenerateOptions) -> bool:
+    return options.keys() >= {"words", "keep_from"} and not options.keys() & {"keep", *_REWORKED}
 
 
 def score_request(
@@ -72,6 +91,8 @@ def _request(
     style: Style, source: Source, options: GenerateOptions, other: Tune | None
 ) -> kinds.Request:
     """`other` is the opening, or the tune to keep notes from."""
+    if _only_sets_words(options):
+        return kinds.NewWords(style, source, kinds.Requirements.of(options, None))
     if (redo := options.get("redo")) is not None:
         bars = ",".join(map(str, redo)) if isinstance(redo, tuple) else str(redo)
         return kinds.Redo(
@@ -85,7 +106,7 @@ def _request(
     if "start" in options:  # The opening has been read in that metre and mode.
         shape = evolve(shape, metre=None, mode=None)
     is_drawn = shape != kinds.Shape() or (
-        style.forms and not options.keys() & {*_GIVEN_FORM, "keep"}
+        (style.forms or "words" in options) and not options.keys() & {*_GIVEN_FORM, "keep"}
     )
     wanted = _requirements(options, None if is_drawn else other)
     if other and "start" in options:
@@ -116,10 +137,16 @@ def _check_combination(options: GenerateOptions) -> None:
         raise InputError("The opening gives the metre and the first notes.", other.pop())
     if options.keys() & _REWORKED and "keep_from" not in options:
         raise InputError("Give the tune to rework.", "keep_from")
-    if "keep_from" in options and not options.keys() & {"keep", *_REWORKED}:
+    if "keep_from" in options and not options.keys() & {"keep", "words", *_REWORKED}:
+        why = "Say which segments to keep or which bars to redo, or vary it, or give it new words."
+        raise InputError(why, "keep")
+    if "words" in options and "start" in options:
         raise InputError(
-            "Say which segments to keep, or which bars to redo, or to vary it.", "keep"
+            "Choose words or your own opening, not both: each sets the rhythm.", "start"
         )
+    if _only_sets_words(options) and ways:
+        why = f"Choose {_IN_WORDS[ways[0]]} or a tune to put the words under, not both."
+        raise InputError(why, ways[0])
     if options.get("restate") and "redo" not in options:
         raise InputError("Say which bars to compose again.", "redo")
 
@@ -129,6 +156,7 @@ def _sources(style: Style, options: GenerateOptions) -> tuple[list[Source], Read
     name = "start" if "start" in options else "keep_from"
     given: Any = options.get(name)
     tune, is_reworked = options.get("tune"), bool(options.keys() & _REWORKED)
+    is_reworked |= _only_sets_words(options)
     # A learned style has no one form, so a piece to keep notes from brings its own.
     has_form = options.keys() & _GIVEN_FORM or isinstance(style.template, str)
     other = Reading()
@@ -178,6 +206,8 @@ def _arguments(source: Source, options: GenerateOptions, other: Tune | None) -> 
     elif other:
         is_named = other.file and (other is picked or not other.number)
         given[name] = other if is_named or name == "start" else other.named_notes
+    if isinstance(words := options.get("words"), str | Poem) and not paths_among(words):
+        given["words"] = on_one_line(str(words))
     if isinstance(pins := options.get("pins"), tuple):
         given["pins"] = tuple(pin if isinstance(pin, str) else {pin[0]: pin[1]} for pin in pins)
     return arguments(given, keywords(GenerateOptions))

@@ -8,6 +8,7 @@ from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Symbol, Tuning
 from bagana.core.problem.custom import AnyMetric, Rule
+from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import SOUNDS, Reading, Tune
 from bagana.models.style import Style
@@ -161,6 +162,10 @@ class BriefOptions(ReadOptions, total=False):
 class GenerateOptions(BriefOptions, total=False):
     """What only `generate` can do: draw a whole tune, or rework one."""
 
+    words: Annotated[
+        Poem | PathLike | None,
+        Option("Words to set: a line is a phrase, and / ends one.", "FILE|TEXT", WHOLE),
+    ]
     metre: Annotated[str | Metre | None, Option("Such as 6/8.", "METRE", WHOLE)]
     mode: Annotated[str | None, Option("Such as dorian.", "MODE", WHOLE)]
     form: Annotated[str | None, Option("Its parts, such as AABB.", "LETTERS", WHOLE)]
@@ -170,7 +175,9 @@ class GenerateOptions(BriefOptions, total=False):
     ]
     redo: Annotated[
         str | int | Sequence[int] | None,
-        Option("Compose these bars again, such as 5-8,13. A pickup is bar 0.", "BARS", STEERING),
+        Option(
+            "Compose these bars again: 5-8,13 (a pickup is bar 0), or 'line 2'.", "BARS", STEERING
+        ),
     ]
     restate: Annotated[bool | None, Option("Redo the bars that restate them too.", None, STEERING)]
     vary: Annotated[

@@ -11,6 +11,7 @@ from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning
 from bagana.core.problem.custom import AnyMetric, Rule
+from bagana.core.song.poem import Poem
 from bagana.core.tunes.chords import Progression
 from bagana.core.tunes.tune import Tune
 from bagana.models.style import Style
@@ -79,11 +80,12 @@ class Shape:
 
 @frozen
 class _Request:
-    """`arguments` ask for the same thing on the command line."""
+    """`poem` has any words to set. `arguments` ask for the same thing on the command line."""
 
     style: Style = field(repr=False)
     source: Source
     wanted: Requirements
+    poem: Poem | None = field(default=None, kw_only=True)
     arguments: str = field(default="", kw_only=True)
 
     @property
@@ -101,6 +103,11 @@ class OnTemplate(_Request):
 @frozen
 class Score(OnTemplate):
     """The figures of notes that exist already, in the source's form."""
+
+
+@frozen
+class NewWords(Score):
+    """The source's tune as it is, with the poem under it."""
 
 
 @frozen
@@ -123,10 +130,17 @@ class Continue(_Request):
 
 @frozen
 class Redo(_Request):
-    """Some bars of the source's tune again; with `restate`, the bars that restate them too."""
+    """Some bars or lines of the source's tune again; with `restate`, their restatements too.
+
+    With lines, the poem has the words of those alone.
+    """
 
     bars: str
     restate: bool
+
+    @property
+    def is_by_lines(self) -> bool:
+        return self.bars.strip().lower().startswith(("line", "phrase"))
 
 
 @frozen

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.errors import InputError, unknown
+from bagana.core.form.form import Form
 from bagana.core.limits import Limit
 from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Symbol
@@ -224,3 +226,14 @@ def lacks_corpus(style: Style) -> tuple[Notice, ...]:
         "music may copy them unnoticed. Keep the two files together, or learn the style again."
     )
     return (Notice(f"Style {style.name}", why),)
+
+
+def own_style(tunes: Sequence[Tune]) -> Style:
+    """The tunes' own chain, for a user who only wants them transposed, worded or written out."""
+    from bagana.models.chain.fit import learn_chain
+
+    # A chain needs a step to count, so a lone note is taken as played twice.
+    twice = Form.parse("||: A :||", {"A": 1})
+    tunes = [tune if tune.form.played[1:] else evolve(tune, form=twice) for tune in tunes]
+    chain = learn_chain(tunes, np.zeros(len(tunes), np.int64)).chain
+    return Style("the scored tunes themselves", (chain,), objective="XE")

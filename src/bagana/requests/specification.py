@@ -33,7 +33,7 @@ from bagana.pieces.specification import Bound, Constraints, Drawing, Specificati
 from bagana.pieces.spelling import NotesLike, Spelling, check_fit, fitted
 from bagana.pieces.typical import LEARNED_METRICS
 from bagana.requests.pins import asked_pins, parse_bounds, with_kept
-from bagana.requests.request import Continue, Redo, Request, Requirements, Score, Vary
+from bagana.requests.request import Continue, Redo, Request, Requirements, Score, Vary, WholeTune
 from bagana.requests.sources import each_of
 
 T = TypeVar("T", Metric, Rule)
@@ -42,12 +42,13 @@ T = TypeVar("T", Metric, Rule)
 def specification(request: Request) -> tuple[Specification, list[str]]:
     """The specification on the request's source, and what the user should know about it."""
     wanted, source = request.wanted, request.source
-    given = _arranged(source.template, request.style, wanted)
+    given, remarks = _worded(request)
+    given = _arranged(given, request.style, wanted)
     opening_chords = given.chords if isinstance(request, Continue) and wanted.chords is None else ()
     given = evolve(given, chords=()) if opening_chords else given
     style = request.style.in_mode(given.key.mode) if given.key else request.style
     spelling = Spelling.of(style, given, wanted.tuning or own_tuning(source.given, style))
-    remarks, scale = [], None
+    scale = None
     is_scored, nearest = isinstance(request, Score), spelling.key
     if given.key and nearest and given.key.mode != nearest.mode and not is_scored:
         lacking = f"the style has no tunes in {given.key.mode}"
@@ -115,9 +116,20 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
         has_new_chords=wanted.progression is not None,
         opening_chords=opening_chords,
         learned=Listener(style.model, spelling.style.alphabet) if style.model else None,
+        poem=request.poem,
         arguments=request.arguments,
     )
     return spec, remarks
+
+
+def _worded(request: Request) -> tuple[Template, list[str]]:
+    """The source's template with any new words under it, and the verses that do not fit."""
+    is_drawn = isinstance(request, WholeTune) or (isinstance(request, Redo) and request.is_by_lines)
+    if not request.poem or is_drawn:
+        return request.source.template, []
+    from bagana.compose.song.verses import under_tune
+
+    return under_tune(request.source.template, request.poem, request.style.forms)
 
 
 def _deaf_to_chords(style: Style) -> str:
@@ -128,7 +140,9 @@ def _deaf_to_chords(style: Style) -> str:
 
 
 def _own_title(request: Request) -> str | None:
-    """A tune that is reworked or continued keeps its title, if it has one."""
+    """A tune that is reworked or continued keeps its title, if it has one. So do words."""
+    if request.poem and request.poem.title:
+        return request.poem.title
     tune = request.opening if isinstance(request, Continue) else request.source.given
     if (
         not isinstance(request, Continue | Redo | Vary)

@@ -27,26 +27,38 @@ def drawn_specification(
     request: WholeTune | Continue, seed: Sequence[int], parameters: ComposerParameters
 ) -> tuple[Specification, list[str]]:
     """One piece's specification, and what the user should know about it."""
-    from bagana.compose.whole import draw_template
-
     style, wanted, shape = request.style, request.wanted, request.shape or Shape()
     opening = request.opening if isinstance(request, Continue) else None
     key = wanted.key if opening else _key(style, wanted, shape.mode)
-    shape = _fitting_chords(shape, wanted.progression)
     mode = key.mode if isinstance(key, Key) else shape.mode or (key and mode_of(key))
-    template = draw_template(
-        style,
-        seed,
-        parameters,
-        metre=shape.metre,
-        mode=mode,
-        form=shape.form,
-        bars=shape.bars,
-        opening=opening,
-    )
+    if request.poem:
+        from bagana.compose.song.verses import misfit_remarks
+        from bagana.compose.song.whole_song import SongShape, draw_song
+
+        cycle = len(wanted.progression.bars) if wanted.progression else 1
+        asked = SongShape(
+            shape.metre, mode if style.forms else shape.mode, shape.form, shape.bars, cycle
+        )
+        template = draw_song(style, request.source.template, request.poem, asked, seed, parameters)
+        remarks = misfit_remarks(request.poem)
+    else:
+        from bagana.compose.whole import draw_template
+
+        shape, remarks = _fitting_chords(shape, wanted.progression), []
+        template = draw_template(
+            style,
+            seed,
+            parameters,
+            metre=shape.metre,
+            mode=mode,
+            form=shape.form,
+            bars=shape.bars,
+            opening=opening,
+        )
     if template.key and not opening:
         template = _in_range(transposed(template, key) if key else template, style, wanted)
-    return specification(evolve(request, source=Source(template, None)))
+    spec, others = specification(evolve(request, source=Source(template, None)))
+    return spec, [*remarks, *others]
 
 
 def _key(style: Style, wanted: Requirements, mode: str | None) -> Key | str | None:

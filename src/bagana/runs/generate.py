@@ -10,14 +10,15 @@ from bagana.core.music.pitch import Pitch
 from bagana.core.music.rhythm import Rhythm
 from bagana.core.problem.terms import Problem
 from bagana.core.tunes.tune import Notice
-from bagana.pieces.piece import Piece
+from bagana.pieces.piece import Origin, Piece
 from bagana.pieces.specification import Specification
 from bagana.pieces.to_problem import build_problem, check_restrictions
 from bagana.requests.briefing import steered
 from bagana.requests.command_line import flags
-from bagana.requests.request import Request
+from bagana.requests.request import NewWords, Request
 from bagana.runs.batch import Batch, Outcome, checked_piece, origin_of, shortfalls
 from bagana.runs.finder import Finder
+from bagana.runs.results import ShownPiece
 from bagana.runs.retry import FIRST, RETRIES, Attempt
 from bagana.runs.variety import PERCENT_APART, varied
 from bagana.runtime.progress import COMPILING, Progress
@@ -36,6 +37,8 @@ class Generating:
 
     def __call__(self, spec: Specification, place: int) -> Outcome:
         batch, wanted = self.batch, self.batch.only or self.batch.count
+        if self.requests and isinstance(self.requests[place], NewWords):
+            return Outcome((_with_new_words(spec),))
         is_steered = bool(self.requests) and self.requests[place].is_steered
         pieces, notices = [], []
         for piece in (self._steered if is_steered else self._on_one_template)(spec, place):
@@ -147,6 +150,13 @@ class Generating:
         )
         number = batch.number(place, index)
         return evolve(piece, origin=origin, number=number, seconds=found.seconds, trace=found.trace)
+
+
+def _with_new_words(spec: Specification) -> Piece:
+    """The user's own tune, in which nothing is composed."""
+    tune = spec.template
+    spec = evolve(spec, template=evolve(tune, melody=None))
+    return ShownPiece(spec, tune.melody or (), Origin("generate"), name=tune.title)
 
 
 def _checked_problem(spec: Specification) -> Problem:

@@ -1,10 +1,9 @@
 """Scores melodies that exist already: typed, read from files, or made earlier."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
 from attrs import evolve
 
 from bagana.core.errors import InputError
@@ -24,7 +23,15 @@ from bagana.requests.command_line import arguments, flags, portable
 from bagana.requests.from_options import score_request
 from bagana.requests.keywords import keywords
 from bagana.requests.options import BriefOptions
-from bagana.requests.sources import Source, joined, lacks_corpus, style_of, template_from, tunes_for
+from bagana.requests.sources import (
+    Source,
+    joined,
+    lacks_corpus,
+    own_style,
+    style_of,
+    template_from,
+    tunes_for,
+)
 from bagana.requests.specification import own_tuning, specification
 from bagana.requests.typed_notes import is_typed, read_notes
 from bagana.runs.batch import origin_of
@@ -46,7 +53,7 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
     is_arranged = any(options.get(name) is not None for name in _ARRANGING)
     foreign = [tune for tune in reading.tunes if tune.key]
     if is_arranged and foreign and not asked and options.get("style") is None:
-        style, own = _own_style(foreign), None
+        style, own = own_style(foreign), None
         notices.append(Notice("No style was given", f"the figures are under {style.name}."))
     for place, tune in enumerate(reading.tunes):
         progress(Progress("Scoring", place / len(reading.tunes)))
@@ -69,17 +76,6 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
         raise InputError(str(skipped[-1]) if skipped else "Give some notes or a file to score.")
     inputs = inputs_of(options, given)
     return Result(None, tuple(pieces), tuple(notices), tuple(skipped), inputs=inputs)
-
-
-def _own_style(tunes: Sequence[Tune]) -> Style:
-    """The tunes' own chain, for a user who only wants them transposed or written out again."""
-    from bagana.models.chain.fit import learn_chain
-
-    # A chain needs a step to count, so a lone note is taken as played twice.
-    twice = Form.parse("||: A :||", {"A": 1})
-    tunes = [tune if tune.form.played[1:] else evolve(tune, form=twice) for tune in tunes]
-    chain = learn_chain(tunes, np.zeros(len(tunes), np.int64)).chain
-    return Style("the scored tunes themselves", (chain,), objective="XE")
 
 
 def _readings(

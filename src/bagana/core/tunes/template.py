@@ -32,7 +32,7 @@ class Sketch:
     is the tune's. `scale` has a bit for each degree that is used, and `shares` grades how much.
     `extremes` are the bars in which the highest note and the lowest first come, and `widest`
     is the steps of the widest leap. `leaping` grades how many moves are leaps, and `triadic` how
-    many half bars keep to one triad.
+    many half bars keep to one triad. `cadences` has notes that end a song's lines, with heights.
     """
 
     bar_form: BarForm
@@ -46,6 +46,7 @@ class Sketch:
     widest: int | None = None
     triadic: int | None = None
     leaping: int | None = None
+    cadences: tuple[tuple[int, int], ...] = ()
 
     @property
     def roughly(self) -> "Sketch":

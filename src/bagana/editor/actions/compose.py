@@ -17,7 +17,9 @@ from bagana.editor.state import Offer, OfferKind
 from bagana.editor.titles import CHOICES, new_titles, variation_titles
 from bagana.formats.notation.outlines import outline_bars
 from bagana.formats.stored.builtin import TEMPLATES
+from bagana.formats.verse.reader import read_poem
 from bagana.models.form.model import LONGEST_PART
+from bagana.models.song.underlay import sung_lines
 from bagana.models.style import Style
 from bagana.pieces.piece import Piece
 from bagana.requests.typed_notes import read_opening
@@ -25,17 +27,31 @@ from bagana.runs.results import Result
 
 # Earlier choices stay on offer, up to this many.
 _MOST_OFFERED = 10 * CHOICES
-_NEW_TUNE_FIELDS = ("opening", "template", "metre", "tonic", "mode", "form", "bars", "chords")
+_NEW_TUNE_FIELDS = (
+    "words",
+    "opening",
+    "template",
+    "metre",
+    "tonic",
+    "mode",
+    "form",
+    "bars",
+    "chords",
+)
 
 
 def new_tunes(call: ActionCall) -> StateChange:
-    """Whole tunes, which go on from a typed opening if there is one."""
+    """Whole tunes, which go on from a typed opening or set some words if there are any."""
     request = {name: call.text(name) for name in _NEW_TUNE_FIELDS if call.text(name)}
     options: dict[str, Any] = {name: request.get(name) for name in ("form", "chords", "template")}
     options["bars"] = call.number("bars", range(1, LONGEST_PART + 1)) if "bars" in request else None
     if "template" in request and request["template"] not in TEMPLATES:
         raise unknown("template", request["template"], TEMPLATES)
     guessed: list[str] = []
+    if "words" in request:
+        # Passed as text, they could name a file. The form gets them back as they were divided.
+        options["words"] = read_poem(request["words"])
+        request["words"] = str(options["words"])
     if "opening" in request:
         opening = _opening(call)
         options["start"], guessed = opening.tunes[0], [notice.why for notice in opening.guessed]
@@ -44,12 +60,15 @@ def new_tunes(call: ActionCall) -> StateChange:
         options["key"] = request.get("tonic")
     result = _generate(call, count=CHOICES, **options)
     tunes = list(map(_credited, result.pieces))
-    kinds = [_kind(tune, call.style) for tune in tunes]
+    title = options["words"].title if "words" in options else ""
+    kinds = [title or _kind(tune, call.style) for tune in tunes]
     tunes = [evolve(t, title=n) for t, n in zip(tunes, new_titles(call.state, kinds), strict=True)]
     return _offer(call, "new", request, tunes, [*guessed, *_remarks(result)])
 
 
 def _kind(tune: Tune, style: Style) -> str:
+    if tune.key and tune.words:
+        return "Song"
     if tune.key:
         return kind_of(tune, style.name)
     return "Bagana song" if style.tunings else "Tune"
@@ -65,6 +84,17 @@ def other_bars(call: ActionCall) -> StateChange:
     return _offer_reworked(call, "redo", request, redo=f"{first}-{last}", restate=restate)
 
 
+def other_line(call: ActionCall) -> StateChange:
+    """Alternatives for one line of a song, with its words as they are or as they were corrected."""
+    lines, bars = sung_lines(call.tune), outline_bars(call.tune)
+    number = call.number("line", range(1, len(lines) + 1))
+    (notes, line), text = lines[number - 1], call.text("words")
+    request = {"first": str(bars[notes[0]]), "last": str(bars[notes[-1]])}
+    request |= {"line": str(number), "words": text}
+    words = None if text == str(line) else read_poem(text)
+    return _offer_reworked(call, "redo", request, redo=f"line {number}", words=words)
+
+
 def variations(call: ActionCall) -> StateChange:
     """Variations of the whole tune, in which about `share` notes in a hundred differ."""
     share = call.number("share", range(1, 101))
@@ -77,6 +107,7 @@ def more(call: ActionCall) -> StateChange:
     if offer is None or offer.kind == "book":
         raise InputError("There is nothing to ask for again.")
     action = {"new": new_tunes, "redo": other_bars, "vary": variations}[offer.kind]
+    action = other_line if "line" in offer.request else action
     return action(evolve(call, fields=offer.request))
 
 
@@ -172,6 +203,7 @@ def preload(call: ActionCall) -> None:
 ACTIONS: dict[str, Action] = {
     "new": new_tunes,
     "alternatives": other_bars,
+    "line": other_line,
     "vary": variations,
     "more": more,
 }

@@ -8,6 +8,7 @@ from bagana.core.errors import InputError, unknown
 from bagana.core.music.pitch import Pitch
 from bagana.core.tunes import editing, retyping
 from bagana.core.tunes.tempo import at_tempo, tempo_of
+from bagana.core.tunes.to_template import as_template
 from bagana.core.tunes.transposing import key_near, transposed
 from bagana.core.tunes.tune import Tune, sound_named
 from bagana.editor.action import Action, ActionCall, StateChange
@@ -15,6 +16,7 @@ from bagana.editor.actions.compose import selected_notes
 from bagana.formats.audio.performance import performance_of
 from bagana.formats.notation.markings import tempo_mark
 from bagana.formats.safe_text import one_line
+from bagana.formats.verse.reader import read_poem
 from bagana.requests.request import AUTO, NONE
 
 TEMPOS = range(20, 401)
@@ -89,6 +91,18 @@ def verse(call: ActionCall) -> StateChange:
     number = call.number("verse", range(len(call.tune.words) + 1))
     tune = retyping.with_verse_typed(call.tune, number, one_line(call.text("words")))
     return replaced(call, tune, "Change the words")
+
+
+def new_words(call: ActionCall) -> StateChange:
+    """Put a whole text under the tune, in place of its words."""
+    from bagana.compose.song.verses import under_tune
+
+    poem = read_poem(call.text("words"))
+    sung, misfits = under_tune(as_template(call.tune), poem, call.style.forms)
+    change = replaced(call, evolve(call.tune, **sung.annotations), "Change the words")
+    return evolve(
+        change, remarks=tuple(why[0].upper() + why[1:] for why in (*misfits, *poem.guessed))
+    )
 
 
 def further_verses(call: ActionCall) -> StateChange:
@@ -173,6 +187,7 @@ ACTIONS: dict[str, Action] = {
     "title": title,
     "composer": composer,
     "verse": verse,
+    "new-words": new_words,
     "further-verses": further_verses,
     "key": key,
     "tuning": tuning,

@@ -80,12 +80,14 @@ function submitted(event) {
   else if (form.dataset.do) act(form.dataset.do, fieldsOf(form));
 }
 
-// An opening that was typed but not yet sent comes back after a reload.
-export function restoreOpening() {
-  const field = byId("opening"), typed = remembered("opening");
-  if (!field || !typed) return;
-  field.value = typed;
-  byId("options").open = true;
+// An opening or words that were typed but not yet sent come back after a reload.
+const TYPED_WISHES = ["opening", "new-words"];
+
+export function restoreWishes() {
+  for (const id of TYPED_WISHES.filter(each => byId(each) && remembered(each))) {
+    byId(id).value = remembered(id);
+    byId(id).closest("details").open = true;
+  }
 }
 
 export function listenToControls() {
@@ -103,8 +105,7 @@ export function listenToControls() {
   });
   document.addEventListener("focusout", ({ target }) => send(target));
   window.addEventListener("beforeunload", () => {
-    const opening = byId("opening");
-    remember("opening", opening && isUnsent(opening) ? opening.value : null);
+    for (const id of TYPED_WISHES) remember(id, byId(id) && isUnsent(byId(id)) ? byId(id).value : null);
     send(document.activeElement);
   });
 }

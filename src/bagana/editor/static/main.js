@@ -1,5 +1,5 @@
 // Shows each view that the server sends. All musical logic is on the server.
-import { listenToControls, openDialog, restoreOpening } from "./controls.js";
+import { listenToControls, openDialog, restoreWishes } from "./controls.js";
 import { listenToFiles } from "./files.js";
 import { listenToKeys } from "./keys.js";
 import { morph } from "./morph.js";
@@ -29,7 +29,7 @@ function show(next, action) {
   if (isOtherTune) select();
   showSelection(view);
   if (isNewOffer && view.offer.bars) select(...view.offer.bars);
-  if (!old) restoreOpening();
+  if (!old) restoreWishes();
   if (action === "note") soundNote(selection()?.note);
   if (action) moveFocus(action, focused, isNewOffer, isOtherTune);
   // If the server refused a choice, put its menu back to the saved value.

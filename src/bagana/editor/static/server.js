@@ -13,11 +13,11 @@ const OVERTAKEN = "What you did next was not done either.";
 const REPLACED = "That was not done, since other music had just taken its place on the page.";
 // These barely change the page, so they can be done at any time, and others can follow at once.
 const QUICK = new Set(
-  `note split join rest fill lock title composer verse further-verses key tuning tempo sound
-   chords pickup-chord undo redo keep keep-offered move turn rename-style`.split(/\s+/),
+  `note split join rest fill lock title composer verse new-words further-verses key tuning tempo
+   sound chords pickup-chord undo redo keep keep-offered move turn rename-style`.split(/\s+/),
 );
 // These may take long. One runs at a time.
-const LONG = new Set("new alternatives vary more style forget-style learn open open-style".split(" "));
+const LONG = new Set("new alternatives line vary more style forget-style learn open open-style".split(" "));
 const BUSY_POLL = 250, IDLE_POLL = 1500;
 
 export const narrow = matchMedia("(max-width: 40rem)");

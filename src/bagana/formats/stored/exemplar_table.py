@@ -2,7 +2,7 @@
 
 A part is its letter, bars, times, endings, pickup and whether it runs on. `links` has a word for
 each cell: `-` if it is new, or how many cells back its source is, `e`xact, `v`aried or in
-`r`hythm, and the steps by which it is moved.
+`r`hythm, and the steps by which it is moved. `phrases` has the six numbers of each `PhrasePlan`.
 """
 
 import re
@@ -17,7 +17,7 @@ from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.character import CHROMATIC_LEVELS, SIZES, Character
 from bagana.core.tunes.template import Sketch
-from bagana.models.form.exemplar import Exemplar
+from bagana.models.form.exemplar import Exemplar, PhrasePlan
 from bagana.models.viewpoints.definitions import DEGREES, GAPS, PITCH
 
 _LIKENESSES = {likeness.value[0]: likeness for likeness in Likeness}
@@ -50,6 +50,8 @@ def exemplar_to_table(exemplar: Exemplar) -> dict[str, object]:
         "shares": "".join(map(str, sketch.shares)),
         "vocabulary": " ".join(map(str, exemplar.vocabulary)),
         "last note": exemplar.last_note,
+        "phrases": " ".join(str(number) for phrase in exemplar.phrases for number in phrase),
+        "melisma": exemplar.melisma,
     }
 
 
@@ -74,6 +76,11 @@ def _part(letter: str, bars: int, times: int, endings: Any, pickup: str, runs_on
     return Part(str(letter), bars, times, tuple(ends), quarters, bool(runs_on))
 
 
+def _phrase(bar: int, place: int, bars: int, notes: int, breath: int, final: int) -> PhrasePlan:
+    sizes = _within(_COUNTS[1:], (bars, notes, breath))
+    return PhrasePlan(*_within(_COUNTS, (bar, place)), *sizes, *_within(_HEIGHTS, [final]))
+
+
 def _exemplar(table: dict[str, Any]) -> Exemplar:
     parts = tuple(_part(*part) for part in table["parts"])
     limits.PLAYED_BARS.check(sum(part.written_bars for part in parts))
@@ -81,6 +88,7 @@ def _exemplar(table: dict[str, Any]) -> Exemplar:
     links = tuple(map(_link, table["links"].split()))
     form = BarForm(_metre(table["metre"]), parts, links, odd_bars)
     sizes = zip((*SIZES[:-1], CHROMATIC_LEVELS), table["character"], strict=True)
+    widest, triadic, leaping = _within(_COUNTS, map(table.get, ("widest", "triadic", "leaping")))
     sketch = Sketch(
         form,
         _within(_HEIGHTS, [table["centre"]])[0],
@@ -90,13 +98,19 @@ def _exemplar(table: dict[str, Any]) -> Exemplar:
         _within(_HEIGHTS, table["centres"]),
         _within(range(PITCH.predicted.sizes["in template"]), table["shares"], DEGREES),
         _within(_COUNTS, table["extremes"]),
-        *_within(_COUNTS, (table[name] for name in ("widest", "triadic", "leaping"))),
+        widest,
+        triadic,
+        leaping,
     )
     vocabulary = _within(_COUNTS, table["vocabulary"].split(), len(GAPS) + 2)
     if not parts or not any(vocabulary[:-1]):
         raise ValueError("It is empty.")
     key = table["key"] and _key(table["key"])
-    return Exemplar(key, sketch, vocabulary, _within(_COUNTS, table["last note"], 2))
+    numbers = tuple(map(int, table["phrases"].split()))
+    phrases = tuple(_phrase(*numbers[i : i + 6]) for i in range(0, len(numbers), 6))
+    melisma = table["melisma"] and _within(range(101), [table["melisma"]])[0]
+    last_note = _within(_COUNTS, table["last note"], 2)
+    return Exemplar(key, sketch, vocabulary, last_note, phrases, melisma)
 
 
 def exemplars_from_list(tables: Any) -> tuple[Exemplar, ...]:

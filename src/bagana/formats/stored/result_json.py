@@ -14,6 +14,7 @@ from bagana.core.form.form_text import form_lines
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Timing
 from bagana.core.music.symbols import Tuning, spelled, to_json
+from bagana.core.song.singing import phrases_of
 from bagana.core.tunes.annotations import Credit
 from bagana.core.tunes.marks import Marks
 from bagana.core.tunes.template import Template
@@ -144,6 +145,7 @@ def tune_json(tune: Tune, template: Template) -> dict[str, Any]:
         "played": [written[note] for note in tune.form.played],
         "durations": list(lengths),
         "bar_positions": list(places),
+        "phrases": list(phrases_of(tune)),
         "rhythm_is_ours": tune.rhythm_is_ours,
         "parts": list(map(asdict, tune.parts)),
         "chords": [

@@ -1,6 +1,7 @@
 """An exemplar: the plan of one of the corpus's tunes, with none of its notes or rhythms."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -9,17 +10,34 @@ from bagana.core.music.pitch import Key
 from bagana.core.tunes.template import Sketch
 
 
+class PhrasePlan(NamedTuple):
+    """A phrase starts at `place` ticks in a bar, and has `bars` downbeats from that of `bar` on.
+
+    Its last note is at the height `final`, and `breath` ticks before the next phrase.
+    """
+
+    bar: int
+    place: int
+    bars: int
+    notes: int
+    breath: int
+    final: int
+
+
 @frozen(cache_hash=True)
 class Exemplar:
     """A tune's key, its sketch, how often it uses each note value, and its last note's length.
 
     A new tune takes all from one exemplar, so that they go together as they do in the corpus.
+    Its `phrases` are as played. `melisma` is the hundredths of its notes that hold a syllable.
     """
 
     key: Key | None
     sketch: Sketch
     vocabulary: tuple[int, ...]
     last_note: tuple[int, ...]
+    phrases: tuple[PhrasePlan, ...] = ()
+    melisma: int | None = None
 
     @cached_property
     def has_plain_form(self) -> bool:

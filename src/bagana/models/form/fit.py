@@ -22,6 +22,7 @@ from bagana.models.form.exemplar import Exemplar
 from bagana.models.form.model import Choice, ChoiceCounts, Derivation, FormModel, Numbers, Way
 from bagana.models.form.sample import AnalysedTune, analysed_sample
 from bagana.models.form.traits import trait_choices
+from bagana.models.song.melisma import melisma_choices
 
 # A choice, its contexts, and the outcome that a tune has.
 _Observation = tuple[Choice, Sequence[Numbers], Numbers]
@@ -114,6 +115,12 @@ def _form(form: BarForm, notes: int) -> Iterator[_Observation]:
     yield from _restatements(form)
 
 
+def _sketch(exemplar: Exemplar) -> Iterator[_Observation]:
+    yield from trait_choices(exemplar.sketch, exemplar.key)
+    contexts = choices.in_metre(exemplar.sketch.bar_form.metre)[:1]
+    yield from (("phrase", contexts, (phrase.place, phrase.bars)) for phrase in exemplar.phrases)
+
+
 def form_bits(model: FormModel, form: BarForm, notes: int) -> float:
     """How unlikely it is that this form is drawn in its metre. Infinite if it cannot be."""
     chances = (model.chance(*observation) for observation in _form(form, notes))
@@ -150,7 +157,8 @@ def learn_forms(
     for observations, tune_count in chain(
         ((setting.observations(), count) for setting, count in settings.items()),
         ((_form(each.bar_form, len(each.tune.notes)), 1) for each in firsts),
-        ((trait_choices(each.sketch, each.key), 1) for each in exemplars),
+        ((_sketch(each), 1) for each in exemplars),
+        ((melisma_choices(each.tune), 1) for each in firsts),
     ):
         seen_here = Counter(
             (choice, (i, *map(int, context)), outcome)

@@ -23,7 +23,7 @@ Choice: TypeAlias = Literal[
     "metre", "mode", "tonic", "register", "tempo", "pickup", "pace", "repetition",
     "part", "length", "times", "endings", "return", "restatement", "source",
     "centre", "final", "above", "below", "scale", "share", "chromatic",
-    "stride", "standing", "leaping", "triadic", "widest",
+    "stride", "standing", "leaping", "triadic", "widest", "phrase", "melisma", "held",
 ]  # fmt: skip
 
 NO_MODE = -1
@@ -84,6 +84,9 @@ OUTCOMES: dict[Choice, tuple[range, ...]] = {
     "widest": (range(400),),
     "share": (range(PITCH.predicted.sizes["in template"]),),
     "scale": (range(1, 2**DEGREES),),
+    "phrase": (range(1024 * PICKUP_TICKS), range(1, LONGEST_PART + 1)),
+    "melisma": (range(101),),
+    "held": (range(2),),
     "repetition": (range(len(_REPETITION) + 1),),
     "part": (range(END, MOST_PARTS),),
     "length": (range(1, LONGEST_PART + 1),),

@@ -109,6 +109,12 @@ _PITCH = tables("""
     interval | leaping
     interval | leaping, gap before
     interval | widest
+    degree | in phrase, mode
+    degree | in phrase, phrase, mode
+    note | in phrase, phrase
+    interval | in phrase, length
+    interval | in phrase, last degree
+    interval | slurred, last direction
     in chord | beat, length
     in chord | cadence, notes to cadence
     in chord | last interval, beat
@@ -181,6 +187,12 @@ def chord_priors() -> Priors:
     return {("in chord", "beat"): weights}
 
 
+def slur_priors() -> Priors:
+    """A syllable is held on to another note, and most easily to the next one."""
+    moves = -0.3 * np.maximum(abs(STEPS) - 1, 0) - 8 * (STEPS == 0)
+    return {("interval", "slurred"): by_steps(np.outer((0, 0, 1), moves))}
+
+
 def planned_pitch_features(pitched: bool) -> Priors:
     own = {names: None for names in _PITCH if pitched or names[0] in _FOR_SYMBOLS}
     unmet: Priors = {("unmet",): np.array([0, -4.0, 0, 0, 0, 0])}
@@ -189,6 +201,7 @@ def planned_pitch_features(pitched: bool) -> Priors:
         **own,
         **plan_priors(pitched),
         **chord_priors(),
+        **(slur_priors() if pitched else {}),
         **unmet,
     }
 

@@ -14,6 +14,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from bagana.core.music.symbols import Tuning, Word
+from bagana.core.song.singing import phrase_notes
 from bagana.core.tunes.chords import chords_at_notes
 from bagana.core.tunes.template import Sketch
 from bagana.models.form.exemplar import Exemplar
@@ -39,6 +40,8 @@ from bagana.models.melody.plan_features import (
 )
 from bagana.models.melody.ranges import ranges_of
 from bagana.models.melody.rhythm_grid import gap_and_rest, rhythm_choices, vocabulary_of
+from bagana.models.song.melisma import melisma_of
+from bagana.models.song.phrasing import phrase_plans, with_singing
 from bagana.models.viewpoints.definitions import PITCH, RHYTHM, Attribute
 from bagana.models.viewpoints.encoded import EncodedMelody, alphabet_gamut
 from bagana.models.viewpoints.rhythm import OTHER_GAP
@@ -83,7 +86,12 @@ class PlannedTune:
     @cached_property
     def layout(self) -> Layout:
         each = self.analysed
-        return timeline_and_plan(each.form, each.tune.rhythm, each.bar_form)
+        moments, plan = timeline_and_plan(each.form, each.tune.rhythm, each.bar_form)
+        return moments, with_singing(plan, each.tune, each.form, self._phrases)
+
+    @cached_property
+    def _phrases(self) -> list[range]:
+        return phrase_notes(self.analysed.tune)
 
     @cached_property
     def _melody(self) -> EncodedMelody:
@@ -101,9 +109,12 @@ class PlannedTune:
     def exemplar(self) -> Exemplar:
         """Its last final is the one that is heard last, as after a D.C."""
         tune, melody = self.analysed.tune, self._melody
-        last = int(melody.gamut["step"][melody.notes[tune.form.played[-1]]])
+        steps = melody.gamut["step"][melody.notes]
+        last = int(steps[tune.form.played[-1]])
         sketch = evolve(self.sketch, finals=(*self.sketch.finals[:-1], last))
-        return Exemplar(tune.key, sketch, vocabulary_of(tune.rhythm), gap_and_rest(tune.rhythm[-1]))
+        phrases = () if sketch.bar_form.odd_bars else phrase_plans(tune, self._phrases, steps)
+        last_note, vocabulary = gap_and_rest(tune.rhythm[-1]), vocabulary_of(tune.rhythm)
+        return Exemplar(tune.key, sketch, vocabulary, last_note, phrases, melisma_of(tune))
 
     def choices(self, knows: Knows) -> Choices:
         """Its free notes, for a composer who knows so much of it."""

@@ -1,7 +1,7 @@
 """Builds the `RhythmGrid` for a form, and draws a rhythm on it or replays a real tune's."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from bagana.core.music.bars import bar_numbers, bars_of
 from bagana.core.music.rhythm import Metre, Rhythm, Timing
 from bagana.models.melody import rhythm_sampler as sampler
 from bagana.models.melody.choices import FeatureBuffer
+from bagana.models.melody.features import prior_tables
 from bagana.models.melody.loglinear import Choices, Weights, weights_of
-from bagana.models.melody.model import MelodyModel
+from bagana.models.melody.model import MelodyModel, Tables
 from bagana.models.melody.plan import RESTATING
+from bagana.models.melody.plan_features import REST_FEATURES
+from bagana.models.song.guide import NO_WORDS, WordGuide
 from bagana.models.viewpoints.definitions import DEGREES, INTERVALS, RHYTHM, TICKS
 from bagana.models.viewpoints.rhythm import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets
 from bagana.models.viewpoints.sections import part_number
@@ -168,6 +171,7 @@ def _sample(
     gaps: Weights,
     rests: Weights,
     noise: Floats,
+    guide: WordGuide = NO_WORDS,
 ) -> Choices:
     """Run `place_onsets`. `noise` has two uniform numbers for each note that there may be."""
     most = len(noise) // 2
@@ -180,7 +184,7 @@ def _sample(
         features.given["rests planned"] = 1 + np.digitize(shares[-1], _REST_SHARE_EDGES)
     data = features.choices(np.full(2 * most, NONE))
     buffer = sampler.RhythmBuffer(onsets, features.given, features.options, *data)
-    return data.only(slice(2 * sampler.place_onsets(grid, real, gaps, rests, noise, buffer)))
+    return data.only(slice(2 * sampler.place_onsets(grid, real, gaps, rests, noise, buffer, guide)))
 
 
 def rhythm_choices(form: BarForm, rhythm: Rhythm, vocabulary: Vocabulary = ()) -> Choices:
@@ -190,16 +194,27 @@ def rhythm_choices(form: BarForm, rhythm: Rhythm, vocabulary: Vocabulary = ()) -
     return _sample(grid, vocabulary, real, blank, blank, noise)
 
 
+@cache
+def _untrained() -> tuple[Tables, Tables]:
+    return (), prior_tables(RHYTHM, REST_FEATURES)
+
+
 def draw_onsets(
     grid: sampler.RhythmGrid,
-    model: MelodyModel,
+    model: MelodyModel | None,
     random: np.random.Generator,
     vocabulary: Vocabulary = (),
+    guide: WordGuide = NO_WORDS,
 ) -> Ints:
-    """Draw a rhythm. Each tick gets the rest after its note, or a negative value if it has none."""
+    """Draw a rhythm. Each tick gets the rest after its note, or a negative value if it has none.
+
+    Words to be sung `guide` it, and then it needs no model.
+    """
     grid = grid._replace(states=grid.states.copy())
     most = np.count_nonzero(grid.states != sampler.NO_ONSET) // GAP_TICKS[0]
     most += 2 * np.count_nonzero(grid.states >= sampler.ONSET)
-    gaps, rests = weights_of(RHYTHM, model.rhythm.planned), weights_of(RHYTHM, model.rests)
-    _sample(grid, vocabulary, np.zeros(0, np.int64), gaps, rests, random.random(2 * most))
+    tables = (model.rhythm.planned, model.rests) if model else _untrained()
+    gaps, rests = (weights_of(RHYTHM, each) for each in tables)
+    guide, noise = guide._replace(is_learned=bool(tables[0])), random.random(2 * most)
+    _sample(grid, vocabulary, np.zeros(0, np.int64), gaps, rests, noise, guide)
     return grid.states[:-1]

@@ -6,6 +6,7 @@ import numpy as np
 
 from bagana.core.arrays import Floats, Ints
 from bagana.models.melody.loglinear import Bytes, Weights, draw_index, fill_chances
+from bagana.models.song.guide import WordGuide, guided_gap
 from bagana.models.viewpoints.rhythm import GAP_TICKS, NO_GAP, OTHER_GAP, Onsets, describe_gap
 from bagana.models.viewpoints.timeline import NONE, Records
 from bagana.runtime.jit import inlined, jitable, kernel
@@ -59,7 +60,7 @@ def _reach(grid: RhythmGrid, tick: int, most: int) -> int:
 
 
 @inlined
-def _is_writable(place: int, gap: int, pulse: int) -> bool:
+def is_writable(place: int, gap: int, pulse: int) -> bool:
     """Whether a gap keeps triplets in whole groups."""
     if gap % 3 == 0:
         return place % 3 == 0
@@ -89,9 +90,16 @@ def _start_note(grid: RhythmGrid, onsets: Onsets, i: int, tick: int, given: Any)
 
 @jitable
 def _choose_gap(
-    grid: RhythmGrid, real: Ints, weights: Weights, uniform: float, buffer: RhythmBuffer, i: int
+    grid: RhythmGrid,
+    real: Ints,
+    weights: Weights,
+    uniform: float,
+    buffer: RhythmBuffer,
+    i: int,
+    guide: WordGuide,
+    sung: Ints,
 ) -> int:
-    """Draw or replay the gap from note i to the next, in ticks."""
+    """Draw or replay the gap from note i to the next, in ticks. `sung` is the guide's state."""
     now, options = buffer.onsets.moments[i], buffer.options[2 * i]
     # The next fixed onset may be a whole part away, so look no further than the longest gap.
     tick, is_choice = now["onset"], False
@@ -105,11 +113,14 @@ def _choose_gap(
         gap = 1
         while tick + gap < len(real) and real[tick + gap] < ONSET:
             gap += 1
+    elif len(guide.row_at) and guide.row_at[tick] >= 0:
+        odds = _odds(weights, buffer, 2 * i)
+        gap = guided_gap(guide, guide.row_at[tick], sung, odds, options, uniform) or gap
     elif is_choice:
         odds = _odds(weights, buffer, 2 * i)
         for k, each in enumerate(GAP_TICKS):
             is_open = options[k]["reach"] == _OPEN_TICK
-            odds[k] *= each == reach or (is_open and _is_writable(now["place"], each, now["pulse"]))
+            odds[k] *= each == reach or (is_open and is_writable(now["place"], each, now["pulse"]))
         # If no listed gap will do, the note lasts until the fixed onset.
         odds[OTHER_GAP] = 1e-300
         k = draw_index(odds, uniform, _TAIL_IN_VOCABULARY if options[0]["in vocabulary"] else _TAIL)
@@ -148,10 +159,16 @@ def _odds(weights: Weights, buffer: RhythmBuffer, choice: int) -> Floats:
 
 @kernel
 def place_onsets(
-    grid: RhythmGrid, real: Ints, gaps: Weights, rests: Weights, noise: Floats, buffer: RhythmBuffer
+    grid: RhythmGrid,
+    real: Ints,
+    gaps: Weights,
+    rests: Weights,
+    noise: Floats,
+    buffer: RhythmBuffer,
+    guide: WordGuide,
 ) -> int:
     """Replay the `real` states, or draw a rhythm if that is empty. Returns the number of notes."""
-    onsets, states = buffer.onsets, grid.states
+    onsets, states, sung = buffer.onsets, grid.states, np.full(2, NONE)
     # `rested` has, for each gap: 0 if not yet used, 2 if its last use had a rest, otherwise 1.
     i, tick, rested = 0, 0, np.zeros(NO_GAP, np.int64)
     while tick < len(states) - 1 and 2 * i < len(noise):
@@ -161,7 +178,7 @@ def place_onsets(
         given["quarter of tune"] = 4 * tick // len(states)
         for option in buffer.options[2 * i]:
             option["vocabulary heard"] = 3 * option["in vocabulary"] + min(option["heard"], 2)
-        gap = _choose_gap(grid, real, gaps, noise[2 * i], buffer, i)
+        gap = _choose_gap(grid, real, gaps, noise[2 * i], buffer, i, guide, sung)
         index = onsets.gaps[i + 1] = _gap_index(gap)
         given["next gap"], given["rested"] = index, rested[index]
         buffer.given[2 * i + 1] = given
@@ -169,9 +186,10 @@ def place_onsets(
         is_copy = grid.stretches[grid.stretch_at[tick]]["copies"] and source >= 0
         if rest < 0 and is_copy and onsets.gaps[source + 1] == index:
             rest = states[onsets.moments[source]["onset"]]
-        if rest < 0:
+        # A singer rests only where a passage of words ends.
+        if rest < 0 and sung[0] < 0:
             rest = _choose_rest(real, rests, noise[2 * i + 1], buffer, i, gap)
-        states[tick], rested[index] = rest if rest < gap else 0, 1 + (rest > 0)
+        states[tick], rested[index] = rest if 0 < rest < gap else 0, 1 + (rest > 0)
         i, tick = i + 1, tick + gap
     return i
 

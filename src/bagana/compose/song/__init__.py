@@ -1,0 +1,1 @@
+"""Composes for words: a song's form and rhythm, and verses under a tune."""

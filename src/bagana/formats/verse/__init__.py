@@ -1,0 +1,1 @@
+"""Reads words that are to be sung, and divides them into stressed and unstressed syllables."""
