@@ -109,7 +109,7 @@ def test_lines_answer_as_their_words_or_the_form_say(style):
             own[0][1:-1] == own[2][1:-1]
             for own in map(lines, settings(words, style, 12, form=form))
         ]
-        assert fmean(answers) > 0.6
+        assert fmean(answers) > 0.7
     assert (
         fmean(
             own[0][1:-1] == own[2][1:-1]

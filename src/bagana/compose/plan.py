@@ -143,6 +143,11 @@ def _has_form(
     return has_parts and all(bars in (None, p.length) for p in parts) and exemplar.has_plain_form
 
 
+def in_mode(exemplars: Sequence[Exemplar], mode: int) -> list[Exemplar]:
+    name = None if mode == choices.NO_MODE else list(MODES)[mode]
+    return [each for each in exemplars if (each.key and each.key.mode) == name]
+
+
 def draw_plan(
     model: choices.FormModel,
     rng: np.random.Generator,
@@ -168,12 +173,11 @@ def draw_plan(
     limits.DRAWN_BARS.check(len(asked or ()))
     own = choices.in_metre(metre)[:1]
     (tempo,) = chooser.draw("tempo", own, (USUAL_TEMPO,))
-    name = None if mode_number == choices.NO_MODE else list(MODES)[mode_number]
-    in_mode = [each for each in exemplars if (each.key and each.key.mode) == name]
-    alike = [each for each in in_mode if each.sketch.bar_form.metre == metre]
+    same_mode = in_mode(exemplars, mode_number)
+    alike = [each for each in same_mode if each.sketch.bar_form.metre == metre]
     formed = [] if given else [each for each in alike if _has_form(each, asked, bars)]
     formed = [each for each in formed if is_metre_open or not each.sketch.bar_form.odd_bars]
-    exemplar = pool[rng.integers(len(pool))] if (pool := formed or alike or in_mode) else None
+    exemplar = pool[rng.integers(len(pool))] if (pool := formed or alike or same_mode) else None
     if exemplar and formed:
         return TunePlan(exemplar.sketch.bar_form, tempo, exemplar.key, exemplar=exemplar)
     parts = [] if asked else chooser.parts(metre, bars, given)

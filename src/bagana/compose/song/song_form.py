@@ -13,7 +13,7 @@ from bagana.compose.song.line_plan import LineSpan, LineToSet
 from bagana.core.errors import InputError
 from bagana.core.form.bar_form import BarForm, Likeness, Link, Part, cells_per_bar
 from bagana.core.form.parts import letters
-from bagana.core.music.rhythm import Metre
+from bagana.core.music.rhythm import Metre, Rhythm
 from bagana.core.song.poem import Poem, VerseLine
 from bagana.core.tunes.template import Sketch
 from bagana.models.form.exemplar import Exemplar, PhrasePlan
@@ -22,10 +22,14 @@ from bagana.models.viewpoints.timeline import ticks_of
 
 
 class Answer(NamedTuple):
-    """Says that a line restates an earlier one, in all its bars."""
+    """Says that a line restates an earlier one, in all its bars.
+
+    It `is_meant` if the user asked for that, or repeated the words.
+    """
 
     line: int
     likeness: Likeness
+    is_meant: bool = False
 
 
 def followed_phrases(exemplar: Exemplar | None, count: int) -> list[PhrasePlan | None]:
@@ -46,7 +50,7 @@ def asked_answers(form: str, lines: Sequence[VerseLine]) -> list[Answer | None]:
         raise InputError(f"{why} Give a letter for each line.", "form")
     firsts = [[name[0] for name in names].index(name[0]) for name in names]
     return [
-        Answer(first, Likeness.VARIED if name[1:] else Likeness.EXACT) if first < i else None
+        Answer(first, Likeness.VARIED if name[1:] else Likeness.EXACT, True) if first < i else None
         for i, (name, first) in enumerate(zip(names, firsts, strict=True))
     ]
 
@@ -63,14 +67,21 @@ def suggested_answers(
         alike = [
             j for j in range(i) if len(lines[j]) == len(line) and (j in refrain) == (i in refrain)
         ]
-        same = [j for j in alike if _letters(lines[j]) == _letters(line)]
-        same += (j for j in alike if phrases[i] and phrases[j] == phrases[i])
+        repeated = [j for j in alike if _letters(lines[j]) == _letters(line)]
+        same = [j for j in alike if phrases[i] and phrases[j] == phrases[i]]
         same += (j for j in alike if not has_forms and i % 4 == 2 == i - j)
         rhymes = [j for j in alike if line.rhyme and lines[j].rhyme == line.rhyme]
-        if same or rhymes:
-            yield Answer(same[0], Likeness.EXACT) if same else Answer(rhymes[-1], Likeness.RHYTHM)
+        if repeated or same:
+            yield Answer((repeated or same)[0], Likeness.EXACT, bool(repeated))
         else:
-            yield None
+            yield Answer(rhymes[-1], Likeness.RHYTHM) if rhymes else None
+
+
+def unmet_answers(answers: Sequence[Answer | None], rhythm: Rhythm, starts: Sequence[int]) -> int:
+    """How many lines that are meant to restate another have a rhythm of their own."""
+    lines = [rhythm[start : stop - 1] for start, stop in pairwise([*starts, len(rhythm)])]
+    pairs = zip(lines, answers, strict=True)
+    return sum(line != lines[answer.line] for line, answer in pairs if answer and answer.is_meant)
 
 
 def _letters(line: VerseLine) -> str:

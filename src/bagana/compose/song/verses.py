@@ -1,8 +1,8 @@
 """Puts a poem's verses under a template's notes, and names those that do not fit."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, count, pairwise
 from math import log
 
 import numpy as np
@@ -25,8 +25,8 @@ _AS_OTHER_WORDS, _AT_PHRASE, _AFTER_LONG, _ELSEWHERE = 1.5, 5.0, -1.5, -4.0
 _USUAL_NOTES_A_SYLLABLE = 1.15
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _misfit(verse: Verse, first: Verse, room: Sequence[int] | None) -> str | None:
@@ -70,6 +70,20 @@ def _preferring(notes: NotesToSing, is_held: Sequence[bool]) -> NotesToSing:
     return notes._replace(holding=notes.holding + _AS_OTHER_WORDS * (1 - 2 * np.array(is_held)))
 
 
+def _placed(
+    lines: Iterable[VerseLine], spans: Iterable[range], notes: NotesToSing
+) -> Iterator[tuple[str, range]]:
+    """Each syllable with its run of notes, where each line fills its span."""
+    for line, span in zip(lines, spans, strict=True):
+        edges = pairwise([*(span[i] for i in underlay([line], notes.only(span))), span.stop])
+        yield from ((s.text, range(*edge)) for s, edge in zip(line.syllables, edges, strict=True))
+
+
+def _printed_after(verses: Iterable[tuple[int, Verse]]) -> tuple[str, ...]:
+    texts = (f"{number}. " + "\n".join(line.plain for line in verse) for number, verse in verses)
+    return tuple("\n\n".join(texts).splitlines())
+
+
 def _with_verses(
     template: Template,
     poem: Poem,
@@ -82,45 +96,36 @@ def _with_verses(
 
     A note that is sung again has its next syllable in the next row.
     """
-    spans, times = [range(*edge) for edge in pairwise([*starts, len(order)])], Counter[int]()
-    passes = []
-    for note in order:
-        passes.append(times[note])
-        times[note] += 1
-    own = [span for i, span in enumerate(spans) if i not in poem.refrain_lines]
-    room = None if is_new else list(map(len, own))
-    rows: list[list[str]] = []
-    marks, after = list(without(template.marks, Extender)), list[str]()
-    for number, verse in enumerate(poem.verses, 1):
-        if _misfit(verse, poem.verses[0], room):
-            after += [
-                *[""] * bool(after),
-                f"{number}. {verse[0].plain}",
-                *(n.plain for n in verse[1:]),
-            ]
-            continue
-        first_row, is_held = len(rows), [True] * len(order)
-        rows += ([""] * len(template.rhythm) for _ in range(max(passes) + 1))
-        for line, span in zip(*((verse, own) if first_row else (poem.lines, spans)), strict=True):
-            places = [span[i] for i in underlay([line], notes.only(span))]
-            for each, (at, stop) in zip(
-                line.syllables, pairwise([*places, span.stop]), strict=True
-            ):
-                row, run = first_row + passes[at], range(order[at], order[at] + stop - at)
-                rows[row][run.start], is_held[at] = each.text, False
-                marks += run_marks(row, rows[row], [run])
-                marks += [NoteMark(run.start, Slur(run[-1]))] * (
-                    is_new and not row and len(run) > 1
-                )
-        notes = notes if first_row else _preferring(notes, is_held)
-    sung = evolve(
-        template, words=tuple(map(tuple, rows)), further_verses=tuple(after), marks=in_order(marks)
+    spans, times = (
+        [range(*edge) for edge in pairwise([*starts, len(order)])],
+        defaultdict[int, Iterator[int]](count),
     )
-    if not is_new and set(phrases_of(sung)) == {order[start] for start in starts}:
-        return sung
-    ends = {order[start - 1] for start in starts[1:]}
-    ends -= {mark.note for mark in marks if mark.sign in PHRASE_ENDS}
-    return evolve(sung, marks=in_order((*marks, *(NoteMark(note, BREATH) for note in ends))))
+    passes = [next(times[note]) for note in order]
+    own = [span for i, span in enumerate(spans) if i not in poem.refrain_lines]
+    room, depth = None if is_new else list(map(len, own)), max(passes) + 1
+    misfits = {n: v for n, v in enumerate(poem.verses, 1) if _misfit(v, poem.verses[0], room)}
+    first = list(_placed(poem.lines, spans, notes))
+    notes = _preferring(notes, [note > run.start for _, run in first for note in run])
+    later = [v for n, v in enumerate(poem.verses[1:], 2) if n not in misfits]
+    rows = [[""] * len(template.rhythm) for _ in range(depth * (1 + len(later)))]
+    marks = list(without(template.marks, Extender))
+    for number, placed in enumerate([first, *(_placed(verse, own, notes) for verse in later)]):
+        for text, run in placed:
+            row, note = number * depth + passes[run.start], order[run.start]
+            rows[row][note] = text
+            marks += run_marks(row, rows[row], [range(note, note + len(run))])
+    if is_new:
+        marks += (NoteMark(run.start, Slur(run[-1])) for _, run in first if run[1:])
+    words, after = tuple(map(tuple, rows)), _printed_after(misfits.items())
+    sung = evolve(template, words=words, further_verses=after, marks=in_order(marks))
+    is_plain = not is_new and set(phrases_of(sung)) == {order[start] for start in starts}
+    return sung if is_plain else _with_breaths(sung, {order[start - 1] for start in starts[1:]})
+
+
+def _with_breaths(template: Template, notes: set[int]) -> Template:
+    lacking = notes - {mark.note for mark in template.marks if mark.sign in PHRASE_ENDS}
+    breaths = (NoteMark(note, BREATH) for note in lacking)
+    return evolve(template, marks=in_order((*template.marks, *breaths)))
 
 
 def under_lines(
@@ -149,10 +154,10 @@ def _arrangement(template: Template, poem: Poem) -> tuple[Sequence[int], int]:
         orders.append(range(form.written_count))
     counts = [_syllables(poem.lines)] if poem.refrain else accumulate(map(_syllables, poem.verses))
     ways = [
-        (abs(log(len(order) / count / _USUAL_NOTES_A_SYLLABLE)), order, verses)
-        for verses, count in enumerate(counts, 1)
+        (abs(log(len(order) / total / _USUAL_NOTES_A_SYLLABLE)), order, verses)
+        for verses, total in enumerate(counts, 1)
         for order in orders
-        if count <= len(order) <= LONGEST_RUN * count
+        if total <= len(order) <= LONGEST_RUN * total
     ]
     if ways:
         return min(ways, key=lambda way: way[0])[1:]

@@ -1,6 +1,7 @@
 """The template of a new melody for some words: its lines in bars, then its rhythm."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import ceil
 from typing import NamedTuple
 
@@ -9,24 +10,25 @@ from attrs import evolve
 
 from bagana.compose.nearest import first_or_nearest
 from bagana.compose.parameters import ComposerParameters
-from bagana.compose.plan import PlanChooser, TunePlan
+from bagana.compose.plan import PlanChooser, TunePlan, in_mode
 from bagana.compose.restatements import with_restatements
 from bagana.compose.rhythm import timings
 from bagana.compose.sketch import sketch_for
 from bagana.compose.song.line_plan import LineToSet, draw_spans
 from bagana.compose.song.song_form import (
+    Answer,
     SongForm,
     asked_answers,
     followed_phrases,
     parts_of_lines,
     source_line,
     suggested_answers,
+    unmet_answers,
 )
 from bagana.compose.song.verses import fitting_verses, misplaced_in, under_lines
 from bagana.core import limits
 from bagana.core.form.analysis import form_for
 from bagana.core.form.bar_form import BarForm, Likeness, cells
-from bagana.core.music.pitch import MODES
 from bagana.core.music.rhythm import Metre, with_metre
 from bagana.core.song.poem import Poem, VerseLine
 from bagana.core.tunes.template import Template
@@ -45,8 +47,8 @@ TITLE = "a new song"
 _OUR_RHYTHM = "The style has learned no rhythm, so this one is ours, drawn to suit the words."
 # How much the later verses count beside the first, in where the stresses fall.
 _LATER_VERSES = 0.3
-# A song follows one of this share of the exemplars: those whose phrases are most like its lines.
-_NEAREST, _FEWEST = 0.2, 4
+# Of so many exemplars, a song follows one of the share whose phrases are most like its lines.
+_WEIGHED, _NEAREST, _FEWEST = 100, 0.2, 4
 # The odds of a gap that a restated bar had. Words come first, so no copy is certain.
 _ECHO = 300.0
 
@@ -76,20 +78,22 @@ def _guiding_lines(poem: Poem) -> list[tuple[VerseLine, list[float]]]:
     return found
 
 
-def _exemplar(pool: Sequence[Exemplar], poem: Poem, random: np.random.Generator) -> Exemplar:
-    def unlikeness(exemplar: Exemplar) -> float:
-        phrases = followed_phrases(exemplar, len(poem.lines))
-        sung = 1 - (exemplar.melisma or 0) / 100
-        ratios = [
-            p.notes * sung / len(line) for p, line in zip(phrases, poem.lines, strict=True) if p
-        ]
-        more = np.log(len(exemplar.phrases) / len(poem.lines)) if ratios else 9
-        return float(abs(more) / 2 + np.mean(np.abs(np.log(ratios or [1]))))
+def _exemplar(
+    exemplars: Sequence[Exemplar], metre: Metre, poem: Poem, random: np.random.Generator
+) -> Exemplar | None:
+    """One in this metre whose phrases are about as many as the lines, and as long."""
 
-    if len(pool) > _FEWEST:
-        some = [pool[i] for i in random.permutation(len(pool))[:100]]
-        pool = sorted(some, key=unlikeness)[: max(round(_NEAREST * len(some)), _FEWEST)]
-    return pool[int(random.integers(len(pool)))]
+    def unlikeness(exemplar: Exemplar) -> float:
+        phrases = filter(None, followed_phrases(exemplar, len(poem.lines)))
+        sung = 1 - (exemplar.melisma or 0) / 101
+        ratios = [p.notes * sung / len(line) for p, line in zip(phrases, poem.lines, strict=True)]
+        more = np.log(len(exemplar.phrases) / len(poem.lines))
+        return float(abs(more) / 2 + abs(np.log(ratios)).mean())
+
+    alike = [each for each in exemplars if each.sketch.bar_form.metre == metre and each.phrases]
+    some = sorted((alike[i] for i in random.permutation(len(alike))[:_WEIGHED]), key=unlikeness)
+    nearest = some[: max(round(_NEAREST * len(some)), _FEWEST)]
+    return nearest[int(random.integers(len(nearest)))] if nearest else None
 
 
 def _paced_vocabulary(metre: Metre, pace: int) -> Vocabulary:
@@ -107,7 +111,7 @@ def _sung_rhythm(
     own = choices.in_metre(metre)[:1]
     (tempo,) = chooser.draw("tempo", own, (round(plain.tempo),))
     (melisma,) = chooser.draw("melisma", [()], (USUAL_MELISMA,))
-    if exemplar and exemplar.phrases:
+    if exemplar:
         vocabulary = exemplar.vocabulary
         melisma = melisma if exemplar.melisma is None else exemplar.melisma
     elif pace := chooser.draw("pace", own, ()):
@@ -120,7 +124,7 @@ def _sung_rhythm(
     return SungRhythm(vocabulary, Melismas.of(chooser.model, melisma), tempo, int(grain))
 
 
-def _drawn_states(
+def _with_rhythm(
     song: SongForm, form: BarForm, rhythm: SungRhythm, style: Style, random: np.random.Generator
 ) -> tuple[Template, list[int]]:
     """A template with a rhythm and no words yet, and the first note of each line."""
@@ -141,53 +145,78 @@ def _drawn_states(
     return Template(TITLE, form_for(form, notes), notes, rhythm.tempo), starts.tolist()
 
 
+def _lines_to_set(
+    poem: Poem, exemplar: Exemplar | None, form: str | None, has_forms: bool
+) -> tuple[list[LineToSet], list[Answer | None]]:
+    """The lines, each with a phrase of the exemplar, and those that they answer."""
+    phrases, lines = followed_phrases(exemplar, len(poem.lines)), []
+    answers = (
+        asked_answers(form, poem.lines) if form else [*suggested_answers(poem, phrases, has_forms)]
+    )
+    parts = parts_of_lines(exemplar, phrases, poem.refrain_lines)
+    for i, ((line, contrasts), answer) in enumerate(
+        zip(_guiding_lines(poem), answers, strict=True)
+    ):
+        source = answer.line if answer else source_line(exemplar, phrases[: i + 1])
+        lines.append(
+            LineToSet(line, contrasts, phrases[i], source, parts[i], i == len(phrases) - 1)
+        )
+    return lines, answers
+
+
+def _in_bars(
+    lines: Sequence[LineToSet],
+    metre: Metre,
+    rhythm: SungRhythm,
+    shape: SongShape,
+    chooser: PlanChooser,
+) -> SongForm:
+    tables = chooser.model.found("phrase", choices.in_metre(metre)[:1])
+    draw = partial(draw_spans, lines, metre, rhythm, [n for table in tables for n in table.counts])
+    spans = draw(shape.bars, chooser.rng)
+    if not shape.bars and sum(span.bars for span in spans) < shape.cycle:
+        spans = draw(ceil(shape.cycle / len(lines)), chooser.rng)
+    return SongForm(metre, lines, spans)
+
+
+def _plan(
+    style: Style,
+    form: BarForm,
+    mode: int,
+    tempo: float,
+    followed: Exemplar | None,
+    chooser: PlanChooser,
+) -> TunePlan:
+    """With no exemplar to follow, one in another metre still gives its key and its sketch."""
+    if pool := [followed] if followed else in_mode(style.exemplars, mode):
+        exemplar = pool[int(chooser.rng.integers(len(pool)))]
+        return TunePlan(form, tempo, exemplar.key, exemplar=exemplar)
+    if mode == choices.NO_MODE:
+        return TunePlan(form, tempo)
+    return TunePlan(form, tempo, *chooser.key(form.metre, mode))
+
+
 def _one_song(
     style: Style, plain: Template, poem: Poem, shape: SongShape, chooser: PlanChooser
 ) -> tuple[Template, tuple[float, ...]]:
-    """A template, and how many stresses it misplaces and by how many bars it misses the cycle."""
-    random = chooser.rng
-    metre = (
-        chooser.metre(shape.metre)
-        if style.forms
-        else Metre.parse(str(shape.metre or plain.rhythm[0].metre))
-    )
-    mode = chooser.mode(metre, shape.mode)
-    name = None if mode == choices.NO_MODE else list(MODES)[mode]
-    in_mode = [each for each in style.exemplars if (each.key and each.key.mode) == name]
-    alike = [each for each in in_mode if each.sketch.bar_form.metre == metre and each.phrases]
-    # One in another metre still gives its key and its sketch.
-    pool = alike or [evolve(each, phrases=()) for each in in_mode[:50]]
-    exemplar = _exemplar(pool, poem, random) if pool else None
-    followed = exemplar if alike else None
-    phrases = followed_phrases(followed, len(poem.lines))
-    if shape.form:
-        answers = asked_answers(shape.form, poem.lines)
+    """A template, and what it misses: the cycle of bars, stresses, and answers."""
+    if style.forms:
+        metre = chooser.metre(shape.metre)
     else:
-        answers = list(suggested_answers(poem, phrases, style.forms is not None))
-    sources = (
-        a.line if a else source_line(followed, phrases[:n]) for n, a in enumerate(answers, 1)
-    )
-    parts = parts_of_lines(followed, phrases, poem.refrain_lines)
-    lines = list(map(LineToSet, *zip(*_guiding_lines(poem), strict=True), phrases, sources, parts))
-    lines[-1] = lines[-1]._replace(is_last=True)
-    rhythm = _sung_rhythm(chooser, metre, exemplar, plain)
-    usual = [
-        n for t in chooser.model.found("phrase", choices.in_metre(metre)[:1]) for n in t.counts
-    ]
-    spans = draw_spans(lines, metre, rhythm, usual, shape.bars, random)
-    if not shape.bars and sum(span.bars for span in spans) < shape.cycle:
-        spans = draw_spans(lines, metre, rhythm, usual, ceil(shape.cycle / len(lines)), random)
-    song = SongForm(metre, lines, spans)
+        metre = Metre.parse(str(shape.metre or plain.rhythm[0].metre))
+    mode = chooser.mode(metre, shape.mode)
+    followed = _exemplar(in_mode(style.exemplars, mode), metre, poem, chooser.rng)
+    lines, answers = _lines_to_set(poem, followed, shape.form, style.forms is not None)
+    rhythm = _sung_rhythm(chooser, metre, followed, plain)
+    song = _in_bars(lines, metre, rhythm, shape, chooser)
     form = song.plain
     if followed and not shape.form:
         form = evolve(form, links=song.exemplar_links(followed))
     elif style.forms and not shape.form:
         form = with_restatements(chooser, form)
     form = song.answering(form, answers)
-    template, starts = _drawn_states(song, form, rhythm, style, random)
-    plan = TunePlan(form, rhythm.tempo, exemplar.key if exemplar else None, exemplar=exemplar)
-    if name and not exemplar:
-        plan = TunePlan(form, rhythm.tempo, *chooser.key(metre, mode))
+    template, starts = _with_rhythm(song, form, rhythm, style, chooser.rng)
+    plan = _plan(style, form, mode, rhythm.tempo, followed, chooser)
     sketch = sketch_for(plan, chooser, style.model.characters if style.model else ())
     template = evolve(
         under_lines(template, poem, starts, rhythm.melismas),
@@ -195,10 +224,9 @@ def _one_song(
         sketch=song.with_heights(sketch, followed, starts) if followed else sketch,
         stand_in="" if style.forms else _OUR_RHYTHM,
     )
-    return template, (
-        (song.first_bars[-1] - 1) % shape.cycle > 0,
-        misplaced_in(template, poem, rhythm.melismas),
-    )
+    misses_cycle = (song.first_bars[-1] - 1) % shape.cycle > 0
+    misplaced = misplaced_in(template, poem, rhythm.melismas)
+    return template, (misses_cycle, misplaced, unmet_answers(answers, template.rhythm, starts))
 
 
 def draw_song(

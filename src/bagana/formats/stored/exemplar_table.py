@@ -76,9 +76,15 @@ def _part(letter: str, bars: int, times: int, endings: Any, pickup: str, runs_on
     return Part(str(letter), bars, times, tuple(ends), quarters, bool(runs_on))
 
 
-def _phrase(bar: int, place: int, bars: int, notes: int, breath: int, final: int) -> PhrasePlan:
-    sizes = _within(_COUNTS[1:], (bars, notes, breath))
-    return PhrasePlan(*_within(_COUNTS, (bar, place)), *sizes, *_within(_HEIGHTS, [final]))
+def _phrases(text: str) -> tuple[PhrasePlan, ...]:
+    numbers = [*map(int, text.split())]
+    phrases = tuple(PhrasePlan(*numbers[i : i + 6]) for i in range(0, len(numbers), 6))
+    if (
+        any(min(p.bars, p.notes, p.breath) < 1 for p in phrases)
+        or max([0, *map(abs, numbers)]) not in _COUNTS
+    ):
+        raise ValueError("A phrase is out of range.")
+    return phrases
 
 
 def _exemplar(table: dict[str, Any]) -> Exemplar:
@@ -106,11 +112,9 @@ def _exemplar(table: dict[str, Any]) -> Exemplar:
     if not parts or not any(vocabulary[:-1]):
         raise ValueError("It is empty.")
     key = table["key"] and _key(table["key"])
-    numbers = tuple(map(int, table["phrases"].split()))
-    phrases = tuple(_phrase(*numbers[i : i + 6]) for i in range(0, len(numbers), 6))
     melisma = table["melisma"] and _within(range(101), [table["melisma"]])[0]
     last_note = _within(_COUNTS, table["last note"], 2)
-    return Exemplar(key, sketch, vocabulary, last_note, phrases, melisma)
+    return Exemplar(key, sketch, vocabulary, last_note, _phrases(table["phrases"]), melisma)
 
 
 def exemplars_from_list(tables: Any) -> tuple[Exemplar, ...]:
