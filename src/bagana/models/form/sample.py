@@ -14,7 +14,9 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.to_template import form_of
 from bagana.core.tunes.tune import Tune
 
-_MOST_TUNES, _MOST_NOTES, _FEWEST_IN_METRE = 500, 80_000, 12
+_MOST_TUNES, _MOST_NOTES, _FEWEST_IN_METRE = 800, 100_000, 12
+# Reading and fitting a huge corpus take so long that less time is left for the sample.
+_HUGE, _MOST_OF_HUGE = 5_000, 500
 
 
 @frozen(eq=False)
@@ -40,7 +42,8 @@ def analysed_sample(
     by_metre = defaultdict[Metre, list[AnalysedTune]](list)
     for tune, group in zip(tunes, range(len(tunes)) if groups is None else groups, strict=True):
         by_metre[tune.rhythm[0].metre.counted].append(AnalysedTune(tune, int(group)))
-    share = min(_MOST_TUNES / len(tunes), _MOST_NOTES / sum(len(tune.notes) for tune in tunes))
+    most = _MOST_TUNES if len(tunes) < _HUGE else _MOST_OF_HUGE
+    share = min(most / len(tunes), _MOST_NOTES / sum(len(tune.notes) for tune in tunes))
     sample: list[AnalysedTune] = []
     for own in by_metre.values():
         count = min(max(ceil(share * len(own)), _FEWEST_IN_METRE), len(own))
