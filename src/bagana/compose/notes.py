@@ -35,7 +35,7 @@ from bagana.models.melody.plan import (
     with_sketch,
 )
 from bagana.models.melody.plan_features import chord_priors, slur_priors
-from bagana.models.song.phrasing import with_singing
+from bagana.models.song.phrasing import with_phrases, with_slurs
 from bagana.models.viewpoints.aims import PitchPlan
 from bagana.models.viewpoints.definitions import OUTSIDE, PITCH
 from bagana.models.viewpoints.encoded import NO_STEP, EncodedMelody, alphabet_gamut
@@ -225,7 +225,9 @@ def _planned(
     template, form = spec.template, spec.template.form
     sketch = template.sketch or Sketch(bar_form_of(form, template.rhythm, template.melody))
     moments, plan = layout or timeline_and_plan(form, template.rhythm, sketch.bar_form, pinned)
-    plan = plan if layout else with_singing(plan, template, form, phrase_notes(template))
+    plan = with_slurs(
+        plan if layout else with_phrases(plan, phrase_notes(template)), template, form
+    )
     style = spec.style.including(template.melody or ())
     gamut = _gamut(spec, model, style.alphabet)
     if template.melody:

@@ -114,3 +114,7 @@ def test_no_letter_is_lost_or_moved(text):
         return
     lines = [line.plain for verse in poem.verses for line in verse]
     assert letters("".join(lines)) == letters(f"so {text}")
+
+
+def test_no_word_is_stretched_to_more_syllables_than_it_can_be_printed_in():
+    assert str(read_words("The stars are bright\n\nOur fire burns")).endswith("Our fire burns")

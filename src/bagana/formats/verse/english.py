@@ -223,6 +223,8 @@ def ways_to_sing(word: str) -> tuple[Pronunciation, ...]:
         ways.insert(0 if len(shorter.stresses) == spelled_count(word) else len(ways), shorter)
     if ways and re.search(r"[^aeiotd]ed$", word) and len(ways[0].stresses) == spelled_count(word):
         ways.append(resized(ways[0], len(ways[0].stresses) + 1))  # As in "bless-ed".
+    if re.search(r"(?:our|ire)[sd]?$", word):  # "Our" and "fire" cannot be printed in two parts.
+        ways = [said for said in ways if len(said.stresses) <= spelled_count(word)] or ways
     by_count = {len(said.stresses): said for said in reversed(ways)}
     counts = dict.fromkeys(len(said.stresses) for said in ways if said.stresses)
     return tuple(_as_sung(word, by_count[count]) for count in counts)

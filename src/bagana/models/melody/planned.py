@@ -1,7 +1,7 @@
 """Fits the composer's tables, which see each tune's own form and plan.
 
-A request may come with a whole sketch, a rough one or none, with a melody to follow, and with
-chords. The tunes take turns to be learned in each of these ways.
+A request may come with a whole sketch, a rough one or none, with a melody to follow, with chords
+and with words. The tunes take turns to be learned in each of these ways.
 """
 
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ from bagana.models.melody.plan_features import (
 from bagana.models.melody.ranges import ranges_of
 from bagana.models.melody.rhythm_grid import gap_and_rest, rhythm_choices, vocabulary_of
 from bagana.models.song.melisma import melisma_of
-from bagana.models.song.phrasing import phrase_plans, with_singing
+from bagana.models.song.phrasing import phrase_plans, with_phrases, with_slurs
 from bagana.models.viewpoints.definitions import PITCH, RHYTHM, Attribute
 from bagana.models.viewpoints.encoded import EncodedMelody, alphabet_gamut
 from bagana.models.viewpoints.rhythm import OTHER_GAP
@@ -58,16 +58,15 @@ _MOST_HARMONISED = 80
 class Knows(Flag):
     """What the composer is told of a tune, besides its form and rhythm."""
 
-    NOTHING = 0
-    SKETCH, ROUGH_SKETCH, MELODY, CHORDS = 1, 2, 4, 8
+    SKETCH, ROUGH_SKETCH, MELODY, CHORDS, WORDS = 1, 2, 4, 8, 16
 
 
 _TURNS = (
     (Knows.SKETCH, Knows.MELODY),
-    (Knows.NOTHING, Knows.MELODY),
+    (Knows.WORDS, Knows.MELODY | Knows.WORDS),
     (Knows.SKETCH, Knows.MELODY | Knows.CHORDS),
-    (Knows.ROUGH_SKETCH, Knows.MELODY),
-    (Knows.SKETCH, Knows.NOTHING),
+    (Knows.ROUGH_SKETCH | Knows.WORDS, Knows.MELODY),
+    (Knows.SKETCH, Knows.WORDS),
     (Knows.SKETCH, Knows.CHORDS),
 )
 
@@ -87,7 +86,7 @@ class PlannedTune:
     def layout(self) -> Layout:
         each = self.analysed
         moments, plan = timeline_and_plan(each.form, each.tune.rhythm, each.bar_form)
-        return moments, with_singing(plan, each.tune, each.form, self._phrases)
+        return moments, with_phrases(plan, self._phrases)
 
     @cached_property
     def _phrases(self) -> list[range]:
@@ -126,6 +125,8 @@ class PlannedTune:
             plan = with_sketch(plan, form, self.sketch)
         if Knows.ROUGH_SKETCH in knows:
             plan = with_sketch(plan, form, self.sketch.roughly)
+        if Knows.WORDS in knows:
+            plan = with_slurs(plan, tune, form)
         if Knows.CHORDS in knows and tune.key:
             chords = chords_at_notes(tune.chords or find_chords(tune), form)
             pitches = tuple(Tuning.of_key(tune.key, self.alphabet).pitches.values())

@@ -43,10 +43,8 @@ def phrase_plans(tune: Tune, phrases: Sequence[range], steps: Ints) -> tuple[Phr
     return (*played[:-1][: _MOST_PHRASES - 1], *played[-1:])
 
 
-def with_singing(
-    plan: PitchPlan, music: Tune | Template, form: Form, phrases: Sequence[range]
-) -> PitchPlan:
-    """Add where each note stands in its phrase, and whether it or a repeat of it is slurred."""
+def with_phrases(plan: PitchPlan, phrases: Sequence[range]) -> PitchPlan:
+    """Add where each note stands in its phrase, and that phrase in the tune."""
     given, sizes = plan.given.copy(), list(map(len, phrases))
     left = np.repeat([notes.stop for notes in phrases], sizes) - np.arange(len(given))
     given["in phrase"] = np.where(left < _OPENS, left, _WITHIN)
@@ -54,7 +52,13 @@ def with_singing(
     kinds = [_FIRST, *(_EVEN + i % 2 for i in range(len(phrases) - 1))]
     kinds[-2:] = [_LAST_BUT_ONE, _LAST][-len(kinds) :]
     given["phrase"] = np.repeat(kinds, sizes)
-    if music.words:
-        free = np.array([free for free, _ in form.sources])
-        given["slurred"] = 1 + (np.bincount(free, slurred_notes(music)) > 0)[free]
+    return plan._replace(given=given)
+
+
+def with_slurs(plan: PitchPlan, music: Tune | Template, form: Form) -> PitchPlan:
+    """Add whether any words hold a syllable on to each note, or to a repeat of it."""
+    if not music.words:
+        return plan
+    given, free = plan.given.copy(), np.array([free for free, _ in form.sources])
+    given["slurred"] = 1 + (np.bincount(free, slurred_notes(music)) > 0)[free]
     return plan._replace(given=given)
