@@ -1,5 +1,6 @@
 """Fixtures for every test folder."""
 
+import gc
 import shutil
 import signal
 import sys
@@ -10,6 +11,8 @@ from bagana.cli.main import main
 
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# The suite holds millions of objects, and Python's default would sweep through them too often.
+gc.set_threshold(200_000)
 
 
 @pytest.fixture

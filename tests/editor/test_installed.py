@@ -28,7 +28,7 @@ def test_it_runs_from_the_wheel_with_no_network(visit, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as server:
         try:
             tab = visit(SimpleNamespace(address=server.stdout.readline().rstrip("\n")))
-            tab.click("Take Tune 1")
+            tab.click("Take Bagana song 1")
             tab.select(1, 2)
             tab.click("Suggest other ideas", "Play idea 1")
             tab.heard(1)
