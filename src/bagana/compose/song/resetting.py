@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from math import gcd
 from typing import NamedTuple
@@ -19,11 +20,12 @@ from bagana.core.song.singing import phrases_of
 from bagana.core.tunes.marks import PHRASE_ENDS, Extender, NoteMark, Slur, in_order
 from bagana.core.tunes.template import Template
 from bagana.models.melody.rhythm_grid import gap_and_rest, vocabulary_of
+from bagana.models.song.beats import note_levels
 from bagana.models.song.melisma import Melismas, melisma_of
 from bagana.models.song.passages import SungRhythm, SungSpan, on_grid, opening_odds
 from bagana.models.song.underlay import NotesToSing, as_sung, underlay
 from bagana.models.style import Style
-from bagana.models.viewpoints.timeline import ticks_of
+from bagana.models.viewpoints.timeline import ticks_of, timeline
 
 
 class _Words(NamedTuple):
@@ -42,17 +44,24 @@ class Resetting:
     is_by_lines: bool
     new_lines: Mapping[int, VerseLine]
 
+    @cached_property
+    def _starts(self) -> set[int]:
+        return {*phrases_of(self.song), len(self.song.rhythm)}
+
     @property
     def edges(self) -> set[int]:
         """The notes that stay where they are: each phrase's first and, in bars, its last."""
-        starts = [*phrases_of(self.song), len(self.song.rhythm)]
-        return {*starts, *(() if self.is_by_lines else (start - 1 for start in starts))}
+        return {*self._starts, *(() if self.is_by_lines else (start - 1 for start in self._starts))}
 
-    @property
+    @cached_property
     def _melismas(self) -> Melismas:
         return Melismas.of(self.style.forms, melisma_of(self.song) or 0)
 
-    def _words(self, run: Run, levels: Sequence[int]) -> list[_Words]:
+    @cached_property
+    def _levels(self) -> list[int]:
+        return list(note_levels(timeline(self.song.rhythm)).tolist())
+
+    def _words(self, run: Run) -> list[_Words]:
         """The run's words, the longest first. Old ones keep their order of strong and weak."""
         new, words = self.new_lines.get(run.number), self.song.words
         rows, found = range(bool(new), len(words)), []
@@ -60,30 +69,29 @@ class Resetting:
             found.append(_Words(new, {0: [syllable.text for syllable in new.syllables]}))
         notes = [n for n in run.notes if n == run.notes.start or any(words[row][n] for row in rows)]
         if rows:
-            line = as_sung(["-"] * len(notes), [levels[note] for note in notes])
+            line = as_sung(["-"] * len(notes), [self._levels[note] for note in notes])
             found.append(_Words(line, {row: [words[row][note] for note in notes] for row in rows}))
         return sorted(found, key=lambda each: -len(each.line))
 
-    def _passage(self, run: Run, levels: Sequence[int], ends_line: bool) -> SungSpan:
-        song, line = self.song, self._words(run, levels)[0].line
+    def _passage(self, run: Run, ends_line: bool) -> SungSpan:
+        song, line = self.song, self._words(run)[0].line
         first, last = song.rhythm[run.notes.start], song.rhythm[run.notes[-1]]
         sung = [
             n
             for n in (*run.notes, run.notes.stop)
-            if n < len(levels) and any(v[n] for v in song.words)
+            if n < len(song.rhythm) and any(v[n] for v in song.words)
         ]
         onward = 0.0
         if not ends_line and sung[1:] and sung[-1] == run.notes.stop:
-            [onward] = as_sung("--", [levels[note] for note in sung[-2:]]).contrasts
+            [onward] = as_sung("--", [self._levels[note] for note in sung[-2:]]).contrasts
         breath = gap_and_rest(last)[0] * ends_line
         place = ticks_of(first.position)
         return SungSpan(line, [*line.contrasts, onward], first.metre, place, len(run.ticks), breath)
 
     def drawn(self, bars: Sequence[NumberedBar], seed: Sequence[int]) -> dict[int, Rhythm]:
         """A rhythm for each of these bars or lines, by its number."""
-        song, edges, starts = self.song, self.edges, {*phrases_of(self.song), len(self.song.rhythm)}
-        grid, runs = runs_in(song, bars, edges)
-        levels = NotesToSing.of(song.rhythm, self._melismas).levels.tolist()
+        song, starts = self.song, self._starts
+        grid, runs = runs_in(song, bars, self.edges)
         for number in self.new_lines:
             if sum(run.number == number for run in runs) != 1:
                 why = f"Line {number} has a locked note, a repeat sign or a change of metre in it,"
@@ -91,15 +99,15 @@ class Resetting:
                     f"{why} so its rhythm cannot be drawn again for new words.", "words"
                 )
         free = [run for run in runs if self.is_by_lines or run.notes.stop not in starts]
-        passages = [self._passage(run, levels, run.notes.stop in starts) for run in free]
+        passages = [self._passage(run, run.notes.stop in starts) for run in free]
         if not passages:
             return draw_runs(None, song, grid, runs, [], seed)
         grain = gcd(12, *(n for p in passages for n in (p.place, p.span, ticks_of(p.metre.bar))))
         rhythm = SungRhythm(vocabulary_of(song.rhythm), self._melismas, song.tempo, grain)
         guide, firsts = rhythm.guide(passages)
         can = np.flatnonzero(opening_odds(guide, firsts))
-        for number in self.new_lines.keys() - {free[i].number for i in can}:
-            raise InputError(f"Line {number} has no time for so many syllables.", "words")
+        if cramped := self.new_lines.keys() - {free[i].number for i in can}:
+            raise InputError(f"Line {min(cramped)} has no time for so many syllables.", "words")
         guide = on_grid(guide, firsts[can], [free[i].ticks for i in can], len(grid.states))
         return draw_runs(self.style.model, song, grid, runs, [free[i] for i in can], seed, guide)
 
@@ -107,7 +115,6 @@ class Resetting:
         """Set the words again in these bars of the song, which have a `new` rhythm."""
         song, melismas = self.song, self._melismas
         before, after = onsets_and_end(song.rhythm), onsets_and_end(new.rhythm)
-        levels = NotesToSing.of(song.rhythm, melismas).levels.tolist()
         notes, rows = NotesToSing.of(new.rhythm, melismas), list(map(list, new.words))
         marks, is_slurred = list(new.marks), any(isinstance(m.sign, Slur) for m in song.marks)
         for run in runs_in(song, bars, self.edges)[1]:
@@ -115,7 +122,7 @@ class Resetting:
                 *(bisect_left(after, before[n]) for n in (run.notes.start, run.notes.stop))
             )
             marks = list(_cleared(marks, span))
-            for line, texts in self._words(run, levels):
+            for line, texts in self._words(run):
                 places = [span[i] for i in underlay([line], notes.only(span))]
                 for row, own in texts.items():
                     sung = dict(zip(places, own, strict=True))

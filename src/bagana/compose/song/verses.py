@@ -14,8 +14,10 @@ from bagana.core.song.singing import BREATH, LONGEST_RUN, held_notes, phrases_of
 from bagana.core.tunes.marks import PHRASE_ENDS, Extender, NoteMark, Slur, in_order, without
 from bagana.core.tunes.template import Template
 from bagana.models.form.model import FormModel
+from bagana.models.song.beats import note_levels
 from bagana.models.song.melisma import USUAL_MELISMA, Melismas
 from bagana.models.song.underlay import NotesToSing, misplaced_stresses, underlay
+from bagana.models.viewpoints.timeline import timeline
 
 # A verse's line may have this many syllables more or fewer than the first verse's.
 _SLACK = 2
@@ -136,9 +138,9 @@ def under_lines(
     return _with_verses(template, poem, order, notes, starts, is_new=True)
 
 
-def misplaced_in(template: Template, poem: Poem, melismas: Melismas) -> int:
+def misplaced_in(template: Template, poem: Poem) -> int:
     """How many stresses of the first verse such a rhythm misplaces."""
-    levels = NotesToSing.of(template.rhythm, melismas).levels[np.array(template.words[0]) != ""]
+    levels = note_levels(timeline(template.rhythm))[np.array(template.words[0]) != ""]
     own = np.split(levels, np.cumsum(list(map(len, poem.lines)))[:-1])
     return sum(map(misplaced_stresses, poem.lines, own))
 

@@ -225,7 +225,7 @@ def _one_song(
         stand_in="" if style.forms else _OUR_RHYTHM,
     )
     misses_cycle = (song.first_bars[-1] - 1) % shape.cycle > 0
-    misplaced = misplaced_in(template, poem, rhythm.melismas)
+    misplaced = misplaced_in(template, poem)
     return template, (misses_cycle, misplaced, unmet_answers(answers, template.rhythm, starts))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.song.poem import Stress, VerseLine
+from bagana.models.viewpoints.timeline import Records
 
 LEVELS = 6
 # Two equal beats hide a stress, which is nearly as bad as to reverse it.
@@ -23,6 +24,11 @@ def beat_levels(place: Ints, bar: Ints | int, pulse: Ints | int) -> Ints:
         [place % each > 0 for each in (bar, half, pulse, unit, unit // 2)], axis=0
     )
     return levels
+
+
+def note_levels(moments: Records) -> Ints:
+    """The level of each note of a timeline."""
+    return beat_levels(moments["place"], moments["bar"], moments["pulse"])
 
 
 def stress_costs(contrasts: Sequence[float]) -> Floats:

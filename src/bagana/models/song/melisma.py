@@ -10,7 +10,7 @@ from bagana.core.song.singing import held_notes
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Tune
 from bagana.models.form.model import Choice, FormModel, Numbers
-from bagana.models.song.beats import beat_levels
+from bagana.models.song.beats import note_levels
 from bagana.models.viewpoints.timeline import timeline
 
 # In hundredths of the notes, for a style that has seen no words.
@@ -45,7 +45,7 @@ def melisma_choices(tune: Tune) -> Iterator[tuple[Choice, list[Numbers], Numbers
         return
     yield "melisma", [()], (share // 2 * 2,)
     moments, verse = timeline(tune.rhythm), tune.words[0]
-    levels, gaps = beat_levels(moments["place"], moments["bar"], moments["pulse"]), moments["gap"]
+    levels, gaps = note_levels(moments), moments["gap"]
     kinds = move_kinds(levels[:-1], levels[1:], gaps[1:], usual_gap(gaps[1:]))
     for kind, is_held, text in zip(kinds.tolist(), held_notes(verse)[1:], verse[1:], strict=True):
         if is_held or text:

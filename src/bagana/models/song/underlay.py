@@ -10,7 +10,7 @@ from bagana.core.music.rhythm import Rhythm
 from bagana.core.song.poem import FIRM, Stress, SungSyllable, VerseLine
 from bagana.core.song.singing import LONGEST_RUN, phrase_notes
 from bagana.core.tunes.tune import Tune
-from bagana.models.song.beats import arrival_costs, beat_levels, dwelling_odds, stress_costs
+from bagana.models.song.beats import arrival_costs, dwelling_odds, note_levels, stress_costs
 from bagana.models.song.melisma import Melismas, move_kinds, usual_gap
 from bagana.models.viewpoints.timeline import timeline
 
@@ -36,7 +36,7 @@ class NotesToSing(NamedTuple):
     @classmethod
     def of(cls, rhythm: Rhythm, melismas: Melismas) -> Self:
         moments = timeline(rhythm)
-        levels = beat_levels(moments["place"], moments["bar"], moments["pulse"])
+        levels = note_levels(moments)
         gaps = np.append(moments["gap"][1:], moments["duration"][-1])
         usual, follows_rest = usual_gap(gaps), (gaps > moments["duration"])[:-1]
         odds = melismas.odds[move_kinds(levels[:-1], levels[1:], gaps[:-1], usual)]
@@ -108,7 +108,7 @@ def sung_lines(tune: Tune) -> list[tuple[range, VerseLine]]:
     if not tune.words:
         return []
     moments, verse = timeline(tune.rhythm), tune.words[0]
-    levels = beat_levels(moments["place"], moments["bar"], moments["pulse"])
+    levels = note_levels(moments)
     sung = ((notes, [note for note in notes if verse[note]]) for notes in phrase_notes(tune))
     return [(notes, as_sung([verse[n] for n in own], levels[own].tolist())) for notes, own in sung]
 
