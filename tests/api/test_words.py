@@ -169,6 +169,8 @@ def test_one_line_is_redone_with_corrected_words_and_the_others_stay(style):
         assert tune.notes[third.start - len(old.notes) :] == old.notes[third.start :]
     with pytest.raises(InputError, match="lines 1 to 4"):
         settings(None, style, keep_from=old, redo="line 5")
+    with pytest.raises(InputError, match="one verse"):
+        settings("The river flows // The candles glow", style, keep_from=old, redo="line 2")
 
 
 def test_new_words_go_under_a_tune_as_it_is_or_under_its_rhythm(style):

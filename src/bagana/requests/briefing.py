@@ -117,6 +117,9 @@ def _first_specification(request: Request) -> tuple[Specification, list[str]]:
         from bagana.compose.rework import lines_named
 
         count = len(lines_named(request.bars, spec.template))
+        if request.poem and request.poem.verses[1:]:
+            why = "Lines that are redone take new words for the first verse only. Give one verse."
+            raise InputError(why, "words")
         if request.poem and len(request.poem.lines) != count:
             why = f"The words have {len(request.poem.lines)} lines, for {count} to be redone."
             raise InputError(f"{why} Give the words of those lines alone.", "words")
