@@ -10,6 +10,7 @@ from bagana.core.music.pitch import MODES, Degree, Key, Pitch
 from bagana.core.music.rhythm import Metre, Timing, plain_rhythm
 from bagana.core.music.rhythm_text import parse_rhythm
 from bagana.core.music.symbols import Tuning, degree_in
+from bagana.core.music.tunings import tuning_of
 from bagana.core.tunes.tune import Tune
 
 HOSTILE = "<script>alert(1)</script> & \"q\" 'r'\nK:G\r\n../=1+1 50% \\ \x1b[31m በገና ]]>"
@@ -29,7 +30,7 @@ _ENDINGS = [
 ]
 _TONICS = ["C4", "D4", "Eb4", "F#4", "G4", "Ab4", "B4", "C3", "G#5"]
 _FINGERS = (1, 2, 3, 4, 5)
-_TUNING = Tuning.parse("F2 C2 C#2 A2 F#2", _FINGERS)
+_TUNING = tuning_of("F2 C2 C#2 A2 F#2", Tuning.of_white_keys(_FINGERS))
 
 
 def typed_tune(pattern, lengths, rhythm=None, notes=None, key=None, metre="4/4", **others):

@@ -15,10 +15,12 @@ from bagana.core.errors import (
     OutputError,
 )
 from bagana.core.form.form import Form
+from bagana.core.music.instrument import Instrument
 from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.symbols import Symbol
 from bagana.core.problem.custom import Metric, Note, PieceMetric, Rule
 from bagana.core.song.poem import Poem
+from bagana.core.tunes.arrangement import Arrangement
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.core.version import VERSION
@@ -36,6 +38,7 @@ from bagana.study.comparison import Comparison
 
 __version__ = VERSION
 __all__ = [
+    "Arrangement",
     "BaganaError",
     "BriefOptions",
     "Comparison",
@@ -47,6 +50,7 @@ __all__ = [
     "InfeasibleError",
     "InputError",
     "Inspection",
+    "Instrument",
     "Key",
     "LimitError",
     "Metric",

@@ -10,6 +10,8 @@ from attrs import evolve
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import MODES, Key
 from bagana.core.tunes.chords import Progression, chords_at_notes, transposed_chords
+from bagana.core.tunes.marks import KeyChange, NoteMark
+from bagana.formats.stored.harmony_migration import harmony_from_version_2
 from bagana.models.harmony.crf import chord_chances, learn_harmony
 from bagana.models.harmony.finding import find_chords
 from bagana.models.harmony.half_bars import half_bars
@@ -44,9 +46,30 @@ def test_a_minor_waltz_takes_the_major_dominant_for_its_leading_note():
     assert found(tune) == [(0, "Am"), (3, "Dm"), (6, "E"), (9, "Am")]
 
 
-def test_a_tune_in_the_natural_minor_gets_no_leading_note():
-    tune = tune_of("1 3 5 3  7- 2 4 2  1 3 5 3  5 2 1 1", "A minor")
-    assert not any(8 in change.chord.pitch_classes for change in find_chords(tune))
+def test_a_reel_in_the_natural_minor_gets_no_leading_note_but_a_hymn_closes_with_one():
+    notes = "1 3 5 3  7- 2 4 2  1 3 5 3  5 2 1 1"
+    reel, hymn = tune_of(notes, "A minor", "1/2", "2/4"), tune_of(notes, "A minor")
+    assert not any(8 in change.chord.pitch_classes for change in find_chords(reel))
+    assert found(hymn)[-2:] == [(12, "E"), (14, "Am")]
+
+
+def test_a_waltz_s_chords_do_not_chase_its_passing_notes():
+    notes = "1 3 4  5 5 6  5 3 2  3 3 4  2 7- 1  2 2 3  4 2 7-  1 1 1"
+    assert all(note % 3 == 0 for note, _ in found(tune_of(notes, "D", metre="3/4")))
+
+
+def test_chords_follow_a_change_of_key():
+    tune = tune_of("C4 E4 G4 E4  C4 E4 G4 C4  Ab4 C5 Eb5 C5  Ab4 Eb4 C4 Ab4", "C")
+    assert found(evolve(tune, marks=(NoteMark(8, KeyChange(Key.parse("Ab"))),))) == [
+        (0, "C"),
+        (8, "Ab"),
+    ]
+
+
+def test_the_chord_weights_of_a_version_2_style_mean_what_they_did():
+    tables = dict(harmony_from_version_2(HarmonyModel((("steps", (0.5,) * 24),))).tables)
+    # Release 0.2.0's own weights for a root that stays, rises a third or falls a fifth; plus 0.5.
+    assert tables["steps"][:6] == (0.8, 0.5, 0.5, -0.3, -0.3, 1.4) and tables["steps"][12] == 2.5
 
 
 @pytest.mark.parametrize("mode", MODES)

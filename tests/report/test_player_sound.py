@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from attrs import evolve
 
+from bagana.core.music.instrument import SOUNDS
 from bagana.core.tunes.chords import Progression
-from bagana.core.tunes.tune import SOUNDS
 from bagana.formats.audio.wav import wav_bytes
 from bagana.report.piece_page import tunebook_page
 from tests.random_tunes import typed_tune

@@ -10,8 +10,10 @@ import bagana
 from bagana import Degree, Form, Key, Pitch, Tune
 from bagana.core.music.bars import bars_of
 from bagana.core.music.chord import Chord
+from bagana.core.music.instrument import Instrument
 from bagana.core.music.rhythm import Metre, written_onsets
 from bagana.core.music.rhythm_text import parse_rhythm
+from bagana.core.music.tunings import temperament_of
 from bagana.core.tunes import editing
 from bagana.core.tunes.annotations import Annotations, Credit, Transposition
 from bagana.core.tunes.chords import ChordChange
@@ -61,6 +63,8 @@ SONG = Tune(
     credits=(Credit("composer", "A. Composer"), Credit("rights", "CC BY"), Credit("type", "air")),
     transposition=Transposition(-1, -2),
     sound="flute",
+    instrument=Instrument("clarinet", Pitch.parse("E3"), Pitch.parse("C6")),
+    temperament=temperament_of("3=386c", D),
     left_out=("a second voice",),
 )
 
@@ -84,7 +88,8 @@ def test_the_song_has_every_annotation_and_a_tune_nothing_else_to_lose():
     assert all(SONG.annotations.values())
     music = {"title", "form", "notes", "rhythm", "key", "tuning", "tempo", "rhythm_is_ours"}
     provenance = {"origin", "remarks", "file", "number", "parts"}
-    assert fields_dict(Tune).keys() - fields_dict(Annotations).keys() == music | provenance
+    added = {"arrangement"}
+    assert fields_dict(Tune).keys() - fields_dict(Annotations).keys() == music | provenance | added
 
 
 @pytest.mark.parametrize("objective", [None, "XEu"])

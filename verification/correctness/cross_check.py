@@ -13,6 +13,7 @@ from collections import Counter
 from bagana import generate
 from bagana.core.form.form import Form
 from bagana.core.music.symbols import Tuning
+from bagana.core.music.tunings import tuning_of
 from bagana.core.problem.custom import Metric
 from bagana.core.problem.objective import Objective
 from bagana.core.tunes.template import Pin, Template
@@ -36,7 +37,9 @@ CLOSE_ENOUGH = {"XE": 1e-9, "DI": 1e-9, "DE": 1e-4}
 
 def specification_of(case):
     alphabet = tuple(case.symbols)
-    tuning = Tuning.parse(" ".join(["C4", "D4", "E4", "G4", "A4"][: len(alphabet)]), alphabet)
+    tuning = tuning_of(
+        " ".join(["C4", "D4", "E4", "G4", "A4"][: len(alphabet)]), Tuning.of_white_keys(alphabet)
+    )
     unwords = tuple(map(RareWord, case.unwords))
     chain = Chain(alphabet=alphabet, transitions=case.matrix, mean_xe=case.mean, unwords=unwords)
     own = Metric("own", lambda a, b: case.own_costs[a.symbol, b.symbol])

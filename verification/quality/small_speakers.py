@@ -7,8 +7,8 @@ The figures are for the first 0.6 s of a note: the share of its energy above 400
 
 import numpy as np
 
-from bagana.core.tunes.tune import SOUNDS
-from bagana.formats.audio.instruments import RATE, samples
+from bagana.core.music.instrument import SOUNDS
+from bagana.formats.audio.timbres import RATE, samples
 from bagana.formats.stored.builtin import builtin_style
 
 

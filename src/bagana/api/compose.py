@@ -26,8 +26,9 @@ from bagana.requests.options import (
     TuneLike,
 )
 from bagana.requests.sources import each_of, style_of
-from bagana.runs.batch import Batch, check_time_limit, chosen_seed, for_each_template, harmonised
+from bagana.runs.batch import Batch, check_time_limit, chosen_seed, for_each_template
 from bagana.runs.finder import Finder
+from bagana.runs.finishing import finished
 from bagana.runs.generate import Generating
 from bagana.runs.results import Result, Solution
 from bagana.runs.sample import sampled
@@ -105,7 +106,7 @@ def generate(
         progress, batch.cancel, settings_named(search), time_limit, target, trace, composer
     )
     run = Generating(batch, finder, briefing.requests)
-    return harmonised(for_each_template(briefing, batch, run))
+    return finished(for_each_template(briefing, batch, run))
 
 
 def refuse_objective(options: BriefOptions) -> None:
@@ -139,7 +140,7 @@ def sample(
     refuse_objective(options)
     briefing = fixed_briefing(brief, options)
     batch = Batch.of(briefing, limits.SAMPLED_PIECES, seed, count, piece, progress, cancel)
-    return harmonised(for_each_template(briefing, batch, partial(sampled, batch)))
+    return finished(for_each_template(briefing, batch, partial(sampled, batch)))
 
 
 @checked
@@ -173,7 +174,7 @@ def solve(
     for solution in parallel_map(work, briefing.specs, stop):
         notices = (*briefing.notices, *solution.notices)
         told = evolve(solution, notices=notices, skipped=briefing.skipped, inputs=briefing.inputs)
-        return harmonised(told)
+        return finished(told)
     raise KeyboardInterrupt
 
 
@@ -191,4 +192,4 @@ def score(
     >>> bagana.score("4 2 4 2").piece.metrics.cover  # Two of the five strings.
     0.4
     """
-    return harmonised(scored(given, options, progress))
+    return finished(scored(given, options, progress))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
 from bagana.api.inspect import Inspection
-from bagana.core.errors import InputError, unknown
+from bagana.core.errors import InputError, OutputError, unknown
 from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Reading, Tune
@@ -50,7 +51,15 @@ def _page(module: str, function: str, *fields: str) -> dict[str, Writer]:
 
 
 def _music(tunes: Callable[[Any], list[Tune]]) -> dict[str, Writer]:
-    return dict.fromkeys(MUSIC_ENDINGS, lambda value, path: music_files(tunes(value), path))
+    def pdf(value: object, path: Path) -> Files:
+        from bagana.report.tunebook_pdf import pdf_bytes  # Imported late, as that is slow.
+
+        yield path, pdf_bytes(tunes(value))
+
+    def music(value: object, path: Path) -> Files:
+        return music_files(tunes(value), path)
+
+    return {**dict.fromkeys(MUSIC_ENDINGS, music), ".pdf": pdf}
 
 
 def _style_files(style: Style, path: Path) -> Files:
@@ -112,6 +121,11 @@ def _writer(kind: type, path: Path) -> Writer:
     writers = next(writers for known, writers in _WRITERS.items() if issubclass(kind, known))
     if path.suffix.lower() not in writers:
         raise InputError(f"{path}: {unknown('file ending', path.suffix, writers)}")
+    if path.suffix.lower() == ".pdf" and not find_spec("typst"):
+        raise OutputError(
+            "To write a PDF, install the extra: pip install 'bagana[pdf]'. "
+            "Or write .html, and print that from a browser."
+        )
     return writers[path.suffix.lower()]
 
 

@@ -36,7 +36,7 @@ _IN_FULL = 8
 def generate(options: dict[str, Any], output: Output) -> None:
     """Compose new pieces. Ctrl-C keeps the best so far.
 
-    Outputs: .html .mid .musicxml .abc .svg .wav .json .csv
+    Outputs: .html .mid .musicxml .abc .svg .pdf .wav .json .csv
     """
     _compose(composing.generate, limits.GENERATED_PIECES, options, output)
 
@@ -52,7 +52,7 @@ def sample(options: dict[str, Any], output: Output) -> None:
 def solve(options: dict[str, Any], output: Output) -> None:
     """Give the proved optimum, or the best piece and a bound. Ctrl-C keeps the best so far.
 
-    Outputs: .html .mid .musicxml .abc .svg .wav .json .csv
+    Outputs: .html .mid .musicxml .abc .svg .pdf .wav .json .csv
     """
     _compose(composing.solve, limits.GENERATED_PIECES, options, output)
 

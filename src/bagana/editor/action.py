@@ -1,17 +1,19 @@
 """An action is a function from what the page sent to the editor's next state."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from threading import Event
 from typing import TypeAlias
 
 from attrs import Factory, frozen
 
-from bagana.core.errors import BaganaError, InputError
+from bagana.core.errors import BaganaError, InputError, unknown
+from bagana.core.music.instrument import Instrument
 from bagana.core.tunes.tune import Tune
 from bagana.editor.state import EditorState
 from bagana.editor.store import Store
 from bagana.editor.uploads import Upload
+from bagana.formats.stored.instrument_file import builtin_instruments
 from bagana.models.style import Style
 from bagana.runtime.progress import OnProgress, quiet
 
@@ -76,3 +78,22 @@ Action: TypeAlias = Callable[[ActionCall], StateChange]
 def suits(style: Style, tune: Tune) -> bool:
     """Whether a style can work on a tune: both have pitches, or the style has all its symbols."""
     return bool(style.key) if tune.key else set(tune.notes) <= set(style.alphabet)
+
+
+def sentences(remarks: Iterable[str]) -> tuple[str, ...]:
+    """Remarks that would follow a tune's title, as they stand alone."""
+    return tuple(why[:1].upper() + why[1:] for why in remarks)
+
+
+def instruments(store: Store, state: EditorState) -> dict[str, Instrument]:
+    """The built-in instruments, and any other that the open tune is for, by name."""
+    own = store.tune(state.draft.tune).instrument if state.current else None
+    return builtin_instruments() | ({own.name: own} if own else {})
+
+
+def instrument_named(call: ActionCall) -> Instrument | None:
+    """The instrument that the page chose, if any. Its name is never taken for a file's."""
+    known, name = instruments(call.store, call.state), call.text("instrument")
+    if name and name not in known:
+        raise unknown("instrument", name, known)
+    return known.get(name)

@@ -28,6 +28,7 @@ FORMATS = {
     ".mid": "MIDI",
     ".wav": "Sound (WAV)",
     ".svg": "Picture (SVG)",
+    ".pdf": "To print (PDF)",
     ".html": "Web page",
     ".csv": "Figures (CSV)",
     ".json": "Figures (JSON)",

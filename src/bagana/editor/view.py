@@ -12,11 +12,13 @@ from bagana.core import limits
 from bagana.core.digest import digest
 from bagana.core.errors import BaganaError
 from bagana.core.music.bars import bars_of
+from bagana.core.music.instrument import SOUNDS
 from bagana.core.music.pitch import MODES, Key, Pitch
 from bagana.core.tunes import retyping
+from bagana.core.tunes.arrangement import BASS, DUET, SATB
 from bagana.core.tunes.editing import excerpt, strings_of
-from bagana.core.tunes.tune import SOUNDS, Tune
-from bagana.editor.action import ActionCall, suits
+from bagana.core.tunes.tune import Tune
+from bagana.editor.action import ActionCall, instruments, sentences, suits
 from bagana.editor.actions.compose import bars_text, notes_in_bars
 from bagana.editor.actions.edit import TEMPOS, beat_of
 from bagana.editor.downloads import FORMATS
@@ -24,7 +26,7 @@ from bagana.editor.state import Offer
 from bagana.editor.store import Store
 from bagana.editor.styles_view import styles_context
 from bagana.editor.titles import CHOICES
-from bagana.formats.audio.performance import performance_of
+from bagana.formats.audio.performance import performance_of, sound_of
 from bagana.formats.notation.outlines import outline_bars
 from bagana.formats.notation.sheet import FULL_LINE
 from bagana.formats.stored.builtin import TEMPLATES
@@ -36,6 +38,7 @@ from bagana.report.page import environment_of, score_html
 from bagana.report.scores import Scores
 from bagana.report.surprise_curve import SurpriseCurve
 from bagana.report.tune_words import form_words, key_words, note_names, part_spans
+from bagana.runs.finishing import playing_remarks
 
 _TEMPLATES = environment_of("bagana.editor")
 # Each template has a macro for each of its regions.
@@ -47,6 +50,7 @@ _REGIONS = {
 }
 _TONICS = ("C", "C#", "Db", "D", "Eb", "E", "F", "F#", "Gb", "G", "G#", "Ab", "A", "Bb", "B")
 _BEATS = {0.5: "♪", 0.75: "♪.", 1: "♩", 1.5: "♩.", 2: "half notes", 3: "dotted halves"}
+_ARRANGEMENTS = {"none": "melody alone", BASS: "with a bass", DUET: "duet", SATB: "four parts"}
 # Short notes to a line: for a single bar, on a phone, and in one of two columns.
 _BAR_LINE, _NARROW_LINE, _COLUMN_LINE = 14.0, 20.0, 38.0
 _PICTURE = Markup(
@@ -68,7 +72,7 @@ def view(store: Store, query: Mapping[str, str]) -> dict[str, Any]:
     offer, tune = snapshot.state.offer, renderer.tune
     context = _TEMPLATE_GLOBALS | styles_context(renderer.call)
     context |= {"snapshot": snapshot, "state": snapshot.state, "renderer": renderer}
-    context |= {"offer": offer, "tune": tune}
+    context |= {"offer": offer, "tune": tune, "instruments": instruments(store, snapshot.state)}
     regions: dict[str, Markup] = {}
     for template, names in _REGIONS.items():
         module = _TEMPLATES.get_template(f"regions/{template}.html").make_module(context)
@@ -191,6 +195,7 @@ def _changed(old: Tune, new: Tune) -> str:
 
 
 _TEMPLATE_GLOBALS = {
+    "ARRANGEMENTS": _ARRANGEMENTS,
     "BEATS": _BEATS,
     "CHOICES": CHOICES,
     "FORMATS": FORMATS,
@@ -206,8 +211,9 @@ _TEMPLATE_GLOBALS = {
     "has_pickup": lambda tune: not bars_of(tune.rhythm)[0].number,
     "key_words": key_words,
     "parts": part_spans,
+    "playing_remarks": lambda tune: list(sentences(playing_remarks(tune))),
     "retyping": retyping,
-    "sound_of": lambda tune: performance_of(tune).sound,
+    "sound_of": sound_of,
     "strings_of": strings_of,
     "suits": suits,
     "sung_lines": sung_lines,

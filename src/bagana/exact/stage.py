@@ -12,6 +12,7 @@ from attrs import define, field, frozen
 
 from bagana.core.arrays import Floats, Ints
 from bagana.core.problem.terms import Factor, Problem, Term
+from bagana.exact.buckets import Potential
 
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -48,14 +49,6 @@ class Cap:
 
     terms: tuple[Term, ...]
     most: int = 0
-
-
-@frozen(eq=False)
-class Potential:
-    """One window of a table as a function of its distinct free notes, in rising order."""
-
-    notes: tuple[int, ...]
-    costs: Floats
 
 
 @frozen(eq=False)

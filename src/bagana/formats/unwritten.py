@@ -39,7 +39,13 @@ def _not_in_wav(tune: Tune) -> Iterator[str]:
         yield "the words"
 
 
+def _not_in_score(tune: Tune) -> Iterator[str]:
+    if tune.temperament or (tune.tuning and tune.tuning.cents):
+        yield "the tuning (bagana reads it back, but other programs play the written notes)"
+
+
 _BY_ENDING = {".mid": _not_in_midi, ".midi": _not_in_midi, ".wav": _not_in_wav}
+_BY_ENDING |= dict.fromkeys((".abc", ".musicxml", ".xml"), _not_in_score)
 
 
 def unwritten(tunes: Iterable[Tune], ending: str) -> list[str]:

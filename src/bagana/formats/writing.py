@@ -28,7 +28,7 @@ _WRITERS = {
     ".wav": ("audio.wav", "wav_bytes"),
 }
 MUSIC_ENDINGS = tuple(_WRITERS)
-_OUTPUT_ONLY = (".html", ".htm", ".svg", ".wav")
+_OUTPUT_ONLY = (".html", ".htm", ".svg", ".wav", ".pdf")
 
 
 def file_names(path: Path, tunes: int) -> list[Path]:
@@ -45,7 +45,9 @@ def check_room(path: Path, templates: Sequence[Template], count: int) -> None:
         case ".html" | ".htm":
             limits.PAGE_NOTES.check(count * sum(len(t.rhythm) for t in templates), str(path))
             limits.PAGE_PLAYED.check(count * sum(len(t.form.played) for t in templates), str(path))
-        case ".svg":
+        case ".svg" | ".pdf":
+            if path.suffix.lower() == ".pdf":
+                limits.BOOK_NOTES.check(count * sum(len(t.rhythm) for t in templates), str(path))
             limits.ENGRAVED_NOTES.check(max(len(t.rhythm) for t in templates), str(path))
         case ".wav":
             for template in templates:

@@ -10,6 +10,7 @@ from bagana.core.form.form import Window
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.symbols import Word
 from bagana.core.tunes.annotations import MADE_BY_US
+from bagana.core.tunes.arrangement import Arrangement
 from bagana.core.tunes.template import OUR_RHYTHM
 from bagana.core.tunes.tune import Tune
 from bagana.core.version import VERSION
@@ -48,6 +49,7 @@ class Piece:
 
     `number` counts the pieces of one run from 1, and is None for a lone piece. `seconds` is the
     solver's time, without start-up. `name` is the title of a piece that was scored, not generated.
+    `arrangement` has any added voices.
     """
 
     spec: Specification = field(repr=False)
@@ -57,6 +59,7 @@ class Piece:
     seconds: float = field(default=0.0, eq=False)
     trace: tuple[Milestone, ...] = field(default=(), repr=False)
     name: str | None = None
+    arrangement: Arrangement | None = field(default=None, repr=False)
 
     @property
     def is_generated(self) -> bool:
@@ -196,7 +199,7 @@ class Piece:
             rhythm_is_ours=template.stand_in == OUR_RHYTHM,
             remarks=remarks,
             **self._annotations(remarks),
-        )
+        ).with_arrangement(self.arrangement)
 
     def _annotations(self, remarks: tuple[str, ...]) -> dict[str, Any]:
         """The template's, less the ornaments of notes that were replaced, and outdated remarks."""

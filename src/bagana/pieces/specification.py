@@ -110,8 +110,9 @@ class Specification:
 
     `mode` is the piece's, which may be one that the style lacks: a minor third is then the degree
     3b of a major style. `learned` is the style's learned model, if it has one. With `finds_chords`
-    the finished piece is given chords, after any `opening_chords`. With `has_new_chords` the
-    template's chords are not its melody's own. `arguments` ask for all this on the command line.
+    the finished piece is given chords, after any `opening_chords`; and then the voices that
+    `arrange` names. With `has_new_chords` the template's chords are not its melody's own.
+    `arguments` ask for all this on the command line.
     """
 
     style: Style = field(eq=_identity)
@@ -128,6 +129,7 @@ class Specification:
     mode: str | None = None
     title: str | None = None
     finds_chords: bool = False
+    arrange: str | None = None
     has_new_chords: bool = False
     opening_chords: tuple[ChordChange, ...] = field(default=(), repr=False)
     poem: Poem | None = field(default=None, repr=False)

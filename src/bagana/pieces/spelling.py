@@ -18,6 +18,7 @@ from bagana.core.music.symbols import (
     split_symbols,
     tuning_named,
 )
+from bagana.core.music.tunings import ScalaScale, tuning_of
 from bagana.core.tunes.template import Pin, Template
 from bagana.models.style import Style
 from bagana.pieces.checks import form_breaks
@@ -36,13 +37,13 @@ class Spelling:
     tuning: Tuning
 
     @classmethod
-    def of(cls, style: Style, template: Template | None, tuning: Tuning | str | None) -> "Spelling":
+    def of(
+        cls, style: Style, template: Template | None, tuning: Tuning | ScalaScale | str | None
+    ) -> "Spelling":
+        """A pitched style has no strings to tune."""
         key = key_of(style, template)
-        if tuning is None:
+        if key or tuning is None:
             return cls(style, key, default_tuning(style, template))
-        if key:
-            why = "This style is of tunes in a key, and a tuning is only for tunes in fingers."
-            raise InputError(why, "tuning")
         return cls(style, None, _tuning(style, tuning))
 
     def symbol(self, note: NoteLike) -> Symbol:
@@ -129,7 +130,7 @@ class Spelling:
         known = (*style.tunings[:1], self.tuning, Tuning.of_white_keys(style.alphabet))
         pitches = known[-1].pitches | known[0].pitches | self.tuning.pitches
         strings = tuple((symbol, pitches[symbol]) for symbol in style.alphabet)
-        return Spelling(style, None, Tuning(self.tuning.name, strings))
+        return Spelling(style, None, evolve(self.tuning, strings=strings))
 
 
 def _in_key(notes: Word, key: Key, target: Key) -> Word:
@@ -140,18 +141,24 @@ def _in_key(notes: Word, key: Key, target: Key) -> Word:
     return tuple(map(degrees.__getitem__, notes))
 
 
-def _tuning(style: Style, given: Tuning | str) -> Tuning:
+def _tuning(style: Style, given: Tuning | ScalaScale | str) -> Tuning:
     if isinstance(given, Tuning):
         if not given.pitches.keys() >= set(style.alphabet):
             raise InputError(f"The tuning {given.name} lacks a pitch for some symbol of the style.")
         return given
-    for tuning in style.tunings:
-        if tuning.name in (given.strip().lower(), tuning_named(given)):
-            return tuning
-    if given.strip().isalpha():
-        error = unknown("tuning", given, (tuning.name for tuning in style.tunings))
-        raise InputError(f"{error} Or list pitches, such as F2,C2,D2,A2,G2 for fingers 1 to 5.")
-    return Tuning.parse(given, style.alphabet)
+    if isinstance(given, str):
+        for tuning in style.tunings:
+            if tuning.name in (given.strip().lower(), tuning_named(given)):
+                return tuning
+        if given.strip().isalpha():
+            error = unknown("tuning", given, (tuning.name for tuning in style.tunings))
+            raise InputError(
+                f"{error} Or list pitches, such as F2,C2,D2,A2,G2 for fingers 1 to 5; "
+                "or cents, or hertz; or name a Scala file."
+            )
+    usual = default_tuning(style, None)
+    strings = tuple((symbol, usual.pitches[symbol]) for symbol in style.alphabet)
+    return tuning_of(given, evolve(usual, strings=strings))
 
 
 def fitted(template: Template, spelling: Spelling) -> Template | None:

@@ -102,6 +102,14 @@ def is_in_fingers(tune: Tune) -> bool:
     return tune.key is None and set(symbols) <= set(FINGERS)
 
 
+def tuning_words(tune: Tune) -> str:
+    """A sentence on how the strings are tuned."""
+    if not (tuning := tune.tuning) or tuning.name == "stand-in":
+        return "No tuning was given, so the pitches are a stand-in."
+    strings = (f"{finger}\xa0=\xa0{note}" for finger, note in sorted(tuning.notes.items()))
+    return f"Tuning{f' ({tuning.name})' if tuning.name.isalpha() else ''}: {', '.join(strings)}."
+
+
 def _speed(tempo: float, metre: Metre) -> str:
     beat, count = tempo_mark(tempo, metre)
     name = _BEATS.get(float(beat)) or f"dotted {_BEATS[float(beat * 2 / 3)]}"

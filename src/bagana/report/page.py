@@ -56,7 +56,9 @@ def score_html(
     """
     template = environment_of("bagana.report").get_template("score.html")
     name, music = scores.distinct(name or tune.title), scores.music(tune)
+    voices = tune.arrangement
     text = {
+        "parts": voices and [voices.melody_name, *(voice.name for voice in voices.voices)],
         "heading": bylines(tune),
         "verses": tune.further_verses,
         "small_print": small_print(tune),

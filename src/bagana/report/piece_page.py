@@ -19,7 +19,7 @@ from bagana.formats.safe_text import one_line
 from bagana.formats.svg.engraving import printed_heads
 from bagana.pieces.metrics import contour_misses
 from bagana.pieces.piece import Piece
-from bagana.report.finger_sheet import finger_sheet, is_in_fingers
+from bagana.report.finger_sheet import finger_sheet, is_in_fingers, tuning_words
 from bagana.report.page import render
 from bagana.report.surprise_curve import SurpriseCurve
 from bagana.report.tune_words import facts, form_words, note_names
@@ -66,6 +66,7 @@ def _page(
         curve_of=_curve,
         facts=facts,
         finger_sheet=finger_sheet,
+        tuning_words=tuning_words,
         form_rows=_form_rows,
         form_words=form_words,
         in_fingers=list(map(is_in_fingers, tunes)),

@@ -12,14 +12,8 @@ from markupsafe import Markup
 from bagana.core import limits
 from bagana.core.arrays import Floats
 from bagana.core.tunes.tune import Tune
-from bagana.formats.audio.instruments import INSTRUMENTS, LEVEL, frequency, layers
-from bagana.formats.audio.performance import (
-    CHORD_LEVEL,
-    CHORD_SOUND,
-    ChordNote,
-    MelodyNote,
-    performance_of,
-)
+from bagana.formats.audio.performance import BackingNote, MelodyNote, PlayedPart, performance_of
+from bagana.formats.audio.timbres import LEVEL, TIMBRES, frequency, layers
 from bagana.formats.notation.measures import barring_of
 from bagana.formats.notation.outlines import outline_numbers
 from bagana.formats.notation.sheet import FULL_LINE
@@ -41,13 +35,13 @@ def _json(value: object) -> Markup:
     return Markup(json.dumps(value, separators=(",", ":")))
 
 
-def _stroke(sound: str, midi: int, level: float, seconds: float) -> dict[str, object]:
-    fading, silent = INSTRUMENTS[sound].fade(seconds)
+def _stroke(sound: str, midi: float, level: float, seconds: float) -> dict[str, object]:
+    fading, silent = TIMBRES[sound].fade(seconds)
     times = {"held": round(seconds, 4), "fading": round(fading, 4), "silent": round(silent, 4)}
-    return {"voice": f"{sound}{midi}", "level": round(level, 4), **times}
+    return {"voice": f"{sound}{midi:g}", "level": round(level, 4), **times}
 
 
-def _voice(sound: str, midi: int) -> dict[str, object]:
+def _voice(sound: str, midi: float) -> dict[str, object]:
     """A note's layers, with the terms of each as Web Audio's `PeriodicWave` takes them."""
 
     def terms(values: Floats) -> list[float]:
@@ -72,7 +66,7 @@ class Scores:
     """Collects what one page's scores need, so that the page holds each thing once."""
 
     glyphs: dict[str, None] = Factory(dict)
-    _strokes: dict[tuple[str, int, float, float], int] = Factory(dict)
+    _strokes: dict[tuple[str, float, float, float], int] = Factory(dict)
     _played: int = 0
     _names: Counter[tuple[str, str]] = Factory(Counter)
     _drawn: dict[tuple[Tune, SurpriseCurve | None], Markup] = Factory(dict)
@@ -114,6 +108,7 @@ class Scores:
     def music(self, tune: Tune) -> Markup:
         """The JSON that the player reads. A note is its start in seconds and its index in `sounds`.
 
+        `others` has the notes of the chords, or of each added voice.
         A melody note also has its written note, and its first and last head. A bar is its number
         and its start. A cut is a short measure: its time, its outline's number, and the ticks at
         which it starts and stops in a bar of so many.
@@ -122,18 +117,18 @@ class Scores:
         limits.PAGE_PLAYED.check(self._played)
         played = performance_of(tune)
 
-        def struck(note: MelodyNote | ChordNote, sound: str, level: float) -> list[float]:
-            stroke = sound, note.midi, level, played.held(note)
+        def struck(note: MelodyNote | BackingNote, part: PlayedPart) -> list[float]:
+            stroke = part.sound, note.midi + note.cents / 100, LEVEL * part.level, played.held(note)
             return [
                 round(played.seconds(note.start), 4),
                 self._strokes.setdefault(stroke, len(self._strokes)),
             ]
 
         melody = [
-            [*struck(note, played.sound, LEVEL), note.note, note.heads[0], note.heads[-1]]
+            [*struck(note, played.parts[0]), note.note, note.heads[0], note.heads[-1]]
             for note in played.melody
         ]
-        chords = [struck(note, CHORD_SOUND, LEVEL * CHORD_LEVEL) for note in played.accompaniment]
+        others = [[struck(note, part) for note in part.notes] for part in played.parts[1:]]
         bars = [[number, round(played.seconds(start), 4)] for number, start in played.bars]
         outlines = outline_numbers(tune, barring_of(tune)).items() if played.cut_bars else ()
         numbers = {measure.heads[0][:2]: number for measure, number in outlines}
@@ -142,10 +137,10 @@ class Scores:
             for time, m in played.cut_bars
         ]
         timing = {"length": played.seconds(played.length), "bars": bars, "cuts": cuts}
-        return _json({"melody": melody, "chords": chords, **timing})
+        return _json({"melody": melody, "others": others, **timing})
 
     def sounds(self) -> Markup:
         """Each distinct stroke (sound, pitch, level and length) on the page, and its waveform."""
         pitches = dict.fromkeys(stroke[:2] for stroke in self._strokes)
-        voices = {f"{sound}{midi}": _voice(sound, midi) for sound, midi in pitches}
+        voices = {f"{sound}{midi:g}": _voice(sound, midi) for sound, midi in pitches}
         return _json({"strokes": [_stroke(*stroke) for stroke in self._strokes], "voices": voices})

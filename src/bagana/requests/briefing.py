@@ -21,6 +21,8 @@ from bagana.requests.sources import lacks_corpus, paths_among
 from bagana.requests.specification import specification
 from bagana.requests.whole_tune import drawn_specification
 
+_FILE_OPTIONS = ("template", "keep_from", "start", "words", "instrument", "tuning")
+
 
 @frozen
 class Briefing:
@@ -78,7 +80,7 @@ def setting_of(options: Mapping[str, Any]) -> Specification:
 def inputs_of(options: Mapping[str, object], *others: object) -> tuple[Path, ...]:
     """The files that the options name, which no output may replace."""
     styles = paths_among(options.get("style"))
-    tunes = paths_among(*map(options.get, ("template", "keep_from", "start", "words")), *others)
+    tunes = paths_among(*map(options.get, _FILE_OPTIONS), *others)
     return (*styles, *map(companion_path, styles), *tunes)
 
 

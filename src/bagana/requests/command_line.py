@@ -5,12 +5,14 @@ import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from bagana.core.music.instrument import Instrument
 from bagana.core.music.pitch import Degree, Key, Pitch
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning
 from bagana.core.tunes.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.stored.builtin import STYLES, builtin_style
+from bagana.formats.stored.instrument_file import builtin_instruments
 from bagana.models.style import Style
 from bagana.requests.collections import named
 from bagana.requests.keywords import Keyword, Option
@@ -59,7 +61,9 @@ def typed(value: object, name: str) -> str:
         case Learned():
             return typed(value.style, name)
         case Tuning():
-            return ",".join(f"{symbol}={pitch}" for symbol, pitch in value.strings)
+            return str(value)
+        case Instrument() if value in builtin_instruments().values():
+            return value.name
         case dict():
             return ",".join(f"{key}={item}" for key, item in value.items())
         case tuple():

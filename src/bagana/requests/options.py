@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Protocol, TypeAlias, TypedDict, runtime_checkable
 
+from bagana.core.music.instrument import SOUNDS, Instrument
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Symbol, Tuning
 from bagana.core.problem.custom import AnyMetric, Rule
 from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import Template
-from bagana.core.tunes.tune import SOUNDS, Reading, Tune
+from bagana.core.tunes.tune import Reading, Tune
 from bagana.models.style import Style
 from bagana.pieces.piece import Piece
 from bagana.pieces.spelling import NoteLike, NotesLike
@@ -44,7 +45,7 @@ TemplateLike: TypeAlias = Template | TuneLike
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike] | str] | str
 
 FORM, NOTES, READING = "Style and form", "Hard constraints", "Reading tunes"
-WHOLE, STEERING, SOUND = "A whole new tune", "Steering", "Key, tempo and chords"
+WHOLE, STEERING, SOUND = "A whole new tune", "Steering", "Key, sound and harmony"
 
 Seed: TypeAlias = Annotated[
     int | None, Option("Repeats a run. Without it a fresh seed is drawn, and shown.")
@@ -114,10 +115,6 @@ class BriefOptions(ReadOptions, total=False):
             FORM,
         ),
     ]
-    tuning: Annotated[
-        Tuning | str | None,
-        Option("tezeta, anchihoye, or a pitch for each finger.", "NAME|PITCHES", FORM),
-    ]
     first: Annotated[NoteLike | None, Option("The first note; 'any' unpins it.", "NOTE", NOTES)]
     last: Annotated[NoteLike | None, Option("The last note; 'any' unpins it.", "NOTE", NOTES)]
     pins: Annotated[
@@ -151,6 +148,20 @@ class BriefOptions(ReadOptions, total=False):
     ]
     title: Annotated[str | None, Option("The title to print.", "TEXT", SOUND)]
     sound: Annotated[str | None, Option(f"One of {', '.join(SOUNDS)}.", "NAME", SOUND)]
+    instrument: Annotated[
+        Instrument | PathLike | None,
+        Option(
+            "whistle, flute, fiddle, melodeon, pipes, recorder, voice, soprano, alto, tenor, bass, "
+            "or a file that describes another.",
+            "NAME|FILE",
+            SOUND,
+        ),
+    ]
+    tuning: Annotated[
+        Tuning | PathLike | None,
+        Option("tezeta, anchihoye, note names, cents, hertz, or a Scala file.", "TUNING", SOUND),
+    ]
+    arrange: Annotated[str | None, Option("Add voices: bass, duet or satb.", "KIND", SOUND)]
     chords: Annotated[
         str | None,
         Option("Such as 'G | C D', repeated as needed; auto to find them; or none.", "TEXT", SOUND),

@@ -7,9 +7,11 @@ from typing import Any, Self, TypeAlias
 from attrs import field, fields_dict, frozen
 
 from bagana.core.errors import InputError
+from bagana.core.music.instrument import Instrument
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning
+from bagana.core.music.tunings import ScalaScale
 from bagana.core.problem.custom import AnyMetric, Rule
 from bagana.core.song.poem import Poem
 from bagana.core.tunes.chords import Progression
@@ -17,9 +19,10 @@ from bagana.core.tunes.tune import Tune
 from bagana.models.style import Style
 from bagana.pieces.spelling import NoteLike, NotesLike
 from bagana.requests.options import Pins
+from bagana.requests.playing import NONE, instrument_of, tuning_given
 from bagana.requests.sources import Source
 
-AUTO, NONE = "auto", "none"
+AUTO = "auto"
 
 
 @frozen
@@ -27,11 +30,12 @@ class Requirements:
     """What any kind of request may ask of its pieces, named as in `options`.
 
     `kept` is the tune or the typed notes that `keep` takes from, if not the template's melody.
+    With `names_instrument` and no `instrument`, a tune's own is taken away.
     """
 
     template_melody: NotesLike | None = None
     objective: str | None = None
-    tuning: Tuning | str | None = None
+    tuning: Tuning | ScalaScale | str | None = None
     first: NoteLike | None = None
     last: NoteLike | None = None
     pins: Pins | None = None
@@ -47,6 +51,9 @@ class Requirements:
     tempo: str | float | None = None
     title: str | None = None
     sound: str | None = None
+    instrument: Instrument | None = None
+    names_instrument: bool = False
+    arrange: str | None = None
     chords: str | None = None
     metrics: AnyMetric | Sequence[AnyMetric | Callable[..., float]] | None = None
     rules: Rule | Sequence[Rule | Callable[..., bool]] | None = None
@@ -54,7 +61,12 @@ class Requirements:
 
     @classmethod
     def of(cls, options: Mapping[str, Any], kept: Tune | NotesLike | None) -> Self:
-        return cls(**{n: v for n, v in options.items() if n in fields_dict(cls)}, kept=kept)
+        """It reads any files that describe the instrument and the tuning."""
+        given = {name: value for name, value in options.items() if name in fields_dict(cls)}
+        given["names_instrument"] = given.get("instrument") is not None
+        given["instrument"] = instrument_of(given.get("instrument"))
+        given["tuning"] = tuning_given(given.get("tuning"))
+        return cls(**given, kept=kept)
 
     @property
     def finds_chords(self) -> bool:

@@ -7,11 +7,14 @@ from attrs import evolve
 
 from bagana.core.errors import InputError
 from bagana.core.form.parted_form import untied
-from bagana.core.music.pitch import Degree
+from bagana.core.music.instrument import Instrument, sound_named
+from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.symbols import Tuning, Word
+from bagana.core.music.tunings import ScalaScale, Temperament, temperament_of
 from bagana.core.problem.custom import AnyMetric, Metric, Rule
 from bagana.core.problem.objective import Objective
 from bagana.core.tunes.annotations import Annotations, left_out_text
+from bagana.core.tunes.arrangement import BASS, NEEDS_KEY, arrangement_named
 from bagana.core.tunes.marks import (
     AlternativeChord,
     KeyChange,
@@ -20,11 +23,12 @@ from bagana.core.tunes.marks import (
     with_tempos_scaled,
     without,
 )
+from bagana.core.tunes.playability import given_to, key_that_fits, moved_text, tuning_that_fits
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tempo import tempo_named
 from bagana.core.tunes.to_template import without_cramped_shifts
-from bagana.core.tunes.transposing import mode_of, transposed, with_harmony_moved
-from bagana.core.tunes.tune import TYPED_TITLE, Tune, sound_named
+from bagana.core.tunes.transposing import has_octave, mode_of, transposed, with_harmony_moved
+from bagana.core.tunes.tune import TYPED_TITLE, Tune
 from bagana.formats.stored.builtin import builtin_style
 from bagana.models.listener import Listener
 from bagana.models.style import Style
@@ -33,6 +37,7 @@ from bagana.pieces.specification import Bound, Constraints, Drawing, Specificati
 from bagana.pieces.spelling import NotesLike, Spelling, check_fit, fitted
 from bagana.pieces.typical import LEARNED_METRICS
 from bagana.requests.pins import asked_pins, parse_bounds, with_kept
+from bagana.requests.playing import key_to_compose_in, narrowed
 from bagana.requests.request import Continue, Redo, Request, Requirements, Score, Vary, WholeTune
 from bagana.requests.sources import each_of
 
@@ -43,11 +48,18 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
     """The specification on the request's source, and what the user should know about it."""
     wanted, source = request.wanted, request.source
     given, remarks = _worded(request)
-    given = _arranged(given, request.style, wanted)
+    given = _as_wanted(given, request.style, wanted)
+    if wanted.instrument and request.style.key:
+        before, given = given.key, _in_playable_key(given, request, wanted.instrument)
+        remarks += moved_text(before, given) if _keeps_notes(request) else ()
     opening_chords = given.chords if isinstance(request, Continue) and wanted.chords is None else ()
     given = evolve(given, chords=()) if opening_chords else given
     style = request.style.in_mode(given.key.mode) if given.key else request.style
     spelling = Spelling.of(style, given, wanted.tuning or own_tuning(source.given, style))
+    if wanted.instrument and not spelling.key:
+        notes = spelling.translated(given.melody or (), given.key) if _keeps_notes(request) else ()
+        strings = tuning_that_fits(wanted.instrument, spelling.tuning, notes or style.alphabet)
+        spelling = evolve(spelling, tuning=strings)
     scale = None
     is_scored, nearest = isinstance(request, Score), spelling.key
     if given.key and nearest and given.key.mode != nearest.mode and not is_scored:
@@ -77,7 +89,13 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
         )
     template = _with_melody(template, spelling, style, wanted.template_melody)
     objective, constraints = _objective(style, wanted), _constraints(spelling, wanted, scale)
-    metrics = _metrics(style, wanted)
+    if template.instrument and not is_scored:
+        constraints = _playable(constraints, template.instrument, spelling)
+    if wanted.tuning is not None and spelling.key:
+        template = evolve(
+            template, temperament=_temperament(wanted.tuning, given.key or spelling.key)
+        )
+    metrics, arrange = _metrics(style, wanted), _arrangement(request)
     drawing = _drawing(request, objective, metrics)
     if not is_scored:
         if drawing is not Drawing.LEARNED and wanted.progression:
@@ -100,6 +118,7 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
         template = evolve(template, form=untied(template.form, template.rhythm, surprising))
     reworked = template.melody or () if source.is_kept else ()
     spelling = spelling.widened((*(pin.symbol for pin in template.pins), *reworked))
+    needs_chords = arrange == BASS and wanted.chords is None and not template.chords
     spec = Specification(
         style=spelling.style,
         template=template,
@@ -112,7 +131,8 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
         mode=given.key.mode if given.key else None,
         drawing=drawing,
         title=wanted.title or _own_title(request),
-        finds_chords=wanted.finds_chords or bool(opening_chords),
+        finds_chords=wanted.finds_chords or bool(opening_chords) or needs_chords,
+        arrange=arrange,
         has_new_chords=wanted.progression is not None,
         opening_chords=opening_chords,
         learned=Listener(style.model, spelling.style.alphabet) if style.model else None,
@@ -160,7 +180,7 @@ def _keeps_notes(request: Request) -> bool:
     )
 
 
-def _arranged(template: Template, style: Style, wanted: Requirements) -> Template:
+def _as_wanted(template: Template, style: Style, wanted: Requirements) -> Template:
     """The template in the key and tempo asked for. Given chords replace its own."""
     if wanted.key is not None:
         if not style.key:
@@ -176,6 +196,8 @@ def _arranged(template: Template, style: Style, wanted: Requirements) -> Templat
             raise InputError(why, "tempo")
         marks = with_tempos_scaled(template.marks, quarters / template.tempo)
         template = evolve(template, tempo=quarters, marks=marks)
+    if wanted.names_instrument:
+        template = given_to(template, wanted.instrument)
     if wanted.sound:
         template = evolve(template, sound=sound_named(wanted.sound))
     if wanted.chords is not None:
@@ -183,6 +205,53 @@ def _arranged(template: Template, style: Style, wanted: Requirements) -> Templat
     if wanted.progression:
         return evolve(template, chords=wanted.progression.laid_over(template.form, template.rhythm))
     return template
+
+
+def _in_playable_key(template: Template, request: Request, instrument: Instrument) -> Template:
+    """The template in the key, or at least the octave, that fits its own notes or new ones."""
+    wanted, style = request.wanted, request.style
+    own = template.melody or tuple(pin.symbol for pin in template.pins)
+    is_kept = _keeps_notes(request) and bool(template.key)
+    if (wanted.key and has_octave(wanted.key)) or (is_kept and not own) or not style.key:
+        return template
+    if not template.key:
+        template = evolve(template, key=style.key, melody=None, pins=())
+    key, keeps_tonic = template.key or style.key, bool(wanted.key or wanted.progression)
+    instrument = narrowed(instrument, wanted.lowest, wanted.highest)
+    if is_kept:
+        key = key_that_fits(instrument, key, own, keeps_tonic)
+    else:
+        key = key_to_compose_in(instrument, template, key, style, keeps_tonic)
+    return transposed(evolve(template, transposition=None), key)
+
+
+def _playable(constraints: Constraints, instrument: Instrument, spelling: Spelling) -> Constraints:
+    within, allowed = (
+        narrowed(instrument, constraints.lowest, constraints.highest),
+        constraints.allowed,
+    )
+    if instrument.notes:
+        strings = (s for s, pitch in spelling.tuning.strings if pitch.midi in instrument.playable)
+        allowed = tuple(symbol for symbol in strings if allowed is None or symbol in allowed)
+    return evolve(constraints, lowest=within.lowest, highest=within.highest, allowed=allowed)
+
+
+def _temperament(given: Tuning | ScalaScale | str, key: Key) -> Temperament | None:
+    if isinstance(given, Tuning):
+        raise InputError(
+            "That is a tuning of strings, and this style is of tunes in a key.", "tuning"
+        )
+    return temperament_of(given, key)
+
+
+def _arrangement(request: Request) -> str | None:
+    """The kind that is asked for. An arranged tune that is scored or reworked keeps its own."""
+    if (asked := request.wanted.arrange) is None:
+        tune = request.source.given if isinstance(request, Score | Redo | Vary) else None
+        return tune.arrangement.kind if isinstance(tune, Tune) and tune.arrangement else None
+    if (kind := arrangement_named(asked)) and not request.style.key:
+        raise InputError(NEEDS_KEY, "style")
+    return kind
 
 
 def _without_chords(template: Template) -> Template:
@@ -233,13 +302,13 @@ def _with_melody(
 def own_tuning(given: object, style: Style) -> Tuning | None:
     """The tuning that a tune in fingers comes with, unless it is the bagana's usual one."""
     own = given.tuning if isinstance(given, Tune) and not style.key else None
-    if own is None or own.pitches.items() <= builtin_style().tunings[0].pitches.items():
+    if own is None or own.notes.items() <= builtin_style().tunings[0].notes.items():
         return None
     for known in style.tunings:
-        if own.pitches.items() <= known.pitches.items():
+        if own.notes.items() <= known.notes.items():
             return known
     pitches = default_tuning(style, None).pitches | own.pitches
-    return Tuning(own.name, tuple((symbol, pitches[symbol]) for symbol in style.alphabet))
+    return evolve(own, strings=tuple((symbol, pitches[symbol]) for symbol in style.alphabet))
 
 
 def _scale(template: Template, spelling: Spelling) -> Word:

@@ -23,6 +23,7 @@ from bagana.models.style import Style
 from bagana.pieces.spelling import NoteLike, NotesLike, Spelling
 from bagana.requests.collections import is_collection
 from bagana.requests.options import BriefOptions, GenerateOptions
+from bagana.requests.playing import tuning_given
 from bagana.requests.sources import paths_among, read_key
 
 _FILE_NAME = re.compile(r"[^|]*\.[A-Za-z]{2,8}")
@@ -65,7 +66,7 @@ def read_notes(
     """
     from bagana.formats.text.notes import read_typed
 
-    spelling = Spelling.of(style, template, options.get("tuning"))
+    spelling = Spelling.of(style, template, tuning_given(options.get("tuning")))
 
     def note_of(token: str) -> NoteLike:
         return (spelling.key and Pitch.named(token)) or spelling.symbol(token)

@@ -9,8 +9,10 @@ from attrs import evolve
 
 from bagana.compose.parameters import ComposerParameters
 from bagana.core.errors import InputError
+from bagana.core.music.instrument import Instrument
 from bagana.core.music.pitch import Key, Pitch, mode_named
 from bagana.core.tunes.chords import Progression
+from bagana.core.tunes.playability import keys_like
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.transposing import key_near, mode_of, transposed
 from bagana.models.style import Style
@@ -31,6 +33,8 @@ def drawn_specification(
     opening = request.opening if isinstance(request, Continue) else None
     key = wanted.key if opening else _key(style, wanted, shape.mode)
     mode = key.mode if isinstance(key, Key) else shape.mode or (key and mode_of(key))
+    if wanted.instrument and isinstance(key, str) and not (mode or opening):
+        mode = _mode_for(wanted.instrument, key, style)
     if request.poem:
         from bagana.compose.song.verses import misfit_remarks
         from bagana.compose.song.whole_song import SongShape, draw_song
@@ -56,6 +60,7 @@ def drawn_specification(
             opening=opening,
         )
     if template.key and not opening:
+        key = key or (wanted.instrument and _any_key_of(wanted.instrument, template.key, seed))
         template = _in_range(transposed(template, key) if key else template, style, wanted)
     spec, others = specification(evolve(request, source=Source(template, None)))
     return spec, [*remarks, *others]
@@ -78,6 +83,20 @@ def _key(style: Style, wanted: Requirements, mode: str | None) -> Key | str | No
         return key_near(usual, f"{found.tonic.name} {known}")
     named = (wanted.first, wanted.last, wanted.pins, wanted.allow, wanted.forbid)
     return usual if any(notes is not None for notes in named) else None
+
+
+def _any_key_of(instrument: Instrument, drawn: Key, seed: Sequence[int]) -> Key | None:
+    """One of an instrument's own keys, if it has some. It gives way to one with far more room."""
+    keys = [key for key in keys_like(drawn, False) if instrument.keys and instrument.suits(key)]
+    keys = [key for key in keys if key.tonic.octave == drawn.tonic.octave]
+    return keys[np.random.default_rng(seed).integers(len(keys))] if keys else None
+
+
+def _mode_for(instrument: Instrument, tonic: str, style: Style) -> str | None:
+    """The style's commonest mode on this tonic that suits an instrument with only some notes."""
+    pitch = Pitch.named(tonic, octave=4)
+    modes = (mode for mode, _ in style.modes if pitch and instrument.suits(Key(pitch, mode)))
+    return next(modes, None) if instrument.notes else None
 
 
 def _fitting_chords(shape: Shape, progression: Progression | None) -> Shape:

@@ -4,27 +4,24 @@ import math
 import secrets
 from collections.abc import Callable, Iterator
 from threading import Event
-from typing import TypeVar
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from bagana.core import limits
 from bagana.core.arrays import Ints
 from bagana.core.errors import ConsistencyError, InfeasibleError, InputError
 from bagana.core.music.symbols import Word, spelled
 from bagana.core.problem.terms import Problem
-from bagana.core.tunes.chords import chords_from
 from bagana.core.tunes.tune import Notice
 from bagana.pieces.checks import conflict_text, constraint_breaks, form_breaks
 from bagana.pieces.piece import Origin, Piece
 from bagana.pieces.specification import Drawing, Specification
 from bagana.pieces.typical import oddity
 from bagana.requests.briefing import Briefing
-from bagana.runs.results import Result, ShownPiece, Solution
+from bagana.runs.results import Result, ShownPiece
 from bagana.runtime.progress import OnProgress
 from bagana.runtime.threads import parallel_map
 
-R = TypeVar("R", Result, Solution)
 _RUNS_NAMED = 3
 
 
@@ -95,7 +92,8 @@ def check_count(count: int, briefing: Briefing, limit: limits.Limit) -> None:
     limit.check(count)
     notes = count * sum(spec.template.form.written_count for spec in briefing.specs)
     is_steered = briefing.is_steered and limit is limits.GENERATED_PIECES
-    (limits.STEERED_NOTES if is_steered else limits.RUN_NOTES).check(notes)
+    is_slow = is_steered or any(spec.arrange for spec in briefing.specs)
+    (limits.STEERED_NOTES if is_slow else limits.RUN_NOTES).check(notes)
 
 
 def check_time_limit(seconds: float) -> None:
@@ -215,21 +213,3 @@ def shortfalls(piece: Piece, is_proved: bool = False) -> Iterator[Notice]:
     excuse = "What you asked for may leave no way round that."
     reason = "It is proved that no piece does better." if is_proved else excuse
     yield from (Notice(piece.title, f"the new music {what}. {reason}") for what in found)
-
-
-def harmonised(result: R) -> R:
-    """The result with chords found for each piece that asks for them."""
-    if not any(piece.spec.finds_chords for piece in result.pieces):
-        return result
-    return evolve(result, pieces=tuple(map(_with_chords, result.pieces)))
-
-
-def _with_chords(piece: Piece) -> Piece:
-    from bagana.models.harmony.finding import find_chords
-
-    spec = piece.spec
-    chords = find_chords(piece.tune, spec.style.harmony)
-    if spec.opening_chords:
-        later = chords_from(max(spec.constraints.kept) + 1, chords, spec.template.form)
-        chords = (*spec.opening_chords, *later)
-    return evolve(piece, spec=evolve(spec, template=evolve(spec.template, chords=chords)))

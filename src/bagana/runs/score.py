@@ -8,10 +8,13 @@ from attrs import evolve
 
 from bagana.core.errors import InputError
 from bagana.core.form.form import Form
+from bagana.core.music.instrument import Instrument
+from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import spelled
 from bagana.core.tunes.annotations import Credit, left_out_text
+from bagana.core.tunes.playability import moved_text, tune_for
 from bagana.core.tunes.template import Template
-from bagana.core.tunes.transposing import transposed
+from bagana.core.tunes.transposing import at_sounding_pitch, has_octave, transposed
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.models.style import Style
 from bagana.pieces.checks import constraint_breaks, form_breaks
@@ -23,6 +26,7 @@ from bagana.requests.command_line import arguments, flags, portable
 from bagana.requests.from_options import score_request
 from bagana.requests.keywords import keywords
 from bagana.requests.options import BriefOptions
+from bagana.requests.playing import instrument_of, is_for_any_tune
 from bagana.requests.sources import (
     Source,
     joined,
@@ -35,10 +39,11 @@ from bagana.requests.sources import (
 from bagana.requests.specification import own_tuning, specification
 from bagana.requests.typed_notes import is_typed, read_notes
 from bagana.runs.batch import origin_of
+from bagana.runs.finishing import has_same_music
 from bagana.runs.results import Result, ShownPiece
 from bagana.runtime.progress import OnProgress, Progress
 
-_ARRANGING = ("key", "tempo", "title", "sound", "chords")
+_ARRANGING = ("key", "tempo", "title", "sound", "chords", "instrument", "arrange")
 
 
 def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) -> Result:
@@ -51,6 +56,8 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
     pieces, skipped = [], list(reading.skipped)
     notices = [*lacks_corpus(style), *reading.guessed]
     is_arranged = any(options.get(name) is not None for name in _ARRANGING)
+    is_arranged |= is_for_any_tune(options.get("tuning"))
+    instrument = instrument_of(options.get("instrument"))
     foreign = [tune for tune in reading.tunes if tune.key]
     if is_arranged and foreign and not asked and options.get("style") is None:
         style, own = own_style(foreign), None
@@ -64,14 +71,15 @@ def scored(given: Iterable[Any], options: BriefOptions, progress: OnProgress) ->
                 spec = setting_of(options | {"tune": None, "tuning": tuning})
                 why = f"these notes fit {own.template.title}, and are scored in its form."
                 notices.append(Notice(tune.title, why))
-            piece = _piece(tune, style, spec, options)
+            moved, remarks = _moved(tune, instrument, options.get("key"))
+            piece = _piece(tune, moved, style, spec, options)
         except InputError as error:
             if len(reading.tunes) == 1:
                 raise
             skipped.append(Notice(tune.origin or tune.title, str(error)))
         else:
             pieces.append(piece)
-            notices += (Notice(piece.title, why) for why in _remarks(piece))
+            notices += (Notice(piece.title, why) for why in (*remarks, *_remarks(piece)))
     if not pieces:
         raise InputError(str(skipped[-1]) if skipped else "Give some notes or a file to score.")
     inputs = inputs_of(options, given)
@@ -102,12 +110,26 @@ def _fits(tune: Tune, form: Form) -> bool:
     return len(notes) == form.written_count and not any(form_breaks(form, notes, notes))
 
 
-def _piece(tune: Tune, style: Style, asked: Specification | None, options: BriefOptions) -> Piece:
+def _moved(
+    tune: Tune, instrument: Instrument | None, key: Key | str | None
+) -> tuple[Tune, list[str]]:
+    """The tune in the key that is asked for, or that fits an instrument; and a remark if it did."""
+    tune = transposed(tune, key) if key and tune.key else tune
+    if not (instrument and tune.key) or (key and has_octave(key)):
+        return tune, []
+    fitted = tune_for(instrument, tune, keeps_tonic=bool(key))
+    return fitted, moved_text(at_sounding_pitch(tune).key, fitted)
+
+
+def _piece(
+    tune: Tune, moved: Tune, style: Style, asked: Specification | None, options: BriefOptions
+) -> Piece:
     if (spec := asked) is None:
-        setting = Source(evolve(template_from(tune), melody=None), tune)
-        spec = specification(score_request(style, setting, options))[0]
+        setting = Source(evolve(template_from(moved), melody=None), tune)
+        # It is in that key already.
+        wanted = options | {"key": None} if moved.key else options
+        spec = specification(score_request(style, setting, wanted))[0]
     spelling = Spelling(spec.style, spec.key, spec.tuning)
-    moved = transposed(tune, key) if (key := options.get("key")) and tune.key else tune
     notes = spelling.translated(moved.notes, moved.key)
     if notes is None:
         raise InputError(
@@ -128,7 +150,10 @@ def _piece(tune: Tune, style: Style, asked: Specification | None, options: Brief
     words = shlex.quote(spelled(tune.named_notes))
     if tune.file and not (asked and tune.number):
         words = f"{shlex.quote(portable(tune.file))} {flags(tune=tune.number)}".rstrip()
-    return ShownPiece(spec, notes, origin_of("score", None, spec, words), name=tune.title)
+    piece = ShownPiece(spec, notes, origin_of("score", None, spec, words), name=tune.title)
+    is_kept = tune.arrangement and options.get("arrange") is None and not spec.finds_chords
+    is_kept = is_kept and has_same_music(piece.tune, tune)
+    return evolve(piece, arrangement=tune.arrangement) if is_kept else piece
 
 
 def _as_written(tune: Tune, template: Template) -> Template:

@@ -7,8 +7,8 @@ import pytest
 from attrs import evolve
 
 from bagana.core.errors import InputError, LimitError
+from bagana.core.music.instrument import SOUNDS
 from bagana.core.tunes.chords import Progression
-from bagana.core.tunes.tune import SOUNDS
 from bagana.formats.audio.wav import wav_bytes
 from bagana.formats.midi.writer import midi_bytes
 from tests.random_tunes import typed_tune

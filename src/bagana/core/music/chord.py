@@ -144,6 +144,15 @@ class Chord:
         return tuple(dict.fromkeys((_MAJOR_SCALE[n] + alter) % 12 for n, alter in self.degrees))
 
     @property
+    def pitches(self) -> dict[int, Pitch]:
+        """The spelled note on each of its degrees, within an octave of the root."""
+        steps = {n: (self.root.step + (n - 1) % 7, _MAJOR_SCALE[n] + a) for n, a in self.degrees}
+        return {
+            n: Pitch(step, self.root.midi + above - Pitch(step).midi).respelled(2)
+            for n, (step, above) in steps.items()
+        }
+
+    @property
     def pitch_classes(self) -> frozenset[int]:
         """The chord's notes, with its bass, where C is 0."""
         bass = [self.bass.midi % 12] if self.bass else []

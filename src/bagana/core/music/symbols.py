@@ -44,10 +44,11 @@ def spelled(word: Sequence[Symbol | Pitch]) -> str:
 
 @frozen
 class Tuning:
-    """The pitch of each symbol of an alphabet."""
+    """The pitch of each symbol of an alphabet. `cents` has those that sound sharp or flat of it."""
 
     name: str
     strings: tuple[tuple[Symbol, Pitch], ...]
+    cents: tuple[tuple[Symbol, float], ...] = ()
 
     @classmethod
     def of_key(cls, key: Key, alphabet: Sequence[Symbol]) -> "Tuning":
@@ -60,23 +61,18 @@ class Tuning:
         lowest = max(0, min(35, 41 - len(alphabet) // 2))
         return cls("stand-in", tuple((s, Pitch(lowest + i % 70)) for i, s in enumerate(alphabet)))
 
-    @classmethod
-    def parse(cls, text: str, alphabet: Sequence[Symbol]) -> "Tuning":
-        """Read `1=F2,2=C2,...`, or bare pitches in order of finger (or else of the alphabet)."""
-        tokens = split_symbols(re.sub(r"\s*=\s*", "=", text))
-        fingers = sorted(s for s in alphabet if isinstance(s, int))
-        order: Sequence[Symbol] = fingers if len(fingers) == len(alphabet) else alphabet
-        pitches: dict[Symbol, Pitch] = {}
-        for symbol, token in zip(order, tokens, strict=False):
-            name, _, pitch = token.rpartition("=")
-            pitches[plain_symbol(name) if name else symbol] = Pitch.parse(pitch)
-        if len(tokens) != len(alphabet) or set(pitches) != set(alphabet):
-            raise InputError(f"The tuning {text!r} needs one pitch for each of: {spelled(order)}.")
-        return cls(",".join(tokens), tuple((s, pitches[s]) for s in alphabet))
-
     @cached_property
     def pitches(self) -> dict[Symbol, Pitch]:
         return dict(self.strings)
+
+    @property
+    def notes(self) -> dict[Symbol, str]:
+        """Each symbol's pitch as it is typed: `F2`, or `F2+20c` for one that is 20 cents sharp."""
+        cents = {symbol: f"{offset:+g}c" for symbol, offset in self.cents}
+        return {symbol: f"{pitch}{cents.get(symbol, '')}" for symbol, pitch in self.strings}
+
+    def __str__(self) -> str:
+        return ",".join(f"{symbol}={note}" for symbol, note in self.notes.items())
 
     def symbol(self, given: Symbol | Pitch) -> Symbol:
         """The symbol meant by a symbol, its typed name or a note name (`A2`, or just `A`)."""

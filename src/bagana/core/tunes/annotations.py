@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from attrs import field, fields, frozen
 
+from bagana.core.music.instrument import Instrument
+from bagana.core.music.tunings import Temperament
 from bagana.core.tunes.chords import ChordChange
 from bagana.core.tunes.marks import Marks
 
@@ -57,8 +59,9 @@ class Annotations:
 
     Each verse of `words` has a syllable for each written note: "" for none, and with a hyphen at
     its end if the word goes on. `further_verses` are lines of words that stand after the music.
-    `sound` names the instrument that plays the tune, if not the usual one. `left_out` names, in a
-    musician's words, what its file had and none of these fields can hold.
+    The tune is meant for any `instrument`, and is heard in a `sound` and a `temperament`, if not in
+    the usual ones. `left_out` names, in a musician's words, what its file had and none of these
+    fields can hold.
     """
 
     chords: tuple[ChordChange, ...] = field(default=(), repr=False)
@@ -68,6 +71,8 @@ class Annotations:
     credits: tuple[Credit, ...] = field(default=(), repr=False)
     transposition: Transposition | None = field(default=None, repr=False)
     sound: str | None = field(default=None, repr=False)
+    instrument: Instrument | None = field(default=None, repr=False)
+    temperament: Temperament | None = field(default=None, repr=False)
     left_out: tuple[str, ...] = field(default=(), eq=False, repr=False)
 
     @property

@@ -24,9 +24,8 @@ _SHORTEST_SPLIT = 0.25
 
 def strings_of(tune: Tune) -> Tuning:
     """The symbols that a tune with no key may use, from low to high."""
-    strings = tune.tuning.strings if tune.tuning else zip(tune.notes, tune.pitches, strict=True)
-    name = tune.tuning.name if tune.tuning else ""
-    return Tuning(name, tuple(sorted(dict(strings).items(), key=lambda string: string[1].midi)))
+    tuning = tune.tuning or Tuning("", tuple(zip(tune.notes, tune.pitches, strict=True)))
+    return evolve(tuning, strings=tuple(sorted(tuning.pitches.items(), key=lambda s: s[1].midi)))
 
 
 def stepped(tune: Tune, note: int, steps: int) -> Symbol:
@@ -164,6 +163,7 @@ def excerpt(tune: Tune, notes: range) -> Tune:
         marks=in_order((*in_force, *own)),
         credits=(),
         further_verses=(),
+        arrangement=None,
     )
 
 

@@ -122,6 +122,15 @@ def without(marks: Marks, *kinds: type) -> Marks:
     return tuple(mark for mark in marks if not isinstance(mark.sign, kinds))
 
 
+def keys_at_notes(marks: Marks, first: Key, notes: int) -> list[Key]:
+    """The key in which each written note starts."""
+    changes = {m.note + (m.delay > 0): m.sign.key for m in marks if isinstance(m.sign, KeyChange)}
+    keys = [first]
+    for note in range(notes):
+        keys.append(changes.get(note, keys[-1]))
+    return keys[1:]
+
+
 def transposed_marks(marks: Marks, source: Key, target: Key) -> Marks:
     """The marks of a tune that is moved to another key."""
 

@@ -41,6 +41,11 @@ def mode_of(asked: Key | str) -> str | None:
     return asked.mode if isinstance(asked, Key) else _parse_key(asked)[2]
 
 
+def has_octave(asked: Key | str) -> bool:
+    """Whether a key says in which octave its tonic is."""
+    return isinstance(asked, Key) or _parse_key(asked)[1]
+
+
 def _parse_key(text: str) -> tuple[Pitch, bool, str | None]:
     match = _KEY.fullmatch(text.strip())
     tonic = match and Pitch.named(match["tonic"] + match["octave"], octave=4)
@@ -156,4 +161,5 @@ def at_sounding_pitch(tune: Tune) -> Tune:
     if tune.key:
         return evolve(tune, key=key)
     strings = dict(zip(tune.notes, map(moved, tune.pitches), strict=True))
-    return evolve(tune, tuning=Tuning("as it sounds", tuple(strings.items())))
+    cents = tune.tuning.cents if tune.tuning else ()
+    return evolve(tune, tuning=Tuning("as it sounds", tuple(strings.items()), cents))

@@ -3,25 +3,18 @@
 from functools import cached_property
 from pathlib import Path
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from bagana.core.errors import InputError, unknown
+from bagana.core.errors import InputError
 from bagana.core.form.form import Form
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Rhythm
 from bagana.core.music.symbols import Tuning, Word
 from bagana.core.tunes.annotations import MADE_BY_US, Annotations
+from bagana.core.tunes.arrangement import Arrangement
 
 TYPED_TITLE = "Typed notes"
-SOUNDS = ("harp", "lyre", "flute", "tone")
-
-
-def sound_named(text: str) -> str:
-    """The name of a sound, given in any letter case."""
-    name = text.strip().lower()
-    if name not in SOUNDS:
-        raise unknown("sound", text, SOUNDS)
-    return name
+_OUR_VOICES = "Any voices under the melody were added by bagana."
 
 
 @frozen
@@ -42,6 +35,7 @@ class Tune(Annotations):
     sound as `tuning` says. `tempo` is in quarter notes a minute. `remarks` are lines to print with
     it, such as how it was generated. If `rhythm_is_ours`, the notes were typed without lengths,
     and the rhythm is a plain stand-in. Its chords, words, marks and credits are `Annotations`.
+    An `arrangement` has further voices, which only the writers and the player know of.
 
     A tune that was read has its `file`, its `number` if the file gives one (ABC's X:), the
     `parts` that it was chosen from, and an `origin` that locates it for messages.
@@ -60,6 +54,7 @@ class Tune(Annotations):
     number: int | None = field(default=None, eq=False, repr=False)
     parts: tuple[FilePart, ...] = field(default=(), eq=False, repr=False)
     rhythm_is_ours: bool = field(default=False, eq=False, repr=False)
+    arrangement: Arrangement | None = field(default=None, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not len(self.notes) == len(self.rhythm) == self.form.written_count:
@@ -67,6 +62,16 @@ class Tune(Annotations):
                 f"{self.title!r} has {len(self.notes)} notes and {len(self.rhythm)} lengths, "
                 f"but its pattern has {self.form.written_count} written notes."
             )
+
+    def with_arrangement(self, arrangement: Arrangement | None) -> "Tune":
+        """With these voices or none, and a remark so that its credits' authors are not blamed."""
+        remarks = [text for text in self.remarks if text != _OUR_VOICES]
+        return evolve(
+            self,
+            arrangement=arrangement,
+            remarks=(*remarks, _OUR_VOICES) if arrangement else tuple(remarks),
+            credits=tuple(credit for credit in self.credits if credit.text != _OUR_VOICES),
+        )
 
     @cached_property
     def used_notes(self) -> Word:

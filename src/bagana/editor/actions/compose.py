@@ -12,7 +12,7 @@ from bagana.core.errors import InputError, unknown
 from bagana.core.music.bars import bars_of
 from bagana.core.tunes.tempo import kind_of
 from bagana.core.tunes.tune import Reading, Tune
-from bagana.editor.action import Action, ActionCall, StateChange, suits
+from bagana.editor.action import Action, ActionCall, StateChange, instrument_named, sentences, suits
 from bagana.editor.state import Offer, OfferKind
 from bagana.editor.titles import CHOICES, new_titles, variation_titles
 from bagana.formats.notation.outlines import outline_bars
@@ -37,6 +37,7 @@ _NEW_TUNE_FIELDS = (
     "form",
     "bars",
     "chords",
+    "instrument",
 )
 
 
@@ -58,7 +59,7 @@ def new_tunes(call: ActionCall) -> StateChange:
     else:
         options |= {"metre": request.get("metre"), "mode": request.get("mode")}
         options["key"] = request.get("tonic")
-    result = _generate(call, count=CHOICES, **options)
+    result = _generate(call, count=CHOICES, instrument=instrument_named(call), **options)
     tunes = list(map(_credited, result.pieces))
     title = options["words"].title if "words" in options else ""
     kinds = [title or _kind(tune, call.style) for tune in tunes]
@@ -172,7 +173,7 @@ def _credited(piece: Piece, old: Tune | None = None) -> Tune:
 
 
 def _remarks(result: Result) -> list[str]:
-    return [notice.why[:1].upper() + notice.why[1:] for notice in result.notices]
+    return list(sentences(notice.why for notice in result.notices))
 
 
 def _offer(

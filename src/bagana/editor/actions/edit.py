@@ -4,20 +4,30 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from bagana.core.errors import InputError, unknown
+from bagana.core.errors import InputError
+from bagana.core.music.instrument import sound_named
 from bagana.core.music.pitch import Pitch
+from bagana.core.music.tunings import temperament_of, tuning_of
 from bagana.core.tunes import editing, retyping
+from bagana.core.tunes.arrangement import BASS, arrangement_named
+from bagana.core.tunes.editing import strings_of
+from bagana.core.tunes.playability import given_to, moved_text, tune_for
 from bagana.core.tunes.tempo import at_tempo, tempo_of
 from bagana.core.tunes.to_template import as_template
 from bagana.core.tunes.transposing import key_near, transposed
-from bagana.core.tunes.tune import Tune, sound_named
-from bagana.editor.action import Action, ActionCall, StateChange
+from bagana.core.tunes.tune import Tune
+from bagana.editor.action import Action, ActionCall, StateChange, instrument_named, sentences, suits
 from bagana.editor.actions.compose import selected_notes
 from bagana.formats.audio.performance import performance_of
 from bagana.formats.notation.markings import tempo_mark
 from bagana.formats.safe_text import one_line
+from bagana.formats.stored.instrument_file import instrument_from_bytes
+from bagana.formats.text.scala import scala_scale
 from bagana.formats.verse.reader import read_poem
-from bagana.requests.request import AUTO, NONE
+from bagana.pieces.spelling import Spelling
+from bagana.requests.playing import NONE
+from bagana.requests.request import AUTO
+from bagana.runs.finishing import has_same_music, playing_remarks
 
 TEMPOS = range(20, 401)
 _DOWN_OR_UP = range(-1, 2)
@@ -30,9 +40,20 @@ def replaced(call: ActionCall, tune: Tune, label: str, **changes: str) -> StateC
     locks = editing.same_notes(call.tune, call.state.draft.locks, tune)
     if len(locks) < len(call.state.draft.locks):
         raise InputError("That would take out a locked note. Unlock it first.")
-    performance_of(tune)  # Raises if the edit took a note out of the range that can be written.
+    # Raises if the edit took a note out of the range that can be written.
+    performance_of(evolve(tune, arrangement=None))
+    if tune.arrangement and not has_same_music(tune, call.tune):
+        tune = _arranged(call, tune, tune.arrangement.kind)
     [saved] = call.store.put_tunes(tune)
-    return StateChange(call.state.edited(tune=saved, locks=locks, **changes), label)
+    known = set(playing_remarks(call.tune))
+    remarks = sentences(why for why in playing_remarks(tune) if why not in known)
+    return StateChange(call.state.edited(tune=saved, locks=locks, **changes), label, remarks)
+
+
+def _arranged(call: ActionCall, tune: Tune, kind: str | None) -> Tune:
+    from bagana.arrange.arranging import arrangement_for
+
+    return tune.with_arrangement(arrangement_for(tune, kind, call.style.harmony) if kind else None)
 
 
 def _note(call: ActionCall) -> int:
@@ -100,9 +121,7 @@ def new_words(call: ActionCall) -> StateChange:
     poem = read_poem(call.text("words"))
     sung, misfits = under_tune(as_template(call.tune), poem, call.style.forms)
     change = replaced(call, evolve(call.tune, **sung.annotations), "Change the words")
-    return evolve(
-        change, remarks=tuple(why[0].upper() + why[1:] for why in (*misfits, *poem.guessed))
-    )
+    return evolve(change, remarks=(*change.remarks, *sentences((*misfits, *poem.guessed))))
 
 
 def further_verses(call: ActionCall) -> StateChange:
@@ -129,12 +148,35 @@ def key(call: ActionCall) -> StateChange:
 
 
 def tuning(call: ActionCall) -> StateChange:
-    known = {
-        each.name: each for each in call.style.tunings if set(call.tune.notes) <= set(each.pitches)
-    }
-    if (name := call.text("tuning")) not in known:
-        raise unknown("tuning", name, known)
-    return replaced(call, evolve(call.tune, tuning=known[name]), "Change the tuning")
+    """Tune by a name, by typed notes, cents or hertz, or by an uploaded Scala file."""
+    tune, text = call.tune, call.text("tuning")
+    given = next((scala_scale(each.data, one_line(each.name)) for each in call.uploads), text)
+    if tune.key:
+        tune = evolve(tune, temperament=temperament_of(given or NONE, tune.key))
+    elif suits(call.style, tune):
+        tune = evolve(tune, tuning=Spelling.of(call.style, None, given or None).tuning)
+    else:
+        tune = evolve(tune, tuning=tuning_of(given, strings_of(tune)))
+    return replaced(call, tune, "Change the tuning")
+
+
+def instrument(call: ActionCall) -> StateChange:
+    """Give the tune to a named instrument or an uploaded one, in a key that fits; or to none."""
+    uploaded = (instrument_from_bytes(each.data, each.stem) for each in call.uploads)
+    chosen = next(uploaded, None) or instrument_named(call)
+    tune = tune_for(chosen, call.tune) if chosen else given_to(call.tune, None)
+    change = replaced(call, tune, "Change the instrument", home="")
+    return evolve(change, remarks=(*sentences(moved_text(call.tune.key, tune)), *change.remarks))
+
+
+def arrange(call: ActionCall) -> StateChange:
+    """Add voices of some `kind`, or take them away. A bass gets chords to go by, too."""
+    from bagana.models.harmony.finding import find_chords
+
+    tune, kind = call.tune, arrangement_named(call.text("kind"))
+    if kind == BASS and not tune.chords:
+        tune = retyping.with_chords(tune, find_chords(tune, call.style.harmony))
+    return replaced(call, _arranged(call, tune, kind), "Change the voices")
 
 
 def beat_of(tune: Tune) -> tuple[Fraction, int]:
@@ -193,6 +235,8 @@ ACTIONS: dict[str, Action] = {
     "tuning": tuning,
     "tempo": tempo,
     "sound": sound,
+    "instrument": instrument,
+    "arrange": arrange,
     "chords": chords,
     "pickup-chord": pickup_chord,
     "revert": revert,

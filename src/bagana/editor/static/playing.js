@@ -5,6 +5,8 @@ import { followMusic, isPlaying, mount, pause, yieldToReader } from "./player.js
 import { routeOf } from "./routes.js";
 
 const players = new WeakMap(), passages = new WeakMap();
+// The names of the parts that are switched off, which stay so when a score is drawn again.
+const muted = new Set();
 // `looping` has the place in the lap. It is the tune's player, or that of an idea inside the loop.
 let main, looping, ideaBars;
 
@@ -15,6 +17,10 @@ export function mountPlayers(view) {
     const score = picture.querySelector(".score"), card = picture.closest(".choice");
     score.dataset.firstHead = picture.dataset.firstHead;
     if (card) score.dataset.still = "";
+    for (const part of picture.querySelectorAll(".parts input")) {
+      part.checked = !muted.has(part.value);
+      part.addEventListener("change", () => (part.checked ? muted.delete(part.value) : muted.add(part.value)));
+    }
     const onPlay = () => (card ? playCard(card) : playTune());
     players.set(picture, mount(score, JSON.parse(picture.querySelector(".sounds").textContent), onPlay));
   }

@@ -14,7 +14,7 @@ const REPLACED = "That was not done, since other music had just taken its place 
 // These barely change the page, so they can be done at any time, and others can follow at once.
 const QUICK = new Set(
   `note split join rest fill lock title composer verse new-words further-verses key tuning tempo
-   sound chords pickup-chord undo redo keep keep-offered move turn rename-style`.split(/\s+/),
+   sound instrument arrange chords pickup-chord undo redo keep keep-offered move turn rename-style`.split(/\s+/),
 );
 // These may take long. One runs at a time.
 const LONG = new Set("new alternatives line vary more style forget-style learn open open-style".split(" "));

@@ -87,7 +87,7 @@ def decorations(signs: Iterable[MarkSign]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _syllable(syllable: Syllable) -> str:
+def syllable_text(syllable: Syllable) -> str:
     text = escaped(syllable.text, r"[-&_*~|]|[^\S ]").replace(" ", "~")
     text = text.replace("‐", "\\-")
     return f"{text}-" if syllable.joins_on else text or "*"
@@ -101,6 +101,6 @@ def lyric_tokens(heads: Iterable[Head], line: Sequence[Syllable]) -> Iterator[st
             is_held = False
         elif head.is_onset and line[head.note].text:
             is_held = line[head.note].extends
-            yield _syllable(line[head.note])
+            yield syllable_text(line[head.note])
         else:
             yield "_" if is_held else "*"

@@ -4,9 +4,8 @@ Players of ABC follow neither D.C. nor repeat counts, but they all follow the or
 `P:` field gives whatever plain repeat signs cannot.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby, islice, pairwise
 from string import ascii_uppercase
 
@@ -14,7 +13,9 @@ from attrs import evolve, frozen
 
 from bagana.core.form.analysis import parts_of
 from bagana.core.form.form import Form
-from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.pitch import Key
+from bagana.core.tunes.annotations import Transposition
+from bagana.core.tunes.arrangement import AddedVoice
 from bagana.core.tunes.marks import MarkSign, Slur, TempoChange
 from bagana.core.tunes.tune import Tune
 from bagana.formats.abc import annotations as abc_annotations
@@ -22,15 +23,15 @@ from bagana.formats.abc.chords import chord_definitions
 from bagana.formats.abc.credits import credit_lines, remark_line
 from bagana.formats.abc.fields import escaped, metre_text
 from bagana.formats.abc.keys import key_text
-from bagana.formats.abc.notes import grace_unit
+from bagana.formats.abc.note_text import gap_after, graces_text, note_text, tuplet_text
+from bagana.formats.audio.performance import sound_of
+from bagana.formats.audio.timbres import TIMBRES
 from bagana.formats.notation.markings import Markings
 from bagana.formats.notation.measures import Barring, Head, Measure, barring_of, played_measures
-from bagana.formats.notation.note_values import NoteValue
-from bagana.formats.notation.printed_pitches import PrintedGrace, PrintedPitches
+from bagana.formats.notation.printed_pitches import PrintedPitches
 from bagana.formats.notation.sheet import Passage, has_usual_signs, line_starts, with_repeat_signs
+from bagana.formats.notation.voice_staves import VoiceStaff, voice_staves
 from bagana.formats.record.line import record_line
-
-_ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}
 
 
 @frozen
@@ -38,7 +39,7 @@ class _Context:
     """What all of a tune's measures share. `unit` is 8 or 16, as in `L:1/8`.
 
     `new_keys` has the heads where another signature starts, and `silence_ends` those where the
-    chords start again.
+    chords start again. `voice_keys` has the measures where the added voices change key.
     """
 
     staff: PrintedPitches
@@ -46,6 +47,8 @@ class _Context:
     metre_changes: set[Measure]
     new_keys: dict[Head, Key]
     silence_ends: set[Head]
+    voices: list[VoiceStaff]
+    voice_keys: dict[Measure, Key]
     unit: int
 
 
@@ -105,44 +108,6 @@ def _order_text(order: Iterable[str]) -> str:
     return "".join(name * count if count < 3 else f"{name}{count}" for name, count in runs)
 
 
-def _odd_ratio(ratio: tuple[int, int]) -> tuple[int, int]:
-    """A tuplet's ratio without its factors of two, which ABC puts in the note's own length."""
-    odd = ratio[0] // (ratio[0] & -ratio[0])
-    return odd, 1 << (odd.bit_length() - 1)
-
-
-def _name(pitch: Pitch, accidental: bool) -> str:
-    name = pitch.letter.lower() if pitch.octave > 4 else pitch.letter
-    name += "'" * (pitch.octave - 5) + "," * (4 - pitch.octave)
-    return _ACCIDENTALS[pitch.alter] + name if accidental else name
-
-
-def _length(units: Fraction) -> str:
-    over, under = units.as_integer_ratio()
-    return (str(over) if over > 1 else "") + {1: "", 2: "/"}.get(under, f"/{under}")
-
-
-@lru_cache(maxsize=4096)
-def _note(pitch: Pitch | None, accidental: bool, value: NoteValue, unit: int) -> str:
-    length = value.written
-    if value.ratio:
-        length *= Fraction(*_odd_ratio(value.ratio)) / Fraction(*value.ratio)
-    return (_name(pitch, accidental) if pitch else "z") + _length(length * unit / 4)
-
-
-def _tuplet(value: NoteValue) -> str:
-    notes, time = _odd_ratio(value.ratio) if value.ratio and value.opens else (1, 1)
-    if notes == 1:
-        return ""
-    return "(3" if notes == value.opens == 3 else f"({notes}:{time}:{value.opens}"
-
-
-def _graces(graces: Sequence[PrintedGrace]) -> str:
-    unit = grace_unit(len(graces))
-    notes = (_name(g.pitch, g.has_accidental) + _length(g.length / unit) for g in graces)
-    return "{" + "/" * graces[0].is_slashed + "".join(notes) + "}"
-
-
 def _fields(measure: Measure, head: Head, signs: Sequence[MarkSign], context: _Context) -> str:
     """The inline fields before a head. A key that starts a measure has a line of its own."""
     key = context.new_keys.get(head) if context.new_keys and head is not measure.heads[0] else None
@@ -152,12 +117,24 @@ def _fields(measure: Measure, head: Head, signs: Sequence[MarkSign], context: _C
     )
 
 
-def _measure_text(measure: Measure, context: _Context) -> str:
-    words = [f"[M:{metre_text(measure.metre)}] "] if measure in context.metre_changes else []
-    marks = context.marks
+def _new_metre(measure: Measure, context: _Context) -> str:
+    return f"[M:{metre_text(measure.metre)}] " if measure in context.metre_changes else ""
+
+
+def _voice_measure(staff: VoiceStaff, context: _Context, measure: Measure) -> str:
+    words = [_new_metre(measure, context)]
+    for head in staff.under(measure):
+        note = note_text(head.pitches, head.value, context.unit, staff.voice.clef)
+        words += [tuplet_text(head.value), "H" * head.has_fermata, note, "-" * head.tied_on]
+        words.append(gap_after(head.value))
+    return "".join(words) + "|"
+
+
+def _measure_text(context: _Context, measure: Measure) -> str:
+    words, marks = [_new_metre(measure, context)], context.marks
     for head, pitch, accidental, graces in context.staff.spell_with_graces(measure):
         value, signs = head.value, marks.signs.get(head[:2], ())
-        before = _tuplet(value)
+        before = tuplet_text(value)
         if signs or context.new_keys:
             before = _fields(measure, head, signs, context) + before
         if signs or head[:2] in marks.chords or marks.label(head):
@@ -165,11 +142,15 @@ def _measure_text(measure: Measure, context: _Context) -> str:
             before += abc_annotations.quoted_text(head, marks, signs, ends_silence)
         if signs:
             before += "(" * sum(isinstance(sign, Slur) for sign in signs)
-            before += (_graces(graces) if graces else "") + abc_annotations.decorations(signs)
+            before += (
+                graces_text(graces, context.staff.clef) if graces else ""
+            ) + abc_annotations.decorations(signs)
         slurs = marks.slur_ends.get(head.note, ()) if pitch else ()
         after = "-" if head.tied_on else ")" * len(slurs)
-        space = "" if value.beams and value.beams[0] != "end" else " "
-        words += [before, _note(pitch, accidental, value, context.unit), after, space]
+        note = note_text(
+            ((pitch, accidental),) if pitch else (), value, context.unit, context.staff.clef
+        )
+        words += [before, note, after, gap_after(value)]
     return "".join(words) + "|"
 
 
@@ -198,30 +179,81 @@ def _heads(measures: Iterable[Measure]) -> list[Head]:
     return [head for measure in measures for head in measure.heads]
 
 
-def _music(passages: Sequence[Passage], context: _Context, last: bool) -> Iterator[str]:
-    """Lines of music, each with its fingers and words. A new key starts a new line."""
-    measures = [measure for passage in passages for measure in passage.measures]
+def _barred(
+    passages: Sequence[Passage], text_of: Callable[[Measure], str], last: bool
+) -> list[str]:
+    """Each measure's text, with its repeat signs."""
     texts: list[str] = []
     for passage, following in zip(passages, [*passages[1:], None], strict=True):
         first = len(texts)
-        texts += (_measure_text(measure, context) for measure in passage.measures)
+        texts += map(text_of, passage.measures)
         ending = f"[{','.join(map(str, passage.passes))} " if passage.passes else ""
         texts[first] = ("|: " if passage.opens else "") + ending + texts[first]
         texts[-1] = texts[-1][:-1] + _closing(passage, following, last)
+    return texts
+
+
+def _line(texts: Sequence[str]) -> str:
+    return " ".join(texts).replace(":| |:", "::").replace("|| |:", "|:")
+
+
+def _music(passages: Sequence[Passage], context: _Context, last: bool) -> Iterator[str]:
+    """Lines of music, each with its fingers and words, and then with those of each added voice.
+
+    A new key starts a new line.
+    """
+    measures = [measure for passage in passages for measure in passage.measures]
+    texts = _barred(passages, partial(_measure_text, context), last)
+    others = [_barred(passages, partial(_voice_measure, v, context), last) for v in context.voices]
     keys = {i: context.new_keys.get(m.heads[0]) for i, m in enumerate(measures) if context.new_keys}
     starts = {0, *line_starts(passages, context.marks), *(i for i in keys if keys[i])}
+    starts |= {i for i, measure in enumerate(measures) if measure in context.voice_keys}
     verses = [abc_annotations.lyric_tokens(_heads(measures), v) for v in context.marks.lyrics]
     for start, stop in pairwise([*sorted(starts), len(measures)]):
+        yield from ["V:1"] if context.voices else ()
         if key := keys.get(start):
             yield f"K:{key_text(key)}"
-        yield " ".join(texts[start:stop]).replace(":| |:", "::").replace("|| |:", "|:")
+        yield _line(texts[start:stop])
         if verses and (notes := sum(not head.is_rest for head in _heads(measures[start:stop]))):
             yield from ("w:" + " ".join(islice(verse, notes)) for verse in verses)
+        for number, (staff, own) in enumerate(zip(context.voices, others, strict=True), 2):
+            yield f"V:{number}"
+            if key := context.voice_keys.get(measures[start]):
+                yield f"K:{key_text(key)}"
+            yield _line(own[start:stop])
+            heads = (
+                (h for m in measures[start:stop] for h in staff.under(m)) if staff.verses else ()
+            )
+            for verse in zip(*(head.syllables for head in heads if head.pitches), strict=True):
+                yield "w:" + " ".join(map(abc_annotations.syllable_text, verse))
 
 
-def _opening_key(tune: Tune, staff: PrintedPitches) -> str:
-    text = (key_text(staff.key) if staff.key else "C") + " clef=bass" * staff.is_bass
-    return f"{text} transpose={tune.transposition.semitones}" if tune.transposition else text
+def _clef(clef: str, moved: Transposition | None = None) -> str:
+    text = "" if clef == "treble" else f" clef={clef}"
+    return f"{text} transpose={moved.semitones}" if moved else text
+
+
+def _program(sound: str) -> str:
+    return f"%%MIDI program {TIMBRES[sound].program}"
+
+
+def _key_and_voices(tune: Tune, staff: PrintedPitches) -> Iterator[str]:
+    """The header's last line, with what declares the staves and their sounds."""
+    key, sound = f"K:{key_text(staff.key) if staff.key else 'C'}", sound_of(tune)
+    if not (arrangement := tune.arrangement):
+        yield key + _clef(staff.clef, tune.transposition)
+        yield from [_program(sound)] if tune.instrument else ()
+        return
+    melody = AddedVoice(arrangement.melody_name, staff.clef, ())
+    voices = dict(enumerate((melody, *arrangement.voices), 1))
+    # Every fermata then adds the same time, so the voices stay together.
+    yield from (f"%%score [{' '.join(map(str, voices))}]", "%%MIDI fermatafixed", key)
+    for number, voice in voices.items():
+        name, moved = escaped(voice.name, '"'), tune.transposition if voice is melody else None
+        yield f'V:{number} name="{name}"{_clef(voice.clef, moved) or " clef=treble"}'
+        yield _program(voice.sound or sound)
+        yield from ["%%MIDI chordattack 0"] if any(n.pitches[1:] for n in voice.notes) else ()
+        yield from ["%%MIDI gchordoff"] if voice is melody and tune.chords else ()
 
 
 def _tempo_words(tune: Tune) -> tuple[str, Tune]:
@@ -240,15 +272,20 @@ def _tempo_words(tune: Tune) -> tuple[str, Tune]:
 def _context(tune: Tune, barring: Barring, measures: Sequence[Measure]) -> _Context:
     staff, marks = PrintedPitches.of(tune), Markings.of(tune, barring)
     silence_ends: set[Head] = set()
-    if None in marks.chords.values():
+    if None in marks.chords.values() and not tune.arrangement:
         played = _heads(played_measures(tune.form, barring))
         silence_ends = abc_annotations.silence_ends(played, _heads(measures), marks)
+    voices = voice_staves(tune, barring, marks)
+    keys = [staff.key, *(voice.key_of(measure) for voice in voices[:1] for measure in measures)]
+    changes = zip(measures, pairwise(keys), strict=False)
     return _Context(
         staff,
         marks,
         _metre_changes(tune.form, barring, measures),
         _new_keys(staff, _heads(measures)) if staff.later_keys else {},
         silence_ends,
+        voices,
+        {measure: key for measure, (before, key) in changes if key and str(key) != str(before)},
         unit=16 if measures[0].metre.bar < 3 else 8,
     )
 
@@ -268,7 +305,7 @@ def _tune_lines(tune: Tune, number: int) -> Iterator[str]:
         yield f"Q:{tempo}"
     if order:
         yield f"P:{order}"
-    yield f"K:{_opening_key(tune, context.staff)}"
+    yield from _key_and_voices(tune, context.staff)
     yield from chord_definitions(change.chord for change in tune.chords if change.chord)
     for place, (name, part) in enumerate(parts.items(), 1):
         if order:

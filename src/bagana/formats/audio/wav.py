@@ -3,7 +3,7 @@
 import io
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from bagana.core import limits
 from bagana.core.tunes.tune import Tune
 from bagana.formats.audio import performance
-from bagana.formats.audio.instruments import INSTRUMENTS, LEVEL, RATE, samples
+from bagana.formats.audio.timbres import LEVEL, RATE, TIMBRES, samples
 from bagana.formats.safe_text import one_line
 
 _LOUDEST = 32767
@@ -40,17 +40,16 @@ def _info(tune: Tune) -> bytes:
 
 
 def _note_waves(
-    notes: Iterable[performance.MelodyNote | performance.ChordNote],
-    sound: str,
-    level: float,
-    played: performance.Performance,
+    part: performance.PlayedPart, played: performance.Performance
 ) -> Iterator[tuple[int, NDArray[np.int32]]]:
     """Each note's start, in samples, and its wave. Equal notes are synthesised once."""
-    starts: dict[int, defaultdict[float, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for note in notes:
-        starts[note.midi][played.held(note)].append(round(played.seconds(note.start) * RATE))
+    sound, level = part.sound, LEVEL * part.level
+    starts: dict[float, defaultdict[float, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for note in part.notes:
+        start = round(played.seconds(note.start) * RATE)
+        starts[note.midi + note.cents / 100][played.held(note)].append(start)
     for midi, by_length in starts.items():
-        fades = {length: INSTRUMENTS[sound].fade(length) for length in by_length}
+        fades = {length: TIMBRES[sound].fade(length) for length in by_length}
         whole = range(int(RATE * fades[max(fades)][1]))
         for first in whole[::_STRETCH]:
             held = samples(sound, midi, whole[first : first + _STRETCH]) * (level * _LOUDEST)
@@ -62,11 +61,8 @@ def _note_waves(
 
 
 def _mix(played: performance.Performance, mix: NDArray[np.int16]) -> None:
-    for notes, sound, level in (
-        (played.melody, played.sound, LEVEL),
-        (played.accompaniment, performance.CHORD_SOUND, LEVEL * performance.CHORD_LEVEL),
-    ):
-        for start, wave in _note_waves(notes, sound, level, played):
+    for part in played.parts:
+        for start, wave in _note_waves(part, played):
             under = mix[start : start + len(wave)]
             total = wave + under
             under[:] = np.maximum(np.minimum(total, _LOUDEST, out=total), -_LOUDEST, out=total)
@@ -77,7 +73,9 @@ def wav_bytes(tune: Tune) -> bytes:
     played = performance.performance_of(tune)
     seconds = played.seconds(played.length)
     limits.WAV_SECONDS.check(seconds)
-    ring = max(INSTRUMENTS[sound].ring for sound in (played.sound, performance.CHORD_SOUND))
+    ring = max(
+        TIMBRES[sound].ring for sound in (performance.CHORD_SOUND, *(p.sound for p in played.parts))
+    )
     size = 2 * round((seconds + ring) * RATE + 2)
     encoding = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
     header = b"WAVE" + encoding + _info(tune) + b"data" + struct.pack("<I", size)

@@ -9,16 +9,17 @@ from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.marks import KeyChange, MarkSign, TempoChange
+from bagana.formats.audio.performance import CHORD_PART
 from bagana.formats.midi.bars import in_bars, metres_of, upbeat, written_lengths
 from bagana.formats.midi.changes import placed, tempo_map
 from bagana.formats.midi.credits import credits_of
 from bagana.formats.midi.file import Meta, MidiFile, midi_file
 from bagana.formats.midi.grid import Alignment, is_plain, on_grid
-from bagana.formats.midi.intonation import intonation_of
+from bagana.formats.midi.intonation import Intonation, intonation_of
 from bagana.formats.midi.keys import keys_of, spelled_in
 from bagana.formats.midi.parts import MidiPart, parts_of
 from bagana.formats.midi.words import Lyric, lyrics_of, match_syllables, texts
-from bagana.formats.record.line import CHORD_TRACK, PREFIX
+from bagana.formats.record.line import PREFIX, recorded_playing
 from bagana.formats.staff import QUARTER, ReaderOptions, Staff, UnreadTune, quarters, ticks
 from bagana.formats.staff.left_out import counted, other_parts
 from bagana.formats.staff.parts import Candidate, PartChoice, choose_part
@@ -85,7 +86,7 @@ def _melody(
     """The melody's part, its syllables, and how it was chosen."""
     parts = parts_of(file)
     if has_record and wanted is None:
-        parts = [part for part in parts if not part.track or part.name != CHORD_TRACK]
+        parts = [part for part in parts if not part.track or part.name != CHORD_PART]
     if not parts:
         raise InputError("There are no notes, apart from any drums.")
     limits.VOICES.check(len(parts))
@@ -98,7 +99,7 @@ def _accompaniment(file: MidiFile) -> list[frozenset[int]]:
     """The pitch classes of each chord that our chord track strikes."""
     struck: dict[int, set[int]] = defaultdict(set)
     for track in file.tracks[1:]:
-        if any(name == CHORD_TRACK.encode() for _, name in track.meta.get(Meta.TRACK_NAME, [])):
+        if any(name == CHORD_PART.encode() for _, name in track.meta.get(Meta.TRACK_NAME, [])):
             for (_, midi), presses in track.presses.items():
                 for tick in presses:
                     struck[tick].add(midi % 12)
@@ -108,13 +109,17 @@ def _accompaniment(file: MidiFile) -> list[frozenset[int]]:
 def _staff(data: bytes, options: ReaderOptions) -> Staff:
     file = midi_file(data)
     records = [text for _, text in file.events(Meta.TEXT) if text.startswith(PREFIX.encode())]
-    part, words, choice = _melody(file, options.part, bool(records))
+    record = "".join(texts(records[:1]))
+    has_voices, is_tuned = recorded_playing(record)
+    wanted = 1 if has_voices and options.part is None else options.part
+    part, words, choice = _melody(file, wanted, bool(records))
     line, metres = part.line, metres_of(file)
     limits.WRITTEN_NOTES.check(len(line))
     limits.PLAYED_BARS.check(line[-1].stop / _BAR)
     metre = next(iter(metres.values()), None)
     bar = ticks(metre.bar) if metre else _BAR
-    midi, sliding, tuning_guesses = intonation_of(file, part)
+    pressed = Intonation([note.midi for note in line])
+    midi, sliding, tuning_guesses = pressed if is_tuned else intonation_of(file, part)
     # Trust the timing of a file that we wrote, unless someone has since recorded over it.
     is_ours = bool(records) and 2 * sum(is_plain(n.stop - n.start) for n in line) >= len(line)
     starts, span = [note.start for note in line], (line[0].start, line[-1].stop)
@@ -150,7 +155,7 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
         further_verses=further_verses,
         left_out=[*other_parts(choice.parts), *_left_out(file, part, sliding, is_smoothed)],
         parts=choice.parts,
-        record="".join(texts(records[:1])),
+        record=record,
         accompaniment=_accompaniment(file) if records else (),
         guesses=list(filter(None, guesses)),
     )

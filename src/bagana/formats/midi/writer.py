@@ -2,10 +2,11 @@
 
 import io
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
 from operator import itemgetter
 
 from mido import Message, MetaMessage, MidiFile, MidiTrack, UnknownMetaMessage, bpm2tempo
@@ -16,22 +17,24 @@ from bagana.core.tunes.transposing import at_sounding_pitch
 from bagana.core.tunes.tune import Tune
 from bagana.formats.audio import performance
 from bagana.formats.audio.changes import played_keys
-from bagana.formats.audio.instruments import INSTRUMENTS
+from bagana.formats.audio.timbres import TIMBRES
 from bagana.formats.midi.credits import KEY_LABEL, credit_events
 from bagana.formats.midi.file import Meta
 from bagana.formats.midi.singing import singing_of
 from bagana.formats.notation.markings import Syllable
 from bagana.formats.notation.measures import Measure, barring_of, played_measures
-from bagana.formats.record.line import CHORD_TRACK, record_line
+from bagana.formats.record.line import record_line
 from bagana.formats.safe_text import one_line
 
 _USUAL_RESOLUTION, _FINEST_RESOLUTION = 480, 32767
-# General MIDI's loudness goes with the square of the velocity.
-_VELOCITIES = (90, round(90 * performance.CHORD_LEVEL**0.5))
+_MELODY_VELOCITY = 90
+_CHANNELS = [channel for channel in range(16) if channel != 9]  # That one is for drums.
+# Registered parameter 0, the range of a bend, is set to two semitones.
+_BEND_RANGE, _BEND_TO_A_CENT = ((101, 0), (100, 0), (6, 2), (38, 0)), 8192 / 200
 _LONGEST_BEAT = 0xFFFFFF
 
-# A signature, a tempo, a text of some kind, or a note message's type, channel and number.
-_MidiEvent = Metre | Key | float | tuple[Meta, str] | tuple[str, int, int]
+# A signature, a tempo, a text of some kind, or a message's type, channel, value and velocity.
+_MidiEvent = Metre | Key | float | tuple[Meta, str] | tuple[str, int, int, int]
 
 
 def _resolution(divisions: int) -> int:
@@ -105,11 +108,26 @@ def _lyrics(
 
 
 def _notes(
-    notes: Sequence[performance.MelodyNote | performance.ChordNote], channel: int
-) -> list[tuple[int, _MidiEvent]]:
-    """Note-offs come first, so that a note stops before it is struck again."""
-    timed = [(note.start + note.length, ("note_off", channel, note.midi)) for note in notes]
-    return [*timed, *((note.start, ("note_on", channel, note.midi)) for note in notes)]
+    part: performance.PlayedPart, free: Iterator[int]
+) -> tuple[list[int], list[tuple[int, _MidiEvent]]]:
+    """The channels that a part takes, and its events.
+
+    A bend moves a whole channel, so the notes of a tuned chord each have their own. Note-offs come
+    first, so that a note stops before it is struck again.
+    """
+    # General MIDI's loudness goes with the square of the velocity.
+    velocity, is_tuned = round(_MELODY_VELOCITY * part.level**0.5), any(n.cents for n in part.notes)
+    channels: defaultdict[int, int] = defaultdict(free.__next__)
+    offs: list[tuple[int, _MidiEvent]] = []
+    ons: list[tuple[int, _MidiEvent]] = []
+    for start, together in groupby(part.notes, itemgetter(0)):
+        for place, note in enumerate(together):
+            channel = channels[place if is_tuned else 0]
+            if is_tuned:
+                ons.append((start, ("pitchwheel", channel, round(note.cents * _BEND_TO_A_CENT), 0)))
+            ons.append((start, ("note_on", channel, note.midi, velocity)))
+            offs.append((start + note.length, ("note_off", channel, note.midi, velocity)))
+    return list(channels.values()), offs + ons
 
 
 def _message(event: _MidiEvent, delta: int) -> Message | MetaMessage:
@@ -123,20 +141,26 @@ def _message(event: _MidiEvent, delta: int) -> Message | MetaMessage:
     if len(event) == 2:
         # As bytes, since mido encodes text by a global setting that another thread may change.
         return UnknownMetaMessage(event[0], event[1].encode(), time=delta)
-    kind, channel, note = event
-    return Message(kind, channel=channel, note=note, velocity=_VELOCITIES[channel], time=delta)
+    kind, channel, value, velocity = event
+    if kind == "pitchwheel":
+        return Message(kind, channel=channel, pitch=value, time=delta)
+    return Message(kind, channel=channel, note=value, velocity=velocity, time=delta)
 
 
-def _program(sound: str, channel: int) -> Message:
-    return Message("program_change", channel=channel, program=INSTRUMENTS[sound].program)
+def _set_up(part: performance.PlayedPart, channels: Iterable[int]) -> Iterator[Message]:
+    controls = _BEND_RANGE if any(note.cents for note in part.notes) else ()
+    for channel in channels:
+        yield Message("program_change", channel=channel, program=TIMBRES[part.sound].program)
+        for control, value in controls:
+            yield Message("control_change", channel=channel, control=control, value=value)
 
 
 def midi_bytes(tune: Tune) -> bytes:
-    """The melody's track, and one for any chords.
+    """The melody's track, and one for any chords or for each added voice.
 
     Silence before a pickup puts the first full bar on a bar line.
     """
-    part, tune = tune, at_sounding_pitch(tune)
+    as_written, tune = tune, at_sounding_pitch(tune)
     played, barring, singing = performance.performance_of(tune), barring_of(tune), singing_of(tune)
     measures = list(played_measures(tune.form, barring))
     silence, resolution = measures[0].start, _resolution(played.divisions)
@@ -156,12 +180,13 @@ def midi_bytes(tune: Tune) -> bytes:
     changes = chain(played.tempos, _keys(played_keys(tune, barring)))
     settings = [(time or -silence, change) for time, change in changes]
     lyrics = _lyrics(played.melody, singing.sung)
-    melody = timed([*settings, *metres, *lyrics, *_notes(played.melody, 0)])
-    header = (_message(text, 0) for text in _header(part, singing.unsung))
-    tracks = [MidiTrack([*header, _program(played.sound, 0), *melody])]
-    if played.accompaniment:
-        name, chords = MetaMessage("track_name", name=CHORD_TRACK), _notes(played.accompaniment, 1)
-        tracks.append(MidiTrack([name, _program(performance.CHORD_SOUND, 1), *timed(chords)]))
+    tracks, free = [], iter(_CHANNELS)
+    for number, part in enumerate(played.parts):
+        texts = [(Meta.TRACK_NAME, part.name)] if number else _header(as_written, singing.unsung)
+        channels, notes = _notes(part, free)
+        events = timed(notes if number else [*settings, *metres, *lyrics, *notes])
+        header = (_message(text, 0) for text in texts)
+        tracks.append(MidiTrack([*header, *_set_up(part, channels), *events]))
     file = io.BytesIO()
-    MidiFile(type=len(tracks) - 1, ticks_per_beat=resolution, tracks=tracks).save(file=file)
+    MidiFile(type=min(len(tracks) - 1, 1), ticks_per_beat=resolution, tracks=tracks).save(file=file)
     return file.getvalue()

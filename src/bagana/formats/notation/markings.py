@@ -72,7 +72,7 @@ def bylines(tune: Tune) -> Bylines:
 
 
 def small_print(tune: Tune) -> str:
-    """The credits that are not among the bylines, and any transposition, as one paragraph."""
+    """The credits that are not among the bylines, and how it is played, as one paragraph."""
     others = [
         text if kind == "note" else f"{kind.capitalize()}: {text}"
         for kind, text in tune.credits
@@ -82,6 +82,10 @@ def small_print(tune: Tune) -> str:
     if shift := tune.transposition and tune.transposition.semitones:
         distance = f"{abs(shift)} semitone{'s' * (abs(shift) > 1)}"
         others.insert(0, f"Sounds {distance} {'higher' if shift > 0 else 'lower'} than written")
+    if tune.temperament:
+        others.insert(0, f"Tuning: {tune.temperament.name}")
+    if tune.instrument:
+        others.insert(0, f"For {tune.instrument.name}")
     return " · ".join(others)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from attrs import frozen
@@ -144,14 +144,15 @@ def _block(notes: range, fragments: list[list[_Fragment]], divisions: int, numbe
 
 
 @lru_cache(maxsize=4)
-def _barring(form: Form, rhythm: Rhythm, cuts: tuple[tuple[int, Fraction], ...]) -> Barring:
-    """Cached, since the pieces of one run often share a rhythm."""
+def _barring(
+    form: Form, rhythm: Rhythm, cuts: tuple[tuple[int, Fraction], ...], divisions: int
+) -> Barring:
+    """Cached, since the pieces of one run often share a rhythm. `divisions` are the fewest."""
     bars_of(rhythm)  # Refuses a rhythm of too many bars, before they are all cut.
     parts = {timing: stretches(timing) for timing in set(rhythm)}
     times = {delay for _, delay in cuts}
     for part in chain.from_iterable(parts.values()):
         times |= {Fraction(4, part.metre.unit), part.metre.bar, part.position, part.length}
-    divisions = 1
     for denominator in {time.denominator for time in times}:
         divisions = math.lcm(divisions, denominator)
         limits.DIVISIONS.check(divisions, "The rhythm")
@@ -176,7 +177,16 @@ def barring_of(tune: Tune) -> Barring:
     cuts = tuple(
         (each.note, each.delay) for row in (tune.chords, tune.marks) for each in row if each.delay
     )
-    return _barring(tune.form, tune.rhythm, cuts)
+    return _barring(
+        tune.form, tune.rhythm, cuts, tune.arrangement.divisions if tune.arrangement else 1
+    )
+
+
+def written_ticks(barring: Barring) -> list[int]:
+    """When each written note starts, with no repeats taken."""
+    heads = [h for blocks in barring.sections for block in blocks for m in block for h in m.heads]
+    times = accumulate((head.value.ticks for head in heads), initial=0)
+    return [time for head, time in zip(heads, times, strict=False) if head.is_onset]
 
 
 def played_measures(form: Form, barring: Barring) -> Iterator[Measure]:

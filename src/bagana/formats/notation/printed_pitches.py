@@ -39,6 +39,30 @@ def _printable(key: Key) -> tuple[Key, int]:
     return Key(pitch_moved(key.tonic, Transposition(letters, 0)), key.mode), letters
 
 
+class Accidentals:
+    """Which notes of one measure need an accidental.
+
+    Readers differ on whether an accidental reaches other octaves, or outlasts a grace note or a
+    tie into the bar, so a note gets one wherever any of them would need it.
+    """
+
+    def __init__(self, key: Key | None) -> None:
+        self._in_force: dict[int | str, int | None] = {}
+        self.change_key(key)
+
+    def change_key(self, key: Key | None) -> None:
+        self.key, self._signature = key, _signature(key)
+        self._in_force = dict.fromkeys(self._in_force)
+
+    def needed(self, pitch: Pitch, surely_lasts: bool) -> bool:
+        letter, in_force = pitch.letter, self._in_force
+        usual = self._signature[letter]
+        by_letter, by_octave = in_force.get(letter, usual), in_force.get(pitch.step, usual)
+        if needed := by_letter != pitch.alter or by_octave != pitch.alter:
+            in_force[letter] = in_force[pitch.step] = pitch.alter if surely_lasts else None
+        return needed
+
+
 class PrintedGrace(NamedTuple):
     pitch: Pitch
     has_accidental: bool
@@ -59,7 +83,7 @@ class PrintedPitches:
     key_changes: tuple[tuple[int, int], ...]
     later_keys: tuple[Key, ...]
     graces: dict[tuple[int, int], list[PrintedGrace]]
-    is_bass: bool
+    clef: str
 
     @classmethod
     def of(cls, tune: Tune) -> Self:
@@ -86,7 +110,8 @@ class PrintedPitches:
         }
         keys = tuple(key for key, _ in changes.values())
         is_bass = sum(pitch.step for pitch in pitches) < _MIDDLE_C * len(pitches)
-        return cls(pitches, signature_key(tune), times, keys, graces, is_bass)
+        clef = tune.instrument.clef if tune.instrument else "bass" if is_bass else "treble"
+        return cls(pitches, signature_key(tune), times, keys, graces, clef)
 
     def with_keys_at_bar_lines(self, barring: Barring) -> Self:
         """With each change of key at the start of its measure."""
@@ -106,27 +131,12 @@ class PrintedPitches:
     def spell_with_graces(
         self, measure: Measure
     ) -> Iterator[tuple[Head, Pitch | None, bool, Sequence[PrintedGrace]]]:
-        """Each head with its pitch, whether that needs an accidental, and its grace notes.
-
-        Readers differ on whether an accidental reaches other octaves, or outlasts a grace note or a
-        tie into the bar, so a note gets one wherever any of them would need it.
-        """
-        in_force: dict[int | str, int | None] = {}
-        key = self.key_at(measure.heads[0])
-        signature = _signature(key)
-
-        def needs_accidental(pitch: Pitch, surely_lasts: bool) -> bool:
-            letter = pitch.letter
-            usual = signature[letter]
-            by_letter, by_octave = in_force.get(letter, usual), in_force.get(pitch.step, usual)
-            if needed := by_letter != pitch.alter or by_octave != pitch.alter:
-                in_force[letter] = in_force[pitch.step] = pitch.alter if surely_lasts else None
-            return needed
-
+        """Each head with its pitch, whether that needs an accidental, and its grace notes."""
+        accidentals = Accidentals(self.key_at(measure.heads[0]))
+        needs_accidental = accidentals.needed
         for head in measure.heads:
-            if self.later_keys and self.key_at(head) != key:
-                key = self.key_at(head)
-                signature, in_force = _signature(key), dict.fromkeys(in_force)
+            if self.later_keys and self.key_at(head) != accidentals.key:
+                accidentals.change_key(self.key_at(head))
             if graces := self.graces.get(head[:2], ()):
                 graces = [
                     g._replace(has_accidental=needs_accidental(g.pitch, False)) for g in graces

@@ -8,8 +8,10 @@ from attrs import frozen
 
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import as_parted_form
+from bagana.core.music.instrument import Instrument
 from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Tuning
+from bagana.core.music.tunings import Temperament
 from bagana.core.tunes.transposing import at_sounding_pitch
 from bagana.core.tunes.tune import Tune
 from bagana.formats.record.barring import BarRun, runs_of
@@ -60,6 +62,9 @@ class Record:
     tuning: Tuning | None
     tempo: float | None
     sound: str | None
+    instrument: Instrument | None = None
+    temperament: Temperament | None = None
+    has_voices: bool = False
     credit_kinds: tuple[str, ...]
     unplayed: Unplayed
 
@@ -89,6 +94,9 @@ class Record:
             tuning=tuning,
             tempo=tune.tempo,
             sound=tune.sound,
+            instrument=tune.instrument,
+            temperament=tune.temperament,
+            has_voices=bool(tune.arrangement),
             credit_kinds=tuple(credit.kind for credit in tune.credits),
             unplayed=Unplayed() if is_score else Unplayed.of(tune, transposition),
         )

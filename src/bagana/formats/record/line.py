@@ -8,22 +8,28 @@ from functools import lru_cache
 from typing import Any
 
 from bagana.core.music.chord import Chord
-from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.instrument import sound_named
+from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
-from bagana.core.music.symbols import Tuning, to_json
 from bagana.core.tunes.annotations import Transposition
 from bagana.core.tunes.marks import NoteMark
-from bagana.core.tunes.tune import Tune, sound_named
+from bagana.core.tunes.tune import Tune
 from bagana.formats.record import version_1
 from bagana.formats.record.barring import BarRun
 from bagana.formats.record.claims import Record, outline_of
 from bagana.formats.record.pitches import Register, Respelling
 from bagana.formats.record.restoring import restored
 from bagana.formats.record.unplayed import Accompaniment, Unplayed
+from bagana.formats.stored.instrument_file import instrument_from_table, instrument_to_table
 from bagana.formats.stored.mark_text import mark_text, parse_mark
+from bagana.formats.stored.playing_tables import (
+    temperament_from_table,
+    temperament_to_table,
+    tuning_from_table,
+    tuning_to_table,
+)
 
 PREFIX = "bagana-record "
-CHORD_TRACK = "Chords"
 VERSION = 2
 
 _MOST_BYTES = 5_000_000
@@ -45,9 +51,12 @@ def _fields(record: Record) -> dict[str, Any]:
         "key": record.key and record.key.with_octave,
         "register": record.register,
         "respelling": record.respelling,
-        "tuning": tuning and [tuning.name, [[to_json(s), str(p)] for s, p in tuning.strings]],
+        "tuning": tuning and tuning_to_table(tuning),
         "tempo": record.tempo,
         "sound": record.sound,
+        "instrument": record.instrument and instrument_to_table(record.instrument),
+        "temperament": record.temperament and temperament_to_table(record.temperament),
+        "has_voices": record.has_voices,
         "credit_kinds": record.credit_kinds,
         "chords": [[str(time), str(chord or "")] for time, chord in unplayed.chords],
         "marks": list(map(mark_text, unplayed.marks)),
@@ -93,10 +102,7 @@ def _record(fields: dict[str, Any]) -> Record:
     if "key" in fields:
         key = _key(fields["key"])
     else:
-        name, strings = fields["tuning"]
-        tuning = Tuning(str(name), tuple((symbol, Pitch.parse(pitch)) for symbol, pitch in strings))
-        if len(tuning.pitches) < len(strings):
-            raise ValueError("The record names a string twice.")
+        tuning = tuning_from_table(fields["tuning"])
     if "respelling" in fields:
         outside, moves = fields["respelling"]
         respelling = Respelling(outside, tuple((int(place), int(move)) for place, move in moves))
@@ -117,6 +123,9 @@ def _record(fields: dict[str, Any]) -> Record:
         tuning=tuning,
         tempo=fields.get("tempo"),
         sound=sound_named(fields["sound"]) if "sound" in fields else None,
+        instrument=instrument_from_table(table) if (table := fields.get("instrument")) else None,
+        temperament=temperament_from_table(table) if (table := fields.get("temperament")) else None,
+        has_voices="has_voices" in fields,
         credit_kinds=tuple(fields.get("credit_kinds", ())),
         unplayed=Unplayed() if is_score else _unplayed(fields),
     )
@@ -136,6 +145,18 @@ def unpacked(line: str) -> tuple[str, dict[str, Any]]:
     if not unpacker.eof:
         raise ValueError("The record is cut short.")
     return version, fields
+
+
+def recorded_playing(line: str) -> tuple[bool, bool]:
+    """Whether a line says that its tune has added voices, and a tuning finer than semitones."""
+    try:
+        version, fields = unpacked(line)
+        if version == "1":
+            return False, False
+        record = _record(fields)
+    except (zlib.error, *_WRONG_SHAPE):
+        return False, False
+    return record.has_voices, bool(record.temperament or (record.tuning and record.tuning.cents))
 
 
 def apply_record(tune: Tune, line: str, key_is_given: bool, struck: Accompaniment) -> Tune:

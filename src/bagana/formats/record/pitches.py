@@ -182,7 +182,7 @@ def on_strings(tune: Tune, tuning: Tuning, is_score: bool) -> Tune:
     has_verse = is_score and any(name in verse for verse in tune.words[:1] for _, name in named)
     verse = tune.words[0] if has_verse else [""] * len(numbers)
     notes = tuple(named.get(note, usual[note[0]]) for note in zip(numbers, verse, strict=True))
-    moved = Tuning(tuning.name if tuning.name and not shift else "as saved", strings)
+    moved = Tuning(tuning.name if tuning.name and not shift else "as saved", strings, tuning.cents)
     is_stand_in = not tuning.name and not shift and set(notes) == set(tuning.pitches)
     tune = _without_first_verse(tune) if has_verse else tune
     return evolve(tune, key=None, tuning=None if is_stand_in else moved, notes=notes)

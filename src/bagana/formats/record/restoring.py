@@ -178,8 +178,10 @@ def restored(
     read, tune = tune, formed or _named(tune, record, key, is_in_form=False)
     tempo, credits = _tempo(tune.tempo, record), _credits(tune.credits, record.credit_kinds)
     tune = evolve(tune, sound=record.sound, tempo=tempo, credits=credits)
+    tune = evolve(tune, instrument=record.instrument, temperament=record.temperament)
     if record.is_score:
         return tune
+    struck = None if record.has_voices else struck
     if formed:
         tune = unplayed.with_marks(
             tune, record.unplayed, read, struck, None if key_is_given else record.key

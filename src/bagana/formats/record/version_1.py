@@ -13,11 +13,12 @@ from bagana.core.form.parted_form import block_starts, with_uses
 from bagana.core.form.parts import letters
 from bagana.core.form.pattern import Use
 from bagana.core.music.chord import Chord
+from bagana.core.music.instrument import sound_named
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Metre, Timing
 from bagana.core.music.symbols import Tuning, degree_in
 from bagana.core.tunes.chords import ChordChange
-from bagana.core.tunes.tune import Tune, sound_named
+from bagana.core.tunes.tune import Tune
 from bagana.formats.record import restoring
 from bagana.formats.record.claims import Record
 from bagana.formats.record.pitches import played_midi

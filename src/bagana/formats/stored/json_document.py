@@ -1,6 +1,7 @@
 """Versioned JSON files that a person can read: laid out a row a line, and checked on reading."""
 
 import json
+import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
@@ -9,6 +10,7 @@ from attrs import frozen
 
 from bagana.core.errors import InputError, pointing_at, unknown
 
+TOO_DEEP = "A value is far too long or too deeply nested."
 _LARGEST = 2**53
 _T = TypeVar("_T")
 
@@ -17,6 +19,19 @@ def document_text(kind: str, version: int, content: Mapping[str, object]) -> str
     """A document's text. Keys whose value is None are left out."""
     present = {key: value for key, value in content.items() if value is not None}
     return _laid_out({"format": kind, "version": version, **present}, "") + "\n"
+
+
+def parsed_toml(text: str) -> dict[str, Any]:
+    """The table in a TOML file that a person wrote."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f'This is not valid TOML: {error}. Put text in straight quotes ("), '
+            "and start comments with #."
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(TOO_DEEP) from None
 
 
 def _laid_out(value: object, indent: str) -> str:

@@ -22,6 +22,12 @@ from bagana.core.tunes.to_template import as_tune
 from bagana.core.tunes.tune import Notice, Tune
 from bagana.core.tunes.tune_scale import tune_scale
 from bagana.formats.stored.mark_text import mark_text
+from bagana.formats.stored.playing_tables import (
+    arrangement_from_table,
+    arrangement_to_table,
+    tuning_from_table,
+    tuning_to_table,
+)
 from bagana.formats.stored.template_file import template_from_table, template_to_table
 from bagana.pieces.piece import Piece
 from bagana.pieces.specification import Specification
@@ -93,19 +99,39 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "remarks": list(tune.remarks),
         "tune": json.loads(_empty_table(piece.spec, tune.key, tune.marks, tune.credits))
         | {"title": tune.title, "melody": melody},
+        **({"tuning": tuning_to_table(tune.tuning)} if tune.tuning and tune.tuning.cents else {}),
+        **({"arrangement": arrangement_to_table(tune.arrangement)} if tune.arrangement else {}),
+    }
+
+
+def _voice_cells(piece: Piece) -> dict[str, str]:
+    """The notes of each added voice, with a plus between those of a chord."""
+    return {
+        voice.name.lower(): " ".join("+".join(map(str, note.pitches)) for note in voice.notes)
+        for voice in (piece.arrangement.voices if piece.arrangement else ())
     }
 
 
 def piece_rows(pieces: Sequence[Piece]) -> Iterator[list[object]]:
     """One row for each piece, under a header."""
     names = pieces[0].metrics.by_name()
-    yield ["title", "notes", *names, "longest copy", "copied from", "settings", "command"]
+    voices = list(dict.fromkeys(name for piece in pieces for name in _voice_cells(piece)))
+    yield ["title", "notes", *names, "longest copy", "copied from", "settings", "command", *voices]
     for piece in pieces:
         figures = map(finite, piece.metrics.by_name().values())
         copied = [piece.copied.length, piece.copied.source] if piece.copied else [None, None]
         notes = spelled(piece.pitches if piece.spec.key else piece.notes)
         settings = "; ".join(map(" ".join, piece.record.items()))
-        yield [piece.title, notes, *figures, *copied, settings, piece.command]
+        cells = _voice_cells(piece)
+        yield [
+            piece.title,
+            notes,
+            *figures,
+            *copied,
+            settings,
+            piece.command,
+            *map(cells.get, voices),
+        ]
 
 
 @lru_cache(maxsize=4096)
@@ -165,6 +191,11 @@ def _tune(entry: Mapping[str, Any]) -> Tune:
     tune = as_tune(template_from_table(entry["tune"]))
     strings = dict(zip(tune.notes, map(Pitch.parse, entry["names"]), strict=True))
     tuning = None if tune.key else Tuning("as saved", tuple(strings.items()))
+    if "tuning" in entry and tuning:
+        own = tuning_from_table(entry["tuning"])
+        tuning = own if tuning.pitches.items() <= own.pitches.items() else tuning
+    if "arrangement" in entry and tune.key:
+        tune = evolve(tune, arrangement=arrangement_from_table(entry["arrangement"], tune.rhythm))
     return evolve(tune, tuning=tuning, remarks=tuple(map(str, entry["remarks"])))
 
 

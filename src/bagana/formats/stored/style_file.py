@@ -15,6 +15,7 @@ from bagana.formats.stored.companion_file import (
     is_held_whole,
     with_companion,
 )
+from bagana.formats.stored.harmony_migration import harmony_from_version_2
 from bagana.formats.stored.json_document import Entry, document_text, read_document, within
 from bagana.formats.stored.style_table import OPTIONAL, REQUIRED, style_from_fields, style_to_table
 from bagana.models.chain.sharing import FEWEST_SHARED
@@ -58,6 +59,8 @@ def load_style(path: Path) -> Style:
 def _opened(version: int, document: Entry, companion: Path | None) -> Style:
     """Versions 1 and 2 were called shareable without a test."""
     style = _as_saved(version, document, companion)
+    if version == 2 and style.harmony:
+        style = evolve(style, harmony=harmony_from_version_2(style.harmony))
     is_due = version < 3 and not style.is_private and (style.corpus or style.model)
     return evolve(style, leak_test=LeakTest.DUE) if is_due else style
 

@@ -1,6 +1,5 @@
 """Template files: TOML that a person can write and edit."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,20 @@ from bagana.core.errors import InputError, unknown
 from bagana.core.form.form import Form
 from bagana.core.form.form_text import form_lines
 from bagana.core.music import symbols
+from bagana.core.music.instrument import sound_named
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre, Rhythm, Timing, plain_rhythm
 from bagana.core.music.rhythm_text import parse_rhythm, rhythm_text
 from bagana.core.tunes.annotations import CREDIT_KINDS, Credit, Transposition
 from bagana.core.tunes.marks import in_order
 from bagana.core.tunes.template import USUAL_TEMPO, Pin, Template
-from bagana.core.tunes.tune import sound_named
 from bagana.formats.decoding import decode, read_bytes
 from bagana.formats.stored import template_rows as rows
 from bagana.formats.stored.form_table import form_from_table, form_to_table, from_version_1
-from bagana.formats.stored.json_document import within
+from bagana.formats.stored.instrument_file import instrument_from_table, instrument_to_table
+from bagana.formats.stored.json_document import TOO_DEEP, parsed_toml, within
 from bagana.formats.stored.mark_text import mark_text, parse_mark
+from bagana.formats.stored.playing_tables import temperament_from_table, temperament_to_table
 
 FORMAT, VERSION = "bagana-template", 3
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
@@ -45,6 +46,8 @@ _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "credits": ((list,), 'a list, such as ["composer: Anon."]'),
     "transposition": ((list,), "steps and semitones, such as [-1, -2]"),
     "sound": ((str,), 'text in quotes, such as "flute"'),
+    "instrument": ((dict,), "a table, as in an instrument's file"),
+    "temperament": ((dict,), "a table, with a name and twelve cents"),
     "pins": ((dict,), "a table, with lines such as first = 4"),
 }
 
@@ -179,6 +182,8 @@ def template_from_table(table: Mapping[str, Any], title: str = "Untitled") -> Te
         credits=tuple(_credit(str(line)) for line in entries.get("credits", ())),
         transposition=_transposition(entries.get("transposition")),
         sound=sound_named(entries["sound"]) if "sound" in entries else None,
+        instrument=instrument_from_table(own) if (own := entries.get("instrument")) else None,
+        temperament=temperament_from_table(own) if (own := entries.get("temperament")) else None,
     )
     return evolve(template, form=from_version_1(form, rhythm)) if version == 1 else template
 
@@ -208,6 +213,8 @@ def template_to_table(template: Template) -> dict[str, Any]:
         "credits": [f"{kind}: {text}" for kind, text in template.credits],
         "transposition": list(template.transposition or ()),
         "sound": template.sound,
+        "instrument": template.instrument and instrument_to_table(template.instrument),
+        "temperament": template.temperament and temperament_to_table(template.temperament),
         "pins": {str(pin.note + 1): name(pin.symbol) for pin in template.pins},
     }
     return {entry: v for entry, v in table.items() if v or entry in ("title", "repeats")}
@@ -215,17 +222,13 @@ def template_to_table(template: Template) -> dict[str, Any]:
 
 def template_from_text(text: str, title: str = "Untitled") -> Template:
     """Read a template file's text. `title` serves if the file gives none."""
+    table = parsed_toml(text)
     try:
-        return evolve(template_from_table(tomllib.loads(text), title), repeats_are_typed=True)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f'This is not valid TOML: {error}. Put text in straight quotes ("), '
-            "and start comments with #."
-        ) from None
+        return evolve(template_from_table(table, title), repeats_are_typed=True)
     except InputError:
         raise
     except (RecursionError, ValueError):
-        raise InputError("A value is far too long or too deeply nested for a template.") from None
+        raise InputError(TOO_DEEP) from None
 
 
 def template_text(template: Template) -> str:

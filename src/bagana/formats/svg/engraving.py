@@ -18,6 +18,8 @@ from bagana.formats.svg.toolkit import MARGIN, rendered
 
 # Verovio's time is worse than linear in a score's length, so it is given a page at a time.
 _HEADS_TO_A_PAGE = 400
+# The room that the parts' names take; and verovio's spacing for one staff, and for several.
+_PART_NAMES, _STAFF_SPACING = 3, (6, 9)
 # Verovio has no sign for these, so they are printed as text, like any name that MusicXML lacks.
 _AS_TEXT = (
     *("arpeggio", "doit", "double-tongue", "falloff", "half-muted", "heel", "plop", "shake"),
@@ -70,16 +72,18 @@ def _printed_measures(tune: Tune) -> list[Measure]:
 
 def printed_heads(tune: Tune) -> int:
     """The number of notes and rests in the score, which decides how long engraving takes."""
-    return sum(len(measure.heads) for measure in _printed_measures(tune))
+    added = sum(len(voice.notes) for voice in tune.arrangement.voices) if tune.arrangement else 0
+    return added + sum(len(measure.heads) for measure in _printed_measures(tune))
 
 
 def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
     """The score without its title, with about `room` short notes to a line."""
     limits.ENGRAVED_NOTES.check(printed_heads(tune))
+    width, spacing = round(200 + 43 * room), _STAFF_SPACING[bool(tune.arrangement)]
+    room -= _PART_NAMES if tune.arrangement else 0
     marks = dict.fromkeys(each for mark in tune.marks for each in _drawable(mark))
     tune = evolve(tune, marks=tuple(marks))
     pages = musicxml_pages(tune, room, _HEADS_TO_A_PAGE)
-    width = round(200 + 43 * room)
     barring = barring_of(tune)
     markings, numbers = Markings.of(tune, barring), outline_numbers(tune, barring)
     measures = (
@@ -94,7 +98,8 @@ def engrave(tune: Tune, room: float = FULL_LINE) -> Engraving:
         # Only the score's last line may stop short of the margin. Verovio would judge that by its
         # tightest spacing, in which a full line can take half the width.
         justified = 0.5 if is_short and number == len(pages) else 0.0
-        root, outlines = rendered(page, {"pageWidth": width, "minLastJustification": justified})
+        options = {"pageWidth": width, "minLastJustification": justified, "spacingStaff": spacing}
+        root, outlines = rendered(page, options)
         for system in root[-1].iterfind("g/g[@class='system']"):
             flat = LineFlattener(outlines, glyphs, measures)
             flat.add(system)

@@ -68,11 +68,15 @@ class EngravedLine:
 
 @define
 class LineFlattener:
-    """Collects one line's shapes by kind. `measures` yields the measures still to be drawn."""
+    """Collects one line's shapes by kind. `measures` yields the measures still to be drawn.
+
+    `staves` counts those of the current measure. Only the first, the melody's, has heads to light.
+    """
 
     outlines: dict[str, str]
     glyphs: dict[str, str]
     measures: Iterator[Measure]
+    staves: int = 0
     notes: Iterator[Head] = Factory(lambda: iter(()))
     onsets: list[tuple[int, int]] = Factory(list)
     edges: list[int] = Factory(list)
@@ -165,12 +169,12 @@ class LineFlattener:
             f'<text x="{x}" y="{y}" font-size="{size}"{style}>{escape(words)}</text>'
         )
 
-    def staff(self, group: Element) -> None:
-        """Begin a measure. The group's first five elements are its staff lines."""
-        measure = next(self.measures)
-        self.notes = (head for head in measure.heads if not head.is_rest)
-        left, top, right, _ = map(int, _NUMBER.findall(group[0].attrib["d"]))
-        bottom = int(_NUMBER.findall(group[4].attrib["d"])[1])
+    def measure(self, group: Element) -> None:
+        """Begin a measure. The first five elements of each of its staves are the staff lines."""
+        measure, staves = next(self.measures), group.findall("g[@class='staff']")
+        self.notes, self.staves = (head for head in measure.heads if not head.is_rest), 0
+        left, top, right, _ = map(int, _NUMBER.findall(staves[0][0].attrib["d"]))
+        bottom = int(_NUMBER.findall(staves[-1][4].attrib["d"])[1])
         self.edges += left, right
         self.ys += top - _BAR_OVERHANG, bottom + _BAR_OVERHANG
         self.bars.append(
@@ -180,13 +184,14 @@ class LineFlattener:
 
     def add(self, group: Element, is_grace: bool = False) -> None:
         kind = group.get("class", "").partition(" ")[0]
-        if kind == "staff":
-            self.staff(group)
+        self.staves += kind == "staff"
+        if kind == "measure":
+            self.measure(group)
         for element in group:
             match element.tag:
                 case "g":
                     self.add(element, is_grace or "data-grace" in element.attrib)
-                case "use" if kind == "notehead" and not is_grace:
+                case "use" if kind == "notehead" and not is_grace and self.staves == 1:
                     self.head(element)
                 case "use":
                     self.sign(element, kind)

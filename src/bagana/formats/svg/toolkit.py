@@ -27,7 +27,6 @@ _OPTIONS = {
     "mnumInterval": 1,
     "pageHeight": 20_000,
     "smuflTextFont": "none",
-    "spacingStaff": 6,
     "spacingSystem": 6,
     "staffLineWidth": 0.19,
     "svgAdditionalAttribute": ["note@grace"],

@@ -6,13 +6,14 @@ from fractions import Fraction
 from typing import NamedTuple
 from unicodedata import normalize
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import Tuning, tuning_named
+from bagana.core.music.tunings import has_numbers, tuning_of
 from bagana.core.tunes.annotations import Credit
 from bagana.core.tunes.tempo import tempo_named
 from bagana.formats.staff import Staff
@@ -114,9 +115,11 @@ def _key(text: str) -> tuple[Key, bool]:
 def _tuning(text: str, alphabet: Alphabet) -> Tuning | None:
     from bagana.formats.stored.builtin import builtin_style
 
-    if alphabet.symbols and re.search(r"[A-G][#b]?[0-9]", text):
-        return Tuning.parse(text, alphabet.symbols)
     known = builtin_style().tunings if set(alphabet.symbols) == set(FINGERS) else ()
+    if alphabet.symbols and (re.search(r"[A-G][#b]?[0-9]", text) or has_numbers(text)):
+        usual = known[0] if known else Tuning.of_white_keys(alphabet.symbols)
+        usual = evolve(usual, strings=tuple((s, usual.pitches[s]) for s in alphabet.symbols))
+        return tuning_of(text, usual)
     return next((tuning for tuning in known if tuning.name == tuning_named(text)), None)
 
 

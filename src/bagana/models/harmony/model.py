@@ -5,6 +5,6 @@ from attrs import frozen
 
 @frozen(cache_hash=True)
 class HarmonyModel:
-    """Weights that are added to those from music theory. `crf` describes each named table."""
+    """Weights that take the place of those from music theory. `crf` describes each named table."""
 
     tables: tuple[tuple[str, tuple[float, ...]], ...] = ()

@@ -9,7 +9,7 @@ from bagana.core.arrays import Floats
 from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import MODES, Degree, Key, Pitch
 from bagana.core.tunes.chords import Progression
-from bagana.models.harmony.half_bars import PLACES, VIEWS
+from bagana.models.harmony.half_bars import FIGURES, PLACES, VIEWS
 
 _C = Pitch(35)
 # The roots, in semitones above the tonic, of each mode's main chords other than the tonic.
@@ -22,8 +22,69 @@ _PRIMARY = {
     "phrygian": (1, 10),
     "locrian": (1, 6),
 }
-# How much a chord gains if its notes fill each of `VIEWS`.
-_VIEW_WEIGHTS = (2.0, 1.2, 0.8, 1.5, 0.3, 0.5, 0.0, 0.0)
+
+
+class TheoryWeights(NamedTuple):
+    """What each rule of harmony is worth. `verification.quality.chord_weights` fits them."""
+
+    # A note of the chord, in each of the half bar's `VIEWS`.
+    held: float = 4.0
+    first: float = 0.9
+    on_beats: float = 2.9
+    leapt: float = 1.9
+    last: float = 0.4
+    rest_of_bar: float = 1.2
+    before: float = 0.2
+    next_first: float = 0.3
+    # Particular notes, as they are held and as the first.
+    held_root: float = 0.8
+    held_third: float = -0.1
+    held_seventh: float = 2.4
+    held_other_third: float = -1.9
+    held_fourth: float = -0.4
+    held_sixth: float = 1.1
+    first_root: float = -0.1
+    first_third: float = 0.4
+    first_seventh: float = 0.7
+    leapt_seventh: float = 1.3
+    next_resolves: float = 0.6
+    # Chords anywhere. `approach` is the chord a fifth above the dominant.
+    tonic: float = 1.0
+    dominant: float = -0.1
+    subdominant: float = 0.9
+    approach: float = -0.1
+    mediant: float = -0.4
+    borrowed: float = -1.6
+    borrowed_approach: float = -0.3
+    borrowed_held: float = 2.8
+    # Chords in their places.
+    upbeat_dominant: float = 1.3
+    upbeat_tonic: float = 0.3
+    bar_1_tonic: float = 0.7
+    bar_2_tonic: float = 0.6
+    bar_4_approach: float = 0.0
+    bar_4_dominant: float = 1.3
+    bar_5_tonic: float = 1.0
+    bar_7_approach: float = 0.6
+    bar_7_dominant: float = 0.4
+    bar_8_dominant: float = 2.4
+    opening_tonic: float = 1.1
+    cadence_approach: float = 0.0
+    cadence_dominant: float = 1.7
+    closing_bar_dominant: float = 3.4
+    closing_bar_tonic: float = 0.0
+    closing_tonic: float = 1.8
+    # Moves of the root.
+    stays_over_bar_line: float = 1.1
+    stays_in_bar: float = 2.9
+    falls_a_fifth: float = 1.8
+    rises_a_fifth: float = 0.6
+    rises_a_step: float = 0.6
+    rises_a_third: float = -1.7
+    falls_a_step: float = -0.1
+
+
+USUAL_WEIGHTS = TheoryWeights()
 
 
 class Triad(NamedTuple):
@@ -63,48 +124,59 @@ def _is_borrowed(triad: Triad, mode: str) -> bool:
     return bool(triad.foreign) and not (mode in ("minor", "dorian") and triad.root == 7)
 
 
-def _tones() -> Floats:
+def _tones(w: TheoryWeights) -> Floats:
     tones = np.zeros((len(VIEWS), 2, 12))
     for is_minor in (0, 1):
-        tones[:, is_minor, [0, 4 - is_minor, 7]] = np.array(_VIEW_WEIGHTS)[:, None]
-        tones[:6, is_minor, 10] = np.array(_VIEW_WEIGHTS[:6]) * (0.3 if is_minor else 0.5)
-        # The other third clashes.
-        tones[0, is_minor, 3 + is_minor] = -2.0
+        own, third = tones[:, is_minor], 4 - is_minor
+        own[:, [0, third, 7]] = np.array(w[: len(VIEWS)])[:, None]
+        own[0, [0, third, 10]] += w.held_root, w.held_third, w.held_seventh
+        own[0, [3 + is_minor, 5, 9]] += w.held_other_third, w.held_fourth, w.held_sixth
+        own[1, [0, third, 10]] += w.first_root, w.first_third, w.first_seventh
+        own[3, 10] += w.leapt_seventh
+        own[7, [5, 9]] += w.next_resolves
     return tones
 
 
-def _places(mode: str) -> Floats:
-    chords, dominant = triads(mode), _PRIMARY[mode][0]
-    is_tonic = np.array([chord.root == 0 and not chord.foreign for chord in chords])
-    is_primary = np.array([chord.root in _PRIMARY[mode] for chord in chords])
-    is_dominant = np.array([chord.root == dominant for chord in chords])
-    leads_to_it = np.array([(dominant - chord.root) % 12 == 5 for chord in chords])
-    places = np.zeros((PLACES, len(chords)))
-    places[:16] = 1.3 * is_tonic + 0.8 * is_primary + 0.2 * leads_to_it
-    # The dominant is an upbeat more often than a downbeat.
-    places[:16] += np.outer([-0.3, 0.2] * 8, is_dominant)
+def _places(mode: str, w: TheoryWeights) -> Floats:
+    roots, (dominant, *others) = np.array([chord.root for chord in triads(mode)]), _PRIMARY[mode]
+    is_borrowed = np.array([_is_borrowed(chord, mode) for chord in triads(mode)])
+    is_tonic, is_dominant = (roots == 0) & ~is_borrowed, roots == dominant
+    approaches = (dominant - roots) % 12 == 5
+    places = np.zeros((PLACES, len(roots)))
+    places[:16] = w.tonic * is_tonic + w.dominant * is_dominant + w.approach * approaches
+    places[:16] += w.subdominant * np.isin(roots, others) + w.mediant * (roots == 4)
+    places[:16] += is_borrowed * (w.borrowed + w.borrowed_approach * approaches)
+    places[1:16:2] += w.upbeat_dominant * is_dominant + w.upbeat_tonic * is_tonic
     # A phrase starts on the tonic and pauses on the dominant; a section closes with ii, V, I.
-    places[[0, 2, 8, 16, 18, 20]] += np.outer([0.6, 0.4, 0.5, 0.8, 1.3, 1.0], is_tonic)
-    places[[7, 13, 15, 17, 19]] += np.outer([0.8, 0.4, 0.8, 1.2, 0.9], is_dominant)
-    places[[6, 12, 19]] += np.outer([0.5, 0.4, 0.3], leads_to_it)
+    places[[0, 2, 8]] += np.outer([w.bar_1_tonic, w.bar_2_tonic, w.bar_5_tonic], is_tonic)
+    places[[7, 13, 15]] += np.outer(
+        [w.bar_4_dominant, w.bar_7_dominant, w.bar_8_dominant], is_dominant
+    )
+    places[[6, 12, 19]] += np.outer(
+        [w.bar_4_approach, w.bar_7_approach, w.cadence_approach], approaches
+    )
+    places[[16, 17, 18, 20]] += np.outer(
+        [w.opening_tonic, w.closing_bar_tonic, w.closing_tonic, w.closing_tonic], is_tonic
+    )
+    places[[17, 19]] += np.outer([w.closing_bar_dominant, w.cadence_dominant], is_dominant)
     return places
 
 
-def theory(mode: str) -> dict[str, Floats]:
+def theory(mode: str, w: TheoryWeights = USUAL_WEIGHTS) -> dict[str, Floats]:
     """The default tables, which `crf` describes."""
     chords = triads(mode)
-    is_borrowed = np.array([_is_borrowed(chord, mode) for chord in chords])
     steps = np.zeros((2, 12))
-    # Chords change more readily at a bar line; most readily down a fifth, and seldom up a third.
-    steps[:, 0], steps[:, 5], steps[:, 3:5] = (0.3, 2.0), 0.9, -0.8
-    # A borrowed chord is penalised in every half bar, so refund most of that when it is held.
-    moves = 1.8 * np.diag(is_borrowed)
+    steps[:, 0] = w.stays_over_bar_line, w.stays_in_bar
+    steps[:, 1:3], steps[:, 3:5], steps[:, 10:] = w.rises_a_step, w.rises_a_third, w.falls_a_step
+    steps[:, 5], steps[:, 7] = w.falls_a_fifth, w.rises_a_fifth
     return {
-        "tones": _tones(),
+        "tones": _tones(w),
         "steps": steps,
         f"{mode} degrees": np.zeros((12, len(chords))),
-        f"{mode} places": _places(mode) - 2.4 * np.outer(np.arange(PLACES) < 16, is_borrowed),
-        f"{mode} moves": moves,
+        f"{mode} figures": np.zeros((FIGURES, len(chords))),
+        f"{mode} places": _places(mode, w),
+        # A borrowed chord is penalised in every half bar, so refund some of that when it is held.
+        f"{mode} moves": w.borrowed_held * np.diag([_is_borrowed(c, mode) for c in chords]),
     }
 
 

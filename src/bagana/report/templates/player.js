@@ -109,13 +109,13 @@ const clock = seconds => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 
 
 class Player {
   #element; #button; #slider; #readout; #name;
-  #length; #bars; #melody; #notes; #pictures;
+  #length; #bars; #melody; #parts; #switches; #notes; #pictures;
   #route; #time = 0; #position = 0; #speed = 1;
   // While it plays: its output, the strokes that are waiting, its clock and its timer.
   #run;
 
   constructor(element, { strokes, voices }, onPlay = () => this.play()) {
-    const { length, melody, chords, bars, cuts } = JSON.parse(element.querySelector("script").textContent);
+    const { length, melody, others, bars, cuts } = JSON.parse(element.querySelector("script").textContent);
     const timed = ([start, kind, written, firstHead, lastHead]) => {
       const stroke = strokes[kind];
       return { start, end: start + stroke.held, stroke, voice: voices[stroke.voice], written, firstHead, lastHead };
@@ -124,7 +124,10 @@ class Player {
     this.#length = length;
     this.#bars = bars.map(([number, start]) => ({ number, start }));
     this.#melody = melody.map(timed);
-    this.#notes = [...this.#melody, ...chords.map(timed)].sort((a, b) => a.start - b.start);
+    this.#parts = [this.#melody, ...others.map(notes => notes.map(timed))];
+    this.#switches = [...element.querySelectorAll(".parts input")];
+    for (const each of this.#switches) each.addEventListener("change", () => this.#chooseParts());
+    this.#chooseParts();
     // What a route is made from.
     this.music = { length, bars: this.#bars, cuts, melody: this.#melody };
     this.#route = this.#wholeTune();
@@ -193,6 +196,13 @@ class Player {
     if (!note) return;
     const output = newOutput();
     strike(note, audio.currentTime + 0.02, Math.min(note.stroke.held, LAST_RING), output);
+  }
+
+  // A part that is switched off falls silent at its next note.
+  #chooseParts() {
+    const heard = this.#parts.filter((_, place) => this.#switches[place]?.checked ?? true);
+    this.#notes = heard.flat().sort((a, b) => a.start - b.start);
+    if (this.playing) this.takeOver(this);
   }
 
   #wholeTune() {

@@ -36,8 +36,8 @@ class Layer:
 
 
 @frozen
-class Instrument:
-    """`program` is the nearest in General MIDI, from 0. `peak` evens out the instruments' loudness.
+class Timbre:
+    """`program` is the nearest in General MIDI, from 0. `peak` evens out the sounds' loudness.
 
     After it ends, a note fades for `ring` seconds, or for its own length if that is less. If
     `is_detached` it fades before it ends, so that repeated notes are heard apart.
@@ -102,22 +102,63 @@ def _flute(hertz: float, k: Floats) -> list[Layer]:
     return [_layer(pipe, 0.035), _layer(0.25 * np.sqrt(pipe) * (k > 1), 0.015, 0.04)]
 
 
+def _whistle(hertz: float, k: Floats) -> list[Layer]:
+    """Purer than a flute, with a chiff."""
+    pipe = np.exp(-(k - 1) * min(1.7, hertz / 250))
+    return [_layer(pipe, 0.015), _layer(0.4 * np.sqrt(pipe) * (k > 1), 0.006, 0.025)]
+
+
+def _recorder(hertz: float, k: Floats) -> list[Layer]:
+    """Hollow, with its even harmonics weak."""
+    pipe = np.exp(-(k - 1) * min(0.8, hertz / _SMALL_SPEAKER_HERTZ)) * np.where(k % 2, 1, 0.3)
+    return [_layer(pipe, 0.02), _layer(0.2 * np.sqrt(pipe) * (k > 1), 0.008, 0.03)]
+
+
+def _fiddle(hertz: float, k: Floats) -> list[Layer]:
+    """A bowed string's sawtooth, through the resonances of the body and the bridge."""
+    body = 0.4 + _band(k * hertz, 470, 0.5) + 0.9 * _band(k * hertz, 2500, 0.5)
+    return [_layer(body / k * np.exp(-k * hertz / 5000), 0.05)]
+
+
+def _melodeon(hertz: float, k: Floats) -> list[Layer]:
+    """A free reed."""
+    return [_layer(np.exp(-k * hertz / 2500) / k**0.7 * np.where(k % 2, 1, 0.65), 0.025)]
+
+
+def _pipes(hertz: float, k: Floats) -> list[Layer]:
+    """A nasal chanter, which speaks at once."""
+    return [_layer((0.4 + _band(k * hertz, 2200, 0.8)) / k**0.8, 0.008)]
+
+
+def _voice(hertz: float, k: Floats) -> list[Layer]:
+    """The formants of a sung "ah"."""
+    formants = ((650, 0.4, 2.0), (1080, 0.25, 1.0), (2800, 0.2, 0.5))
+    vowel = 0.35 + sum(peak * _band(k * hertz, centre, width) for centre, width, peak in formants)
+    return [_layer(vowel / k**1.3 * np.exp(-k * hertz / 4000), 0.06)]
+
+
 def _tone(_: float, k: Floats) -> list[Layer]:
     """A sine wave."""
     return [_layer(np.ones_like(k[:1]), 0.01)]
 
 
-INSTRUMENTS = {
-    "harp": Instrument(46, 1.0, 0.25, False, _harp),
+TIMBRES = {
+    "harp": Timbre(46, 1.0, 0.25, False, _harp),
     # The sitar, whose bridge also buzzes.
-    "lyre": Instrument(104, 1.0, 0.6, False, _lyre),
-    "flute": Instrument(73, 0.65, 0.03, True, _flute),
+    "lyre": Timbre(104, 1.0, 0.6, False, _lyre),
+    "flute": Timbre(73, 0.65, 0.03, True, _flute),
+    "whistle": Timbre(78, 0.55, 0.02, True, _whistle),
+    "recorder": Timbre(74, 0.55, 0.025, True, _recorder),
+    "fiddle": Timbre(40, 0.7, 0.04, True, _fiddle),
+    "melodeon": Timbre(21, 0.7, 0.03, True, _melodeon),
+    "pipes": Timbre(109, 0.65, 0.015, True, _pipes),
+    "voice": Timbre(52, 0.7, 0.06, True, _voice),
     # The ocarina, which is nearly a sine wave.
-    "tone": Instrument(79, 0.45, 0.01, True, _tone),
+    "tone": Timbre(79, 0.45, 0.01, True, _tone),
 }
 
 
-def frequency(midi: int) -> float:
+def frequency(midi: float) -> float:
     return float(440 * 2 ** ((midi - 69) / 12))
 
 
@@ -126,17 +167,17 @@ def _period(harmonics: NDArray[np.complex128]) -> Floats:
 
 
 @lru_cache(maxsize=512)
-def layers(sound: str, midi: int) -> tuple[Layer, ...]:
+def layers(sound: str, midi: float) -> tuple[Layer, ...]:
     """A note's layers, scaled so that together they stay between -1 and 1."""
-    hertz, instrument = frequency(midi), INSTRUMENTS[sound]
+    hertz, timbre = frequency(midi), TIMBRES[sound]
     count = int(np.clip(_HIGHEST_HERTZ // hertz, 1, 256))
-    found = instrument.layers(hertz, np.arange(1.0, count + 1))
+    found = timbre.layers(hertz, np.arange(1.0, count + 1))
     peak = np.abs(_period(np.sum([layer.harmonics for layer in found], axis=0))).max()
-    scale = instrument.peak / peak
+    scale = timbre.peak / peak
     return tuple(evolve(layer, harmonics=layer.harmonics * scale) for layer in found)
 
 
-def samples(sound: str, midi: int, span: range) -> NDArray[np.float32]:
+def samples(sound: str, midi: float, span: range) -> NDArray[np.float32]:
     """The samples in `span` of a note that is never released."""
     time = np.arange(span.start, span.stop) / RATE
     phase = np.rint(time * frequency(midi) * _PERIOD).astype(np.intp) % _PERIOD

@@ -1,0 +1,1 @@
+"""Further voices for a tune, by exact voice leading."""
