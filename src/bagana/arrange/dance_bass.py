@@ -72,7 +72,7 @@ def _bass_moves(motion: Motion) -> Ints:
 
 
 def _chord_ways(moment: Moment) -> Voicings:
-    """Three notes, or two, within an octave above the bass. A seventh takes the place of the fifth."""
+    """Three notes, or two, within an octave above the bass. A seventh replaces the fifth."""
     chord = moment.chord
     assert chord and moment.bass
     ranked = sorted(chord.pitches, key=lambda degree: (degree == FIFTH, degree > SEVENTH))

@@ -20,7 +20,7 @@ def test_a_chord_is_struck_at_each_change_and_again_at_each_bar_line():
     chords = Progression.parse("C | C | C G").laid_over(tune.form, tune.rhythm)
     played = performance_of(evolve(tune, chords=chords))
     struck = {}
-    for note in played.accompaniment:
+    for note in played.parts[1].notes:
         struck.setdefault(note.start / played.divisions, set()).add(note.midi % 12)
     assert struck == {0: {0, 4, 7}, 4: {0, 4, 7}, 8: {0, 4, 7}, 10: {7, 11, 2}}
 

@@ -85,7 +85,7 @@ def test_each_sound_has_its_own_wave_and_midi_program():
 
     fingers, pitched = typed_tune("A", "A=1"), typed_tune("A", "A=1", notes="C4", key="C")
     tunes = {name: evolve(pitched, sound=name) for name in SOUNDS}
-    assert len({*map(program, tunes.values())}) == len({*map(wav_bytes, tunes.values())}) == 4
+    assert len({*map(program, tunes.values())}) == len({*map(wav_bytes, tunes.values())}) == 10
     assert (program(pitched), program(fingers)) == (program(tunes["harp"]), program(tunes["lyre"]))
     with pytest.raises(InputError, match="Unknown sound 'kazoo'"):
         wav_bytes(evolve(pitched, sound="kazoo"))
