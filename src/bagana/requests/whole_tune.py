@@ -60,7 +60,8 @@ def drawn_specification(
             opening=opening,
         )
     if template.key and not opening:
-        key = key or (wanted.instrument and _any_key_of(wanted.instrument, template.key, seed))
+        if wanted.instrument and not key:
+            key = _any_key_of(wanted.instrument, template.key, seed)
         template = _in_range(transposed(template, key) if key else template, style, wanted)
     spec, others = specification(evolve(request, source=Source(template, None)))
     return spec, [*remarks, *others]
