@@ -211,11 +211,52 @@ def test_chords_are_found_for_a_scored_or_a_generated_tune(style, tune):
 def test_surprises_lie_within_their_bounds_as_predict_gives_them(style, tune, folder, on_template):
     options = {"template": tune} if on_template else {"bars": 4}
     result = bagana.generate(style=style, surprise="9>=8,rest<=4.5", count=2, seed=1, **options)
-    [path] = bagana.write(result, folder / "stimuli.abc", force=True)
-    for heard in bagana.predict(path, style=style).to_json()["tunes"]:
-        bits = heard["information"]
+    for each in heard(result, style, folder):
+        bits = each["information"]
         assert bits[8] >= 8
         assert max(bits[:8] + bits[9:]) <= 4.5
+
+
+def heard(result, style, folder):
+    [path] = bagana.write(result, folder / "stimuli.abc", force=True)
+    return bagana.predict(path, style=style).to_json()["tunes"]
+
+
+@pytest.mark.parametrize(("bound", "least", "most"), [(">=2.6", 2.6, 9), ("<=1.2", 0, 1.2)])
+def test_entropy_lies_within_its_bounds(style, folder, bound, least, most):
+    result = bagana.generate(style=style, bars=4, surprise=f"Entropy: 9 {bound}", count=4, seed=1)
+    assert all(least <= each["entropy"][8] <= most for each in heard(result, style, folder))
+
+
+@pytest.mark.parametrize(("move", "sizes"), [("step", range(1, 3)), ("leap", range(3, 99))])
+def test_a_pair_differs_in_its_surprising_step_or_leap_alone(style, folder, move, sizes):
+    asked = {"form": "A", "bars": 4, "surprise": f"9>=5,9={move},rest<=6", "count": 3, "seed": 1}
+    found = heard(bagana.generate(style=style, pairs=True, **asked), style, folder)
+    assert [each["title"].endswith("(control)") for each in found] == [False, True] * 3
+    for pair in zip(found[::2], found[1::2], strict=True):
+        assert np.flatnonzero(np.subtract(*(each["pitches"] for each in pair))).tolist() == [8]
+        assert pair[0]["information"][8] >= 5 >= 2 * pair[1]["information"][8]
+        for each in pair:
+            assert abs(each["pitches"][8] - each["pitches"][7]) in sizes
+            assert max(np.delete(each["information"], 8)) <= 6
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        ({"surprise": "9=step,9=leap"}, "both a step and a leap"),
+        ({"surprise": "1=step"}, "first note follows none"),
+        ({"surprise": "9=skip"}, "moves as 9=step"),
+        ({"surprise": "entropy:9>=3,entropy:all<=2"}, "at least 3 bits and at most 2"),
+        ({"pairs": True}, "make just one surprising"),
+        ({"pairs": True, "surprise": "8-9>=6"}, "make just one surprising"),
+        ({"pairs": True, "surprise": "9>=6", "pins": "9=2"}, "pinned"),
+        ({"pairs": True, "surprise": "2>=6", "pattern": "A A", "lengths": "A=8"}, "repeated"),
+    ],
+)
+def test_stimuli_that_cannot_be_are_refused(style, options, why):
+    with pytest.raises(bagana.InputError, match=why):
+        bagana.generate(style=style, seed=1, **options)
 
 
 def test_a_note_knows_its_length_and_beat():

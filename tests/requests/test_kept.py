@@ -87,7 +87,7 @@ def timed(tune):
 def test_the_song_has_every_annotation_and_a_tune_nothing_else_to_lose():
     assert all(SONG.annotations.values())
     music = {"title", "form", "notes", "rhythm", "key", "tuning", "tempo", "rhythm_is_ours"}
-    provenance = {"origin", "remarks", "file", "number", "parts"}
+    provenance = {"origin", "remarks", "file", "number", "parts", "stated"}
     added = {"arrangement"}
     assert fields_dict(Tune).keys() - fields_dict(Annotations).keys() == music | provenance | added
 

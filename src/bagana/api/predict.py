@@ -184,6 +184,15 @@ def _notices(styles: dict[str, Style], predicted: Sequence[PredictedTune]) -> It
             remedy = "another base" if own[0].fold else "folds or another style"
             why = f"It learned {which} too well. For fair figures, use {remedy}."
             yield Notice(where, why)
+    stated = {each.number: each.tune.stated for each in predicted if each.keys}.values()
+    for what, tunes_without in (
+        ("key", sum(bool(own and not own.key) for own in stated)),
+        ("upbeat", sum(bool(own and not own.upbeat) for own in stated)),
+    ):
+        if tunes_without:
+            which = f"{tunes_without:,} tunes state" if tunes_without > 1 else "One tune states"
+            why = f"the listener goes by the notes so far. Only the score has a guessed {what}."
+            yield Notice(what.title(), f"{which} no {what}, so {why}")
     typed = {each.number for each in predicted if each.tune.rhythm_is_ours}
     if typed and all(style.model for style in styles.values()):
         tunes = f"{len(typed):,} tunes were" if len(typed) > 1 else "One tune was"

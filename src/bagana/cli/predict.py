@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from bagana.api import predict as prediction
@@ -49,9 +50,14 @@ def _title(each: PredictedTune) -> str:
 def _notes(result: Predictions) -> Iterator[str]:
     table = result.table()
     figures = ("probability", "information", "entropy", "rhythm_information")
-    yield f"{'Bar':>5}  {'Note':<8}" + "".join(f"{n.split('_')[0].title():>13}" for n in figures)
+    keys = result.tunes[0].keys
+    heard = ["Key heard", *keys.described()] if keys and keys.is_in_doubt else repeat("")
+    lines = [
+        f"{'Bar':>5}  {'Note':<8}" + "".join(f"{n.split('_')[0].title():>13}" for n in figures)
+    ]
     for bar, name, *values in zip(*(table[n] for n in ("bar", "name", *figures)), strict=True):
-        yield f"{bar:>5}  {one_line(name):<8}" + "".join(_figure(value, 13) for value in values)
+        lines.append(f"{bar:>5}  {one_line(name):<8}" + "".join(_figure(v, 13) for v in values))
+    return (f"{line}  {key}".rstrip() for line, key in zip(lines, heard, strict=False))
 
 
 def _more(result: Predictions) -> Iterator[str]:

@@ -84,7 +84,7 @@ class Composer:
     ) -> Self:
         """Each factor of the problem's base becomes a cost in bits.
 
-        `bounds` are the least and the most bits of each written note, as `predict` gives them.
+        `bounds` are those of each written note, with bits as `predict` gives them.
         `layout` is the template's, if that has been worked out already.
         """
         model = spec.style.model
@@ -98,13 +98,12 @@ class Composer:
         task = smc.NotesToDraw(
             problem.written.copy(),
             _roles(free, is_pinned, parameters.joining_notes),
-            np.array([bound[:2] for bound in bounds], float)
-            if bounds
-            else np.tile([0, np.inf], (len(free), 1)),
+            np.array([bound[:3] for bound in bounds], float).reshape(-1, 3, 2),
             uses,
             free[uses].searchsorted(np.arange(problem.free_count + 1)),
             allowed if allowed.any(axis=1).all() else problem.allowed.copy(),
             heard_as,
+            np.array([spec.notes[symbol].midi for symbol in spec.style.alphabet]),
             float(parameters.sharpness),
             float(parameters.tail),
             float(parameters.tail_below),

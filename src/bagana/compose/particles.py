@@ -30,6 +30,8 @@ from bagana.runtime.jit import inlined, jitable, kernel
 # A written note's role: it is known already, it is drawn, or it is known and counts toward the
 # particle's weight.
 KNOWN, DRAWN, WEIGHED = range(3)
+# What is bounded, in the order of the fields of `Bound`.
+INFORMATION, ENTROPY, MOVE = range(3)
 
 
 class Scorer(NamedTuple):
@@ -44,11 +46,11 @@ class Scorer(NamedTuple):
 
 
 class NotesToDraw(NamedTuple):
-    """For each written note its slot, its role, and the bounds on its information.
+    """For each written note its slot, its role, and its bounds, each a least and a most.
 
     Free note f may take the values that `allowed[f]` marks, and is written at the notes
-    `uses[starts[f] : starts[f + 1]]`. `heard_as` is each symbol's place in the listener's gamut.
-    The numbers are those of `ComposerParameters`.
+    `uses[starts[f] : starts[f + 1]]`. `heard_as` is each symbol's place in the listener's gamut,
+    and `midi` its pitch. The numbers are those of `ComposerParameters`.
     """
 
     slots: Ints
@@ -58,6 +60,7 @@ class NotesToDraw(NamedTuple):
     starts: Ints
     allowed: Bools
     heard_as: Ints
+    midi: Ints
     sharpness: float
     tail: float
     tail_below: float
@@ -122,13 +125,26 @@ def _write(task: NotesToDraw, checks: Checks, free: int, value: int, notes: Ints
 
 
 @inlined
-def _bound_cost(task: NotesToDraw, i: int, probability: float) -> float:
-    """The bits that note i costs for missing its bounds: more, the further off it is."""
-    least, most = task.bounds[i, 0], task.bounds[i, 1]
-    if not least and most == np.inf:
-        return 0.0
-    miss: float = max(least + log2(probability), -log2(probability) - most)
+def _miss_cost(task: NotesToDraw, i: int, bounded: int, figure: float) -> float:
+    """The bits that note i costs for missing one of its bounds: more, the further off it is."""
+    miss: float = max(task.bounds[i, bounded, 0] - figure, figure - task.bounds[i, bounded, 1])
     return task.bound_bits + 4 * min(miss, 30.0) if miss > 0 else 0.0
+
+
+@jitable
+def _bound_cost(task: NotesToDraw, i: int, last: int, symbol: int, expected: Floats) -> float:
+    """What a symbol costs as note i, after the `last`, for its information and for its move."""
+    bits = -log2(expected[task.heard_as[symbol]] + 1e-300)
+    move = float(abs(task.midi[symbol] - task.midi[last]))
+    return _miss_cost(task, i, INFORMATION, bits) + _miss_cost(task, i, MOVE, move)
+
+
+@inlined
+def _entropy(chances: Floats) -> float:
+    total = 0.0
+    for chance in chances:
+        total -= chance * log2(chance + 1e-300)
+    return total
 
 
 @jitable
@@ -161,6 +177,7 @@ def _constrain(
     task: NotesToDraw,
     checks: Checks,
     i: int,
+    last: int,
     values: Ints,
     chances: Floats,
     expected: Floats,
@@ -168,8 +185,8 @@ def _constrain(
 ) -> float:
     """Put each value's odds under the constraints in `out`, and give the share that they leave.
 
-    `chances` are the composer's probabilities for note i, and `expected` the listener's. `out`
-    starts as the bits that each value costs already.
+    `chances` are the composer's probabilities for note i, and `expected` the listener's, if
+    there are bounds. `out` starts as the bits that each value costs already.
     """
     free, floor = checks.slot_notes[task.slots[i]], task.tail * greatest(chances)
     left = whole = 0.0
@@ -186,7 +203,7 @@ def _constrain(
             if task.allowed[free, value]:
                 values[free] = value
                 bits += bits_of(checks, free, values)
-                bits += _bound_cost(task, i, expected[task.heard_as[value]])
+                bits += _bound_cost(task, i, last, value, expected) if len(task.bounds) else 0.0
                 out[value] = odds * 2.0 ** -min(max(bits, -600.0), 600.0)
                 left += out[value]
         is_stuck = left <= task.tail_below * whole
@@ -210,11 +227,14 @@ def _initial(task: NotesToDraw, checks: Checks, start: Ints, count: int) -> Part
 @inlined
 def _hear(task: NotesToDraw, particles: Particles, p: int, i: int, expected: Floats) -> None:
     """Give the listener a particle's note i, and count it if it is out of bounds."""
-    particles.heard_notes[p, i] = task.heard_as[particles.notes[p, i]]
-    cost = _bound_cost(task, i, expected[particles.heard_notes[p, i]])
-    particles.misses[p] += cost > 0
-    if task.roles[i] != DRAWN:  # A drawn note has paid already, in `_constrain`.
-        particles.log_weights[p] -= cost
+    symbol = particles.notes[p, i]
+    particles.heard_notes[p, i] = task.heard_as[symbol]
+    if len(task.bounds):
+        own = _bound_cost(task, i, particles.notes[p, i - 1], symbol, expected)
+        before = _miss_cost(task, i, ENTROPY, _entropy(expected))
+        particles.misses[p] += own + before > 0
+        # A drawn note has paid its own cost already, in `_constrain`.
+        particles.log_weights[p] -= before + (own if task.roles[i] != DRAWN else 0.0)
 
 
 @inlined
@@ -295,7 +315,9 @@ def run_filter(
                 for value, score in enumerate(scores):
                     odds[value] = _course_cost(course, i, so_far, score)
                 values = particles.values[p]
-                left = _constrain(task, checks, i, values, chances, expected, odds)
+                left = _constrain(
+                    task, checks, i, melody.notes[i - 1], values, chances, expected, odds
+                )
                 particles.log_weights[p] += log2(left + 1e-300)
                 values[free] = draw_index(odds, uniforms[i, p], 0.0) if left else start[free]
                 _write(task, checks, free, values[free], melody.notes)

@@ -1,6 +1,7 @@
 """What gives each note's surprise, and the metric `bits`: a style's chain or its learned model."""
 
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import frozen
@@ -12,6 +13,9 @@ from bagana.core.tunes.tune import Tune
 from bagana.models.melody.model import MelodyModel
 from bagana.models.style import Style
 from bagana.models.viewpoints.definitions import PITCH
+
+if TYPE_CHECKING:
+    from bagana.models.melody.expectation import Expectation
 
 
 @frozen
@@ -49,11 +53,14 @@ class Listener:
         return f"the learned model, with {knows}"
 
     def information(self, tune: Tune) -> Floats:
-        from bagana.models.melody.expectation import predict_pitch
-
         if self.model.bits_given_form:
             return self._given_form(tune)
-        return predict_pitch(self.model, tune).information
+        return self.expectation(tune).information
+
+    def expectation(self, tune: Tune) -> "Expectation":
+        from bagana.models.melody.expectation import predict_pitch
+
+        return predict_pitch(self.model, tune)
 
     def _given_form(self, tune: Tune) -> Floats:
         from bagana.models.melody.choices import encode_melody, planned_choices

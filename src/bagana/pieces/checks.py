@@ -7,7 +7,7 @@ from bagana.core.music.symbols import Word, shifted, spelled
 from bagana.core.problem.custom import notes_taken
 from bagana.core.tunes.tune import Tune
 from bagana.pieces.metrics import occurrences, over_windows
-from bagana.pieces.specification import Specification
+from bagana.pieces.specification import MOVES, Span, Specification
 
 
 def conflict_text(names: Iterable[str], where: str = "") -> str:
@@ -64,9 +64,19 @@ def constraint_breaks(spec: Specification, notes: Word) -> Iterator[str]:
 
 
 def bound_breaks(spec: Specification, tune: Tune) -> Iterator[str]:
-    """Each note whose information is outside its bounds, in words."""
-    pairs = zip(spec.listener.information(tune), spec.bounds, strict=True)
-    for note, (bits, (least, most, _)) in enumerate(pairs):
-        if not least <= bits <= most:
-            wanted = f"at least {least:g}" if bits < least else f"at most {most:g}"
-            yield f"{tune.form.place(note)} has {bits:.1f} bits, and should have {wanted}"
+    """Each note that is outside its bounds, in words."""
+    assert spec.learned
+    information, midi = spec.learned.information(tune), [pitch.midi for pitch in tune.pitches]
+    has_entropy = any(bound.entropy != Span() for bound in spec.bounds)
+    entropy = spec.learned.expectation(tune).entropy if has_entropy else [0.0] * len(midi)
+    for note, bound in enumerate(spec.bounds):
+        for bits, of, (least, most) in (
+            (information[note], "", bound.information),
+            (entropy[note], " of entropy", bound.entropy),
+        ):
+            if not least <= bits <= most:
+                wanted = f"at least {least:g}" if bits < least else f"at most {most:g}"
+                yield f"{tune.form.place(note)} has {bits:.1f} bits{of}, and should have {wanted}"
+        if not bound.move.least <= abs(midi[note] - midi[note - 1]) <= bound.move.most:
+            [move] = (name for name, span in MOVES.items() if span == bound.move)
+            yield f"{tune.form.place(note)} is not reached by a {move}"

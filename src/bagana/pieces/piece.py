@@ -49,7 +49,7 @@ class Piece:
 
     `number` counts the pieces of one run from 1, and is None for a lone piece. `seconds` is the
     solver's time, without start-up. `name` is the title of a piece that was scored, not generated.
-    `arrangement` has any added voices.
+    `arrangement` has any added voices. A control is the piece before it, less its surprising note.
     """
 
     spec: Specification = field(repr=False)
@@ -60,6 +60,7 @@ class Piece:
     trace: tuple[Milestone, ...] = field(default=(), repr=False)
     name: str | None = None
     arrangement: Arrangement | None = field(default=None, repr=False)
+    is_control: bool = False
 
     @property
     def is_generated(self) -> bool:
@@ -72,6 +73,7 @@ class Piece:
         if not self.is_generated:
             return self.spec.title or self.name or template.title
         name = (self.spec.title or "Generated piece") + (f" {self.number}" if self.number else "")
+        name += " (control)" * self.is_control
         is_plain = self.spec.key or self.spec.title or template.form.is_found
         return name if is_plain else f"{name} in the form of {template.title}"
 

@@ -32,18 +32,32 @@ class Drawing(Enum):
     LEARNED = "the learned model, note by note"
 
 
+class Span(NamedTuple):
+    """From the least to the most, both included."""
+
+    least: float = 0.0
+    most: float = math.inf
+
+    def within(self, other: "Span") -> "Span":
+        return Span(max(self.least, other.least), min(self.most, other.most))
+
+
+MOVES = {"step": Span(1, 2), "leap": Span(3)}
+
+
 class Bound(NamedTuple):
-    """The least and the most information that a note may have, in bits.
+    """A note's information and the entropy before it, in bits, and the `move` to it, in semitones.
 
     `is_named` says that the user gave its place, and not only `all` or `rest`.
     """
 
-    least: float
-    most: float
+    information: Span = Span()
+    entropy: Span = Span()
+    move: Span = Span()
     is_named: bool = False
 
 
-UNBOUNDED = Bound(0, math.inf)
+UNBOUNDED = Bound()
 
 
 @frozen
@@ -112,6 +126,7 @@ class Specification:
     3b of a major style. `learned` is the style's learned model, if it has one. With `finds_chords`
     the finished piece is given chords, after any `opening_chords`; and then the voices that
     `arrange` names. With `has_new_chords` the template's chords are not its melody's own.
+    With a `probe`, it is given a control that differs in that written note.
     `arguments` ask for all this on the command line.
     """
 
@@ -130,6 +145,7 @@ class Specification:
     title: str | None = None
     finds_chords: bool = False
     arrange: str | None = None
+    probe: int | None = None
     has_new_chords: bool = False
     opening_chords: tuple[ChordChange, ...] = field(default=(), repr=False)
     poem: Poem | None = field(default=None, repr=False)

@@ -1,6 +1,7 @@
 """Predicts tunes under given styles, or each under a model of the other folds."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,12 +13,12 @@ from bagana.core.music.symbols import Tuning, Word, degree_in, spelled
 from bagana.core.tunes.tune import Tune
 from bagana.models.chain.sharing import fewest_sharing
 from bagana.models.corpus.variants import deal_folds, variant_groups, variants_in
-from bagana.models.melody.expectation import Expectation, predict
+from bagana.models.melody.expectation import Expectation, Prediction, predict
 from bagana.models.melody.fit import fit_folds
 from bagana.models.melody.model import MelodyModel, Memory
 from bagana.models.style import Style, fingerprint
 from bagana.pieces.spelling import Spelling
-from bagana.prediction.results import PitchAndRhythm, PredictedTune, Predictor, Surprises
+from bagana.prediction.results import HeardKeys, PredictedTune, Predictor, Surprises
 
 _MIXING_STEPS = 1_000
 
@@ -43,7 +44,9 @@ def under_style(
     """Predict each tune with a style, and mark those that it was trained on."""
     tunes = [in_style_symbols(style, tune) for tune in tunes]
     model = style.model
-    predictor = partial(_by_model, model, memory) if model else partial(_by_chain, style)
+    predictor = (
+        partial(_by_model, model, memory, dict(style.modes)) if model else partial(_by_chain, style)
+    )
     for number, (tune, (is_learned, source)) in enumerate(
         zip(tunes, _known(style, tunes), strict=True), 1
     ):
@@ -88,26 +91,32 @@ def under_folds(
         base=start,
     )
     known = _known(base, tunes) if base else [(False, None)] * len(tunes)
+    keys = [(tune.key.mode, own) for tune, own in zip(tunes, fold_of, strict=True) if tune.key]
+    modes = {fold: Counter(mode for mode, own in keys if own != fold) for fold in models}
     # Go fold by fold, so that each model's packed weights stay in the cache while they are needed.
     for i in np.argsort(fold_of, kind="stable").tolist():
         fold = int(fold_of[i])
         tune = evolve(tunes[i], tuning=tunes[i].tuning or tuning) if tuning else tunes[i]
-        found = _predicted(i + 1, tune, "other folds", partial(_by_model, models[fold], memory))
+        predictor = partial(_by_model, models[fold], memory, modes[fold])
+        found = _predicted(i + 1, tune, "other folds", predictor)
         yield evolve(found, fold=fold + 1, in_training=known[i][0], variant_of=known[i][1])
 
 
-def _by_model(model: MelodyModel, memory: Memory, tune: Tune) -> PitchAndRhythm:
-    found = predict(model, tune, memory)
-    return found.pitch, None if tune.rhythm_is_ours else found.rhythm
+def _by_model(
+    model: MelodyModel, memory: Memory, modes: Mapping[str, float], tune: Tune
+) -> Prediction:
+    found = predict(model, tune, memory, modes)
+    return evolve(found, rhythm=None) if tune.rhythm_is_ours else found
 
 
 def _predicted(number: int, tune: Tune, style: str, predictor: Predictor) -> PredictedTune:
-    pitch, rhythm = predictor(tune)
-    onsets = None
-    if rhythm:
+    found, onsets, keys = predictor(tune), None, None
+    if rhythm := found.rhythm:
         onsets = Surprises(np.r_[np.nan, rhythm.information], np.r_[np.nan, rhythm.entropy])
-    pitches = Surprises(pitch.information, pitch.entropy)
-    return PredictedTune(number, tune, style, pitches, onsets, False, None, None, predictor)
+    if belief := found.keys:
+        keys = HeardKeys(tuple(belief.likeliest), belief.chances.max(axis=1))
+    pitches = Surprises(found.pitch.information, found.pitch.entropy)
+    return PredictedTune(number, tune, style, pitches, onsets, keys, False, None, None, predictor)
 
 
 def _chain_places(style: Style, tune: Tune) -> list[int]:
@@ -119,14 +128,14 @@ def _chain_places(style: Style, tune: Tune) -> list[int]:
     return [style.places[note] for note in notes]
 
 
-def _by_chain(style: Style, tune: Tune) -> PitchAndRhythm:
+def _by_chain(style: Style, tune: Tune) -> Prediction:
     """Predict each note from the one before, and the first from the stationary distribution."""
     key, places = _key(style, tune), _chain_places(style, tune)
     outcomes = tuple(key.pitch(degree_in(key, s)).midi if key else s for s in style.alphabet)
     chances = np.vstack([_stationary(style), style.transitions[places[:-1]]])
     with np.errstate(divide="ignore"):
         bits = 0.0 - np.log2(chances[range(len(places)), places])
-    return Expectation(outcomes, chances, bits), None
+    return Prediction(Expectation(outcomes, chances, bits), None)
 
 
 def _key(style: Style, tune: Tune) -> Key | None:

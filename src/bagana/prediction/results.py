@@ -11,6 +11,7 @@ from attrs import asdict, field, frozen
 
 from bagana.core.arrays import Floats, content, floats
 from bagana.core.music.bars import bar_numbers, bars_of, stretches
+from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import to_json
 from bagana.core.tunes.tune import Notice, Tune
 from bagana.formats.stored.result_json import finite
@@ -18,16 +19,16 @@ from bagana.models.melody.model import Memory
 from bagana.models.style import Style
 
 if TYPE_CHECKING:
-    from bagana.models.melody.expectation import Expectation
+    from bagana.models.melody.beliefs import KeyBelief
+    from bagana.models.melody.expectation import Expectation, Prediction
 
-# The predictions of a tune's pitches and, if there is one, of its rhythm.
-PitchAndRhythm: TypeAlias = "tuple[Expectation, Expectation | None]"
-Predictor: TypeAlias = Callable[[Tune], PitchAndRhythm]
+Predictor: TypeAlias = "Callable[[Tune], Prediction]"
 COLUMNS = (
     *("tune", "title", "style", "fold", "in_training"),
     *("note", "bar", "onset", "length", "pitch", "name"),
     *("probability", "information", "entropy"),
     *("rhythm_probability", "rhythm_information", "rhythm_entropy"),
+    *("heard_key", "key_probability"),
 )
 
 
@@ -43,6 +44,28 @@ class Surprises:
         return floats(np.exp2(-self.information))
 
 
+@frozen
+class HeardKeys:
+    """The likeliest key once each written note has been heard, and its probability."""
+
+    likeliest: tuple[Key, ...]
+    probability: Floats = field(converter=floats, eq=content)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the listener ever weighed another key."""
+        return len(set(self.likeliest)) > 1 or bool(self.probability.min() < 1)
+
+    def described(self) -> list[str]:
+        """The belief at each note, such as `G major (87%)`.
+
+        >>> HeardKeys((bagana.Key.parse("G"),), [0.87]).described()
+        ['G major (87%)']
+        """
+        pairs = zip(self.likeliest, self.probability, strict=True)
+        return [f"{key} ({chance:.0%})" for key, chance in pairs]
+
+
 def mean_bits(found: Sequence[Surprises | None]) -> float | None:
     """Mean information per note, without each tune's first note. None if no note is left."""
     bits = np.concatenate([[], *(each.information[1:] for each in found if each)])
@@ -54,6 +77,7 @@ class PredictedTune:
     """One tune under one style. `number` counts the tunes from 1, and `fold` the folds.
 
     `rhythm` is None if the tune was typed without one, or if the style has no model of it.
+    `keys` is None for fingers, and for a style that is only a matrix.
     `in_training` is None if the style's companion file is missing. `variant_of` names the training
     tune of which this one is a variant or another take.
     """
@@ -63,6 +87,7 @@ class PredictedTune:
     style: str
     pitch: Surprises = field(repr=False)
     rhythm: Surprises | None = field(repr=False)
+    keys: HeardKeys | None = field(repr=False)
     in_training: bool | None
     variant_of: str | None
     fold: int | None
@@ -90,7 +115,7 @@ class PredictedTune:
         >>> tune.pitch_distribution().chances.sum(axis=1).round(6).tolist()
         [1.0, 1.0, 1.0]
         """
-        return self._listener(self.tune)[0]
+        return self._listener(self.tune).pitch
 
     def rhythm_distribution(self) -> "Expectation | None":
         """The chance of every time since the last onset, at each written note but the first.
@@ -99,7 +124,16 @@ class PredictedTune:
         >>> tune.rhythm_distribution() is None  # The built-in style has no model of rhythm.
         True
         """
-        return self._listener(self.tune)[1]
+        return self._listener(self.tune).rhythm
+
+    def key_distribution(self) -> "KeyBelief | None":
+        """The chance of every key that the listener weighs, once each written note has been heard.
+
+        >>> [tune] = bagana.predict(bagana.score("4 2 4")).tunes
+        >>> tune.key_distribution() is None  # Fingers have no key.
+        True
+        """
+        return self._listener(self.tune).keys
 
 
 @frozen
@@ -155,7 +189,7 @@ class Predictions:
             for each in row:
                 about = each.number, each.tune.title, each.style, each.fold, each.in_training
                 figures = (*_figures(each.pitch, len(notes)), *_figures(each.rhythm, len(notes)))
-                for note, *values in zip(notes, *figures, strict=True):
+                for note, *values in zip(notes, *figures, *_keys(each), strict=True):
                     yield *about, *note, *values
 
     def table(self) -> dict[str, list[Any]]:
@@ -207,6 +241,7 @@ class Predictions:
             "entropy": entropy,
             "rhythm_information": rhythm_information,
             "rhythm_entropy": rhythm_entropy,
+            **dict(zip(("heard_keys", "key_probability"), _keys(each), strict=True)),
         }
 
 
@@ -216,6 +251,14 @@ def _figures(found: Surprises | None, notes: int) -> list[list[float | None]]:
         return [[None] * notes for _ in range(3)]
     columns = np.stack((found.probability, found.information, found.entropy))
     return list(np.where(np.isnan(columns), np.array(None), columns).tolist())
+
+
+def _keys(each: PredictedTune) -> tuple[Sequence[object], Sequence[object]]:
+    """The name of the key that is heard at each note, and its probability; or None for each."""
+    if each.keys is None:
+        return [None] * len(each.tune.notes), [None] * len(each.tune.notes)
+    names = {key: str(key) for key in set(each.keys.likeliest)}
+    return [names[key] for key in each.keys.likeliest], each.keys.probability.tolist()
 
 
 def _notes(tune: Tune) -> Iterator[tuple[object, ...]]:

@@ -38,7 +38,8 @@ class DrawnTune:
     """A tune's score and curves: pitch and rhythm under one style, or pitch under each.
 
     `notes` names each note and its bar. `peaks` has the least expected ones under each style, and
-    `figures` each curve's information and entropy, note by note.
+    `figures` each curve's information and entropy, note by note. `keys` has the key that
+    is heard at each note, if that was ever in doubt.
     """
 
     row: Sequence[PredictedTune]
@@ -47,6 +48,7 @@ class DrawnTune:
     notes: list[str]
     peaks: list[list[int]]
     figures: dict[str, list[list[float | str | None]]]
+    keys: list[str]
 
 
 @frozen
@@ -141,6 +143,7 @@ def _drawn(row: Sequence[PredictedTune]) -> DrawnTune:
         notes,
         [(1 + (-e.pitch.information[1:]).argsort(kind="stable")[:_PEAKS]).tolist() for e in row],
         {name: _figures(curve) for name, curve in curves.items()},
+        first.keys.described() if first.keys and first.keys.is_in_doubt else [],
     )
 
 

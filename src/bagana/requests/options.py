@@ -195,5 +195,9 @@ class GenerateOptions(BriefOptions, total=False):
         float | None, Option("Change about this share of the notes.", "SHARE", STEERING)
     ]
     surprise: Annotated[
-        str | None, Option("Bounds on notes' bits, such as '9>=8,rest<=4'.", "BOUNDS", STEERING)
+        str | None,
+        Option("Bounds, such as '9>=8,rest<=4', 'entropy:9>=2.5' or '9=step'.", "BOUNDS", STEERING),
+    ]
+    pairs: Annotated[
+        bool | None, Option("Give each a control that lacks its surprising note.", None, STEERING)
     ]

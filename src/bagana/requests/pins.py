@@ -13,14 +13,18 @@ from bagana.core.tunes.template import Pin, Template
 from bagana.core.tunes.transposing import transposed
 from bagana.core.tunes.tune import Tune
 from bagana.pieces.checks import form_breaks
-from bagana.pieces.specification import UNBOUNDED, Bound
+from bagana.pieces.specification import MOVES, Bound, Span
 from bagana.pieces.spelling import NoteLike, Spelling, as_written_in, check_length
 from bagana.requests.options import Pins
 from bagana.requests.request import Requirements
 from bagana.requests.sources import each_of
 
 _UNPINNED = "any"
-_BOUND = re.compile(r"(?P<place>[^<>≤≥=]+)(?P<sign>[<>]=?|[≤≥])(?P<bits>[0-9]{1,3}(\.[0-9]+)?)")
+_BOUND = re.compile(
+    r"(?P<entropy>entropy:)?(?P<place>[^<>≤≥=:]+)(?P<sign>[<>]=?|[≤≥])(?P<bits>[0-9]{1,3}(\.[0-9]+)?)"
+    rf"|(?P<moved>[^<>≤≥=:]+)=(?P<move>{'|'.join(MOVES)})",
+    re.IGNORECASE,
+)
 _REST, _ALL = "rest", "all"
 
 
@@ -84,33 +88,45 @@ def with_kept(
 
 
 def parse_bounds(text: str, form: Form) -> tuple[Bound, ...]:
-    """The bounds of each written note. `rest` is every note that is not named, and `all` every one.
+    """The bounds of each written note.
 
-    A place is a note's number, a range such as `3-8`, or `first`, `last` or `B.3`.
+    A place is a note's number, a range such as `3-8`, `first`, `last` or `B.3`; or `all`; or `rest`
+    for the notes that no bound of the same kind names.
     """
-    found = []
-    for item in re.split("[,;]", re.sub(r"\s", "", text).strip(",;")):
-        if (match := _BOUND.fullmatch(item)) is None:
-            why = f"Cannot read the bound {item!r}. Write bounds in bits, as 9>=8,rest<=4."
-            raise InputError(why, "surprise")
-        found.append((match["place"], match["sign"][0] in ">≥", float(match["bits"])))
-    named = {p: _notes(p, form) for p, _, _ in found if p.lower() not in (_REST, _ALL)}
-    every = set(range(form.written_count))
-    others = {_ALL: every, _REST: every.difference(*named.values())}
-    bounds = [UNBOUNDED._replace(is_named=note not in others[_REST]) for note in sorted(every)]
-    for place, is_least, bits in found:
-        for note in named.get(place) or others[place.lower()]:
-            old = bounds[note]
-            bounds[note] = (
-                old._replace(least=max(old.least, bits))
-                if is_least
-                else old._replace(most=min(old.most, bits))
-            )
-    for note, (least, most, _) in enumerate(bounds):
-        if least > most:
-            why = f"{form.place(note)} cannot have at least {least:g} bits and at most {most:g}."
-            raise InputError(f"The bounds conflict: {why}", "surprise")
-    return tuple(bounds)
+    found = list(map(_bound, re.split("[,;]", re.sub(r"\s", "", text).strip(",;"))))
+    named = {(p, of): _notes(p, form) for p, of, _ in found if p.lower() not in (_REST, _ALL)}
+    every = range(form.written_count)
+    spans = {of: [Span()] * len(every) for of in ("information", "entropy", "move")}
+    for place, of, span in found:
+        taken = (notes for (_, own), notes in named.items() if own == of)
+        others = every if place.lower() == _ALL else set(every).difference(*taken)
+        for note in named.get((place, of), others):
+            least, most = spans[of][note] = spans[of][note].within(span)
+            if least > most:
+                why = f"have at least {least:g} bits and at most {most:g}"
+                why = "be both a step and a leap" if of == "move" else why
+                raise InputError(
+                    f"The bounds conflict: {form.place(note)} cannot {why}.", "surprise"
+                )
+    if any(of == "move" and 0 in notes for (_, of), notes in named.items()):
+        raise InputError("The first note follows none, so it is no step and no leap.", "surprise")
+    spans["move"][0], is_named = Span(), set[int]().union(*named.values())
+    return tuple(
+        Bound(bits, entropy, move, note in is_named)
+        for note, bits, entropy, move in zip(every, *spans.values(), strict=True)
+    )
+
+
+def _bound(text: str) -> tuple[str, str, Span]:
+    """The place, what is bounded there, and how."""
+    if (match := _BOUND.fullmatch(text)) is None:
+        why = "Write bounds in bits, as 9>=8,rest<=4 or entropy:9>=2.5, and moves as 9=step."
+        raise InputError(f"Cannot read the bound {text!r}. {why}", "surprise")
+    if match["move"]:
+        return match["moved"], "move", MOVES[match["move"].lower()]
+    bits = float(match["bits"])
+    span = Span(least=bits) if match["sign"][0] in ">≥" else Span(most=bits)
+    return match["place"], "entropy" if match["entropy"] else "information", span
 
 
 def _notes(place: str, form: Form) -> range:

@@ -58,6 +58,7 @@ class Requirements:
     metrics: AnyMetric | Sequence[AnyMetric | Callable[..., float]] | None = None
     rules: Rule | Sequence[Rule | Callable[..., bool]] | None = None
     surprise: str | None = None
+    pairs: bool | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any], kept: Tune | NotesLike | None) -> Self:

@@ -113,8 +113,8 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
     if not isinstance(request, Score | Continue | Redo | Vary):
         template = _for_new_notes(template, kept, wanted.kept)
     bounds = _bounds(template, drawing, wanted.surprise)
+    surprising = [note for note, bound in enumerate(bounds) if bound.information.least]
     if template.has_found_repeats:
-        surprising = [note for note, bound in enumerate(bounds) if bound.least]
         template = evolve(template, form=untied(template.form, template.rhythm, surprising))
     reworked = template.melody or () if source.is_kept else ()
     spelling = spelling.widened((*(pin.symbol for pin in template.pins), *reworked))
@@ -133,6 +133,7 @@ def specification(request: Request) -> tuple[Specification, list[str]]:
         title=wanted.title or _own_title(request),
         finds_chords=wanted.finds_chords or bool(opening_chords) or needs_chords,
         arrange=arrange,
+        probe=_probe(template, surprising) if wanted.pairs else None,
         has_new_chords=wanted.progression is not None,
         opening_chords=opening_chords,
         learned=Listener(style.model, spelling.style.alphabet) if style.model else None,
@@ -360,6 +361,19 @@ def _bounds(template: Template, drawing: Drawing, text: str | None) -> tuple[Bou
     if drawing is not Drawing.LEARNED:
         raise InputError("Bounds on surprise need a learned style, and its objective TY.", "style")
     return parse_bounds(text, template.form)
+
+
+def _probe(template: Template, surprising: list[int]) -> int:
+    """The one note in which a piece and its control differ."""
+    if len(surprising) != 1:
+        why = "A pair differs in one note, so make just one surprising, as with 9>=8,rest<=5."
+        raise InputError(why, "surprise")
+    [note], form = surprising, template.form
+    same = {other for other, (free, _) in enumerate(form.sources) if free == form.sources[note][0]}
+    if same != {note} or note in {pin.note for pin in template.pins}:
+        why = f"{form.place(note)} is {'pinned' if same == {note} else 'repeated by the form'}"
+        raise InputError(f"A pair differs in one note, but {why}. Choose another.", "surprise")
+    return note
 
 
 def _named(given: object, kind: Callable[[str, Any], T]) -> Iterable[T]:

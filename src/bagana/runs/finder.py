@@ -16,6 +16,7 @@ from bagana.core.errors import InputError
 from bagana.core.problem.custom import PieceMetric
 from bagana.core.problem.terms import Problem, Restriction
 from bagana.pieces.checks import bound_breaks
+from bagana.pieces.control import control_of
 from bagana.pieces.piece import Milestone, Piece
 from bagana.pieces.specification import Drawing, Specification
 from bagana.runs.batch import feasible_values, written_notes
@@ -145,7 +146,10 @@ class Finder:
 def _missed_bounds(spec: Specification, problem: Problem, values: Ints) -> list[str]:
     if not spec.constraints.bounds:
         return []
-    return list(bound_breaks(spec, Piece(spec, written_notes(spec, problem, values)).tune))
+    piece = Piece(spec, written_notes(spec, problem, values))
+    if (missed := list(bound_breaks(spec, piece.tune))) or spec.probe is None or control_of(piece):
+        return missed
+    return [f"no expected note can stand for {spec.template.form.place(spec.probe)} in a control"]
 
 
 def _near_faults(problem: Problem, values: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""What is done to finished pieces: their chords are found, and their voices are added."""
+"""What is done to finished pieces: their chords are found, and controls and voices added."""
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
@@ -12,6 +12,7 @@ from bagana.core.tunes.marks import KeyChange, without
 from bagana.core.tunes.playability import unplayable
 from bagana.core.tunes.tune import Notice, Tune
 from bagana.formats.stored.instrument_file import builtin_instruments
+from bagana.pieces.control import control_of
 from bagana.pieces.piece import Piece
 from bagana.runs.results import Result, Solution
 
@@ -19,11 +20,15 @@ R = TypeVar("R", Result, Solution)
 
 
 def finished(result: R) -> R:
-    """The result with the chords and voices that its pieces ask for, and remarks on those."""
+    """The result with the chords, controls and voices that its pieces ask for, and remarks."""
     specs = (piece.spec for piece in result.pieces)
-    if not any(spec.finds_chords or spec.arrange or spec.template.instrument for spec in specs):
+    if not any(
+        spec.finds_chords or spec.arrange or spec.template.instrument or spec.probe is not None
+        for spec in specs
+    ):
         return result
-    pieces: tuple[Piece, ...] = tuple(map(_with_voices, map(_with_chords, result.pieces)))
+    paired = (each for piece in result.pieces for each in _with_control(_with_chords(piece)))
+    pieces: tuple[Piece, ...] = tuple(map(_with_voices, paired))
     return evolve(result, pieces=pieces, notices=(*result.notices, *_notices(pieces)))
 
 
@@ -43,6 +48,11 @@ def _with_chords(piece: Piece) -> Piece:
         later = chords_from(max(spec.constraints.kept) + 1, chords, spec.template.form)
         chords = (*spec.opening_chords, *later)
     return evolve(piece, spec=evolve(spec, template=evolve(spec.template, chords=chords)))
+
+
+def _with_control(piece: Piece) -> tuple[Piece, ...]:
+    control = piece.spec.probe is not None and piece.is_generated and control_of(piece)
+    return (piece, control) if control else (piece,)
 
 
 def _with_voices(piece: Piece) -> Piece:

@@ -98,6 +98,15 @@ def place(note, count):
     }
 
 
+def last_phrase(notes):
+    """A phrase of five notes or more ends with one that takes five thirds of a beat."""
+    phrase = []
+    for note in notes:
+        is_new = len(phrase) >= 5 and note.gap >= Fraction(5, 3) * note.timing.metre.pulse
+        phrase = [note] if is_new else [*phrase, note]
+    return phrase
+
+
 def pitch_viewpoints(past, now, candidate):
     """The given and the predicted viewpoints of a candidate. Only the timing of `now` is used."""
     metre, i, steps = now.timing.metre, len(past), [note.step for note in past]
@@ -163,6 +172,9 @@ def pitch_viewpoints(past, now, candidate):
         "last half bar": degrees(note for note in recent if note.onset < start),
         "compass": min(max(steps) - min(steps), 11) if past else 0,
         "since long note": min(i - 1 - max(longs, default=-1), 12),
+        "notes of phrase": min(len(last_phrase([*past, now])) - 1, 12),
+        "close is due": len(last_phrase(past)) >= 6 and not now.timing.position,
+        "place in line": 4 * (now.onset - [*past, now][0].onset) // metre.bar % 16,
     }
     predicted = {
         "note": height(candidate),

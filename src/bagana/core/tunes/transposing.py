@@ -131,7 +131,7 @@ def transposed(music: Tune | Template, asked: Key | str) -> Tune | Template:
         form = _still_tied(music, melody)
     music = evolve(music, key=key, form=form, marks=marks, chords=chords)
     if isinstance(music, Tune):
-        return evolve(music, notes=melody)
+        return evolve(music, notes=melody, stated=None)
     pins = tuple(
         evolve(
             pin,

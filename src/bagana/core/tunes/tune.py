@@ -28,6 +28,21 @@ class FilePart:
 
 
 @frozen
+class Stated:
+    """What a tune's file says of its key and its first bar line, before any note is looked at.
+
+    With no `key` it may still give a `signature`, in sharps. A bare tonic, such as ABC's `K:G`, is
+    taken for major but has no `mode`. A file whose first note is at the very start, as many
+    programs write MIDI, does not say what `upbeat` it has.
+    """
+
+    key: Key | None
+    signature: int | None = None
+    mode: bool = True
+    upbeat: bool = True
+
+
+@frozen
 class Tune(Annotations):
     """A melody with its form and rhythm, one entry per written note.
 
@@ -38,7 +53,8 @@ class Tune(Annotations):
     An `arrangement` has further voices, which only the writers and the player know of.
 
     A tune that was read has its `file`, its `number` if the file gives one (ABC's X:), the
-    `parts` that it was chosen from, and an `origin` that locates it for messages.
+    `parts` that it was chosen from, and an `origin` that locates it for messages. Its key and
+    its upbeat may be guesses from all its notes, where a listener goes by what was `stated`.
     """
 
     title: str
@@ -55,6 +71,7 @@ class Tune(Annotations):
     parts: tuple[FilePart, ...] = field(default=(), eq=False, repr=False)
     rhythm_is_ours: bool = field(default=False, eq=False, repr=False)
     arrangement: Arrangement | None = field(default=None, repr=False)
+    stated: Stated | None = field(default=None, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not len(self.notes) == len(self.rhythm) == self.form.written_count:

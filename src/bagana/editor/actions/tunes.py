@@ -123,7 +123,9 @@ def opened(call: ActionCall, reading: Reading) -> StateChange:
     if not reading.tunes:
         raise InputError(str(reading.skipped[0]) if reading.skipped else "There is no tune there.")
     limits.EDITOR_BOOK.check(len(reading.tunes))
-    tunes = call.store.put_tunes(*(evolve(t, tempo=tempo_of(t)) for t in reading.tunes))
+    tunes = call.store.put_tunes(
+        *(evolve(t, tempo=tempo_of(t), stated=None) for t in reading.tunes)
+    )
     remarks = [f"Left out: {notice}" for notice in reading.skipped]
     remarks += (f"Guessed: {notice}" for notice in reading.guessed)
     if others := remarks[_REMARKS_SHOWN:]:

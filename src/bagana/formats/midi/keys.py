@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from bagana.core.music.pitch import MODES, Key
+from bagana.core.tunes.tune import Stated
 from bagana.formats.midi.changes import between, placed
 from bagana.formats.midi.credits import KEY_LABEL
 from bagana.formats.midi.file import Meta, MidiFile
@@ -70,8 +71,11 @@ def keys_of(
     lengths: Sequence[int],
     given: Key | None,
     bar: int,
-) -> tuple[dict[int, Key], str]:
-    """The key from the first of the written `starts`, and each later one; and any doubt."""
+) -> tuple[dict[int, Key], str, Stated]:
+    """The key from the first of the written `starts`, and each later one.
+
+    With them come any doubt, and what the file itself states.
+    """
     line = part.line
     # A signature says nothing of a line that a tuning has moved to another key.
     is_moved = all(note.midi != number for note, number in zip(line, midi, strict=True))
@@ -80,6 +84,7 @@ def keys_of(
     signature = keys.pop(starts[0], None)
     stated = [key for time, key in _stated_keys(file).items() if time <= line[0].start]
     key, doubt = given or (stated[-1] if stated else None), ""
+    own = Stated(key or signature, mode=bool(key or (signature and signature.mode != "major")))
     if key is None:
         opening = bisect_left(starts, min(keys, default=starts[-1] + 1))
         downbeat = starts[0] + -starts[0] % bar
@@ -87,7 +92,7 @@ def keys_of(
         key, doubt = _opening_key(signature, midi[:opening], lengths[:opening], bars)
     if keys and str(keys[min(keys)]) == str(key):
         del keys[min(keys)]
-    return {starts[0]: key} | keys, doubt
+    return {starts[0]: key} | keys, doubt, own
 
 
 def spelled_in(keys: dict[int, Key], midi: Sequence[int], starts: Sequence[int]) -> list[Tone]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
+from attrs import evolve
+
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
@@ -132,12 +134,13 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
     guesses = [*choice.guesses, *tuning_guesses, onsets.doubt]
     if part.hidden:
         guesses.append(f"Notes under the top line are left out: {part.hidden}.")
-    if list(metres) == [0] and not records and (lead := upbeat(starts, bar)):
+    is_unbarred = list(metres) == [0] and not records and not starts[0]
+    if is_unbarred and (lead := upbeat(starts, bar)):
         starts = [start + bar - lead for start in starts]
         guesses.append(f"Took an upbeat, which the file lacks. In quarter notes: {quarters(lead)}.")
     if not metres:
         guesses.append("No metre is given; read in 4/4.")
-    keys, doubt = keys_of(file, part, midi, starts, lengths, options.key, bar)
+    keys, doubt, stated = keys_of(file, part, midi, starts, lengths, options.key, bar)
     timed = placed(tempos or [(span[0], _USUAL_TEMPO)], line, starts)
     paces = {time: round(pace / onsets.beat, 2) for time, pace in timed.items()}
     marks: list[tuple[int, MarkSign]] = [(time, KeyChange(key)) for time, key in keys.items()]
@@ -148,6 +151,7 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
         title,
         keys[starts[0]],
         key_doubt=doubt,
+        stated=evolve(stated, upbeat=not is_unbarred),
         tempo=paces[starts[0]] if tempos or onsets.beat != 1 else None,
         verses=_verses(words, starts),
         note_marks=[(time - starts[0], sign) for time, sign in marks if time > starts[0]],

@@ -18,7 +18,7 @@ from bagana.core.music.rhythm import Metre, Rhythm
 from bagana.core.music.symbols import Symbol, Tuning
 from bagana.core.tunes.annotations import Credit, Transposition
 from bagana.core.tunes.marks import MarkSign
-from bagana.core.tunes.tune import FilePart
+from bagana.core.tunes.tune import FilePart, Stated
 
 QUARTER = 2**10 * 3**3 * 5**2 * 7 * 11 * 13
 """Ticks in a quarter note: enough for any tuplet in use."""
@@ -114,7 +114,8 @@ class Staff:
     with no bar line, so one may be missing.
 
     Key: `fifths` is the file's signature. `is_mode_stated` is false for a program's default mode or
-    a bare tonic. `key_doubt` is the message for the user if the reader has estimated the key.
+    a bare tonic. `key_doubt` is the message for the user if the reader has estimated the key,
+    and `stated` is then what the file itself said.
     Form: `order` names the sections as played, and `lists_repeats` if it has every repeat already.
     Typed text (`is_typed`) brings its own `rhythm`, `tuning` and `words`, where it has them.
     `chords`, `verses`, `note_marks` and the first and last notes of `slurs` are timed in ticks from
@@ -129,6 +130,7 @@ class Staff:
     key: Key | None = None
     is_mode_stated: bool = True
     key_doubt: str = ""
+    stated: Stated | None = None
     fifths: int | None = None
     tempo: float | None = None
     order: Sequence[str] = ()

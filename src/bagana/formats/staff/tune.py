@@ -6,13 +6,15 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from attrs import evolve
+
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.bars import with_bar_lines
 from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import LONGEST_BAR, BarLine, Metre, Timing, plain_rhythm
 from bagana.core.music.symbols import Word
-from bagana.core.tunes.tune import Tune
+from bagana.core.tunes.tune import Stated, Tune
 from bagana.formats.record.line import apply_record
 from bagana.formats.staff import (
     QUARTER,
@@ -82,6 +84,11 @@ def _register(key: Key, mean: int) -> tuple[Key, Callable[[Tone], Degree]]:
     return key, _degrees_in(key)
 
 
+def _stated(staff: Staff, options: ReaderOptions) -> Stated:
+    stated = staff.stated or Stated(staff.key, staff.fifths, staff.is_mode_stated)
+    return evolve(stated, key=options.key, mode=True) if options.key else stated
+
+
 def tune_of(
     staff: Staff, untitled: str, options: ReaderOptions = _AS_STATED, source: Provenance = _NOWHERE
 ) -> Tune:
@@ -129,6 +136,7 @@ def tune_of(
         file=source.file,
         number=source.number,
         parts=parts,
+        stated=_stated(staff, options) if key and not staff.record else None,
         rhythm_is_ours=staff.is_typed and not staff.rhythm,
     )
     if staff.record:

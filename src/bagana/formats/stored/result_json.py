@@ -99,6 +99,7 @@ def piece_json(piece: Piece) -> dict[str, Any]:
         "remarks": list(tune.remarks),
         "tune": json.loads(_empty_table(piece.spec, tune.key, tune.marks, tune.credits))
         | {"title": tune.title, "melody": melody},
+        **({} if piece.spec.probe is None else {"is_control": piece.is_control}),
         **({"tuning": tuning_to_table(tune.tuning)} if tune.tuning and tune.tuning.cents else {}),
         **({"arrangement": arrangement_to_table(tune.arrangement)} if tune.arrangement else {}),
     }

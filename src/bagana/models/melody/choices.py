@@ -120,6 +120,18 @@ def pitch_choices(melodies: Sequence[EncodedMelody], most: int = MIDI_PITCHES) -
     return buffer.choices(np.where((places >= 0) & (places < width), places, -1))
 
 
+def pitch_choices_at(asked: Sequence[tuple[EncodedMelody, Ints]]) -> Choices:
+    """Some notes of each melody, as choices from the whole gamut."""
+    count, start = sum(len(rows) for _, rows in asked), 0
+    buffer = FeatureBuffer.blank(PITCH, count, len(asked[0][0].gamut))
+    for melody, rows in asked:
+        describe_notes(
+            melody, _NO_PLAN, rows, 0 * rows, buffer.given[start:], buffer.options[start:]
+        )
+        start += len(rows)
+    return buffer.choices(np.concatenate([melody.notes[rows] for melody, rows in asked]))
+
+
 def gap_choices(melodies: Sequence[EncodedMelody]) -> Choices:
     """The gap before each note but a tune's first, as a choice among `GAPS`."""
     buffer = FeatureBuffer.blank(RHYTHM, sum(len(m.notes) - 1 for m in melodies), OTHER_GAP + 1)

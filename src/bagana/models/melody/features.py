@@ -80,6 +80,13 @@ _PITCH_LONG = tables("""
     semitones | last direction, beat
     semitones | last direction, direction before, gap before
     semitones | since long note
+    degree | place in line
+    interval | place in line, last direction
+    from first | place in line
+    from mean | place in line
+    semitones | place in line, held
+    degree | notes of phrase, beat
+    interval | notes of phrase, last degree, beat
 """)
 _PITCH_SHORT = tables("""
     degree heard | notes heard
@@ -113,6 +120,9 @@ _PITCH_BOTH = tables("""
     recency | beat, duration
     match: 2 bars | bar of tune, echo: 2 bars
     match: 4 bars | bar of tune, echo: 4 bars
+    match: 2 bars | place in line
+    match: 4 bars | place in line
+    vote | place in line
 """)
 
 # Multipliers of the learning rate, for tables that need large weights or get few examples.

@@ -7,7 +7,7 @@ from itertools import chain, product
 import numpy as np
 from attrs import field, frozen
 
-from bagana.core.arrays import Ints
+from bagana.core.arrays import Bools, Ints
 from bagana.core.music.symbols import Word
 from bagana.core.tunes.tune import Tune
 from bagana.models.chain.sharing import SHARED_BY
@@ -18,6 +18,7 @@ from bagana.models.melody.choices import (
     gap_choices,
     pitch_choices,
 )
+from bagana.models.melody.closes import CLOSE, close_table
 from bagana.models.melody.features import pitch_features, rhythm_features
 from bagana.models.melody.model import FITTED_NOTES, MEMORIES, MelodyModel, Memories, Memory
 from bagana.models.viewpoints.definitions import PITCH, RHYTHM, Attribute
@@ -81,6 +82,7 @@ class Fitting:
     def learner(self, attribute: Attribute, memory: Memory, first: TrainingSet) -> Learner:
         base, pitched = self.base, bool(self.tunes[0].key)
         start = (base.pitch if attribute is PITCH else base.rhythm).of(memory) if base else ()
+        start = tuple(table for table in start if table.names != CLOSE)
         priors = pitch_features(memory, pitched) if attribute is PITCH else rhythm_features(memory)
         rate = RATE if attribute is PITCH else 1.4 * RATE
         return Learner(attribute, priors, first, self.shared_by, self.seed, rate, start)
@@ -100,7 +102,21 @@ class Fitting:
                     continue  # It has so few weights that one batch settles them.
                 learners[memory].train(data, self.passes(data))
             del data
-        return Memories(**{memory: learner.tables for memory, learner in learners.items()})
+        return self.fitted(attribute, learners, np.ones(len(self.tunes), bool))
+
+    def fitted(
+        self, attribute: Attribute, learners: dict[Memory, Learner], is_known: Bools
+    ) -> Memories:
+        """The learners' tables. A long-term memory of pitch also has how the known tunes close."""
+        tables = {memory: learner.tables for memory, learner in learners.items()}
+        if attribute is not PITCH or not self.tunes[0].key:
+            return Memories(**tables)
+        known = [
+            (m, n) for ms, ns in self.batches for m, n in zip(ms, ns, strict=True) if is_known[n]
+        ]
+        groups = self.groups[[number for _, number in known]]
+        close = close_table([melody for melody, _ in known], groups, self.shared_by)
+        return Memories(**{m: own if m == "short" else (*own, close) for m, own in tables.items()})
 
     def model(self, pitch: Memories, rhythm: Memories) -> MelodyModel:
         return MelodyModel(bool(self.tunes[0].key), self.symbols, pitch, rhythm)
@@ -150,7 +166,10 @@ def fit_folds(
         map_or_interrupt(partial(train, all_folds), list(product(all_folds, fold_numbers)))
     return {
         fold: fitting.model(
-            *(Memories(**{memory: learners[each, fold].tables}) for each in (PITCH, RHYTHM))
+            *(
+                fitting.fitted(each, {memory: learners[each, fold]}, fold_of != fold)
+                for each in (PITCH, RHYTHM)
+            )
         )
         for fold in fold_numbers
     }

@@ -151,6 +151,9 @@ PITCH = Attribute(
             "longest passage": 9,
             "votes": 8,
             "moved votes": 8,
+            "notes of phrase": 13,
+            "place in line": 16,
+            "close is due": 2,
             # From here on they look ahead, so only the composer has them.
             "length": 4,
             "length before": 4,

@@ -71,6 +71,9 @@ def describe_pitch(melody: EncodedMelody, i: int, first: int, given: Any, option
     given["duration"] = _length_level(now["duration"], now["pulse"])
     given["gap before"] = _length_level(now["gap"], now["pulse"]) if i else 8
     given["opening"], given["notes heard"] = now["before"][0] < 0, recall.log2_level(i // 2, 6)
+    given["notes of phrase"], given["close is due"] = min(i - now["phrase"], 12), now["due"]
+    # Quarters of a bar in a line of four bars, which starts with any upbeat.
+    given["place in line"] = 4 * (now["onset"] - melody.moments[0]["onset"]) // now["bar"] % 16
     _last_notes(melody, i, first, given, options)
     _stride_and_accidentals(melody, i, first, given, options)
     _harmony(melody, i, first, given, options)

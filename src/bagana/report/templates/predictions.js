@@ -49,7 +49,7 @@ function noteNear({ target, clientX }) {
 }
 
 function listenToPicks(card) {
-  const { notes, curves } = JSON.parse(card.querySelector(".note-figures").textContent);
+  const { notes, keys, curves } = JSON.parse(card.querySelector(".note-figures").textContent);
   const picture = card.querySelector(".score [role=img]"), readout = card.querySelector(".readout");
   const said = readout.querySelector(".said"), hint = said.firstElementChild;
   let picked;
@@ -61,6 +61,7 @@ function listenToPicks(card) {
     if (note === undefined) return said.replaceChildren(hint);
     const rows = curves.flatMap(([name, [bits, entropy]], place) =>
       bits[note] === null ? [] : element("span", `key c${place}`, `${name}: ${figuresText(Number(bits[note]), entropy[note])}`));
+    if (keys.length) rows.push(element("span", "muted", `Key heard so far: ${keys[note]}`));
     said.replaceChildren(element("b", "", notes[note]), ...rows);
     for (const version of versionsOf(card)) {
       headIn(version, note).classList.add("picked");
