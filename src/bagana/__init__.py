@@ -4,6 +4,7 @@ from bagana.api.compare import compare
 from bagana.api.compose import briefs, generate, load_style, sample, score, solve
 from bagana.api.files import read, read_words, write
 from bagana.api.inspect import Inspection, inspect
+from bagana.api.listen import listen, pool_answers
 from bagana.api.predict import predict
 from bagana.api.train import train
 from bagana.core.errors import (
@@ -25,6 +26,9 @@ from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.core.version import VERSION
 from bagana.editor.launch import Editor, edit
+from bagana.listening.intervals import Estimate
+from bagana.listening.pairs import ListeningTest
+from bagana.listening.pooling import PooledAnswers
 from bagana.models.style import Style
 from bagana.models.training import Training
 from bagana.pieces.metrics import Metrics
@@ -45,6 +49,7 @@ __all__ = [
     "ConsistencyError",
     "Degree",
     "Editor",
+    "Estimate",
     "Form",
     "GenerateOptions",
     "InfeasibleError",
@@ -53,6 +58,7 @@ __all__ = [
     "Instrument",
     "Key",
     "LimitError",
+    "ListeningTest",
     "Metric",
     "Metrics",
     "Note",
@@ -62,6 +68,7 @@ __all__ = [
     "PieceMetric",
     "Pitch",
     "Poem",
+    "PooledAnswers",
     "PredictedTune",
     "Predictions",
     "Progress",
@@ -80,7 +87,9 @@ __all__ = [
     "edit",
     "generate",
     "inspect",
+    "listen",
     "load_style",
+    "pool_answers",
     "predict",
     "read",
     "read_words",

@@ -17,6 +17,9 @@ from bagana.formats.stored.result_json import json_chunks, piece_rows
 from bagana.formats.stored.style_file import style_files
 from bagana.formats.stored.template_file import template_text
 from bagana.formats.writing import MUSIC_ENDINGS, Files, check_target, file_names, music_files, save
+from bagana.listening.documents import key_files
+from bagana.listening.pairs import ListeningTest
+from bagana.listening.pooling import PooledAnswers
 from bagana.models.style import LeakTest, Style
 from bagana.models.training import Training
 from bagana.pieces.piece import Piece
@@ -31,7 +34,16 @@ from bagana.study.comparison import Comparison
 
 Music: TypeAlias = Piece | Tune | Result
 Writable: TypeAlias = (
-    Music | Reading | Template | Style | Training | Predictions | Inspection | Comparison
+    Music
+    | Reading
+    | Template
+    | Style
+    | Training
+    | Predictions
+    | Inspection
+    | Comparison
+    | ListeningTest
+    | PooledAnswers
 )
 Writer: TypeAlias = Callable[[Any, Path], Files]
 
@@ -75,6 +87,11 @@ def _template_files(templates: Collection[Template], path: Path) -> Files:
         yield name, template_text(template).encode()
 
 
+def _listening_files(test: ListeningTest, path: Path) -> Files:
+    yield from _page("report.listening_page", "listening_page")[".html"](test, path)
+    yield from key_files(test, path)
+
+
 def json_of(value: Any) -> Iterator[str]:
     """What a command prints, or writes, as JSON."""
     return json_chunks(value.document() if isinstance(value, Result) else value.to_json())
@@ -114,6 +131,8 @@ _WRITERS: dict[type, dict[str, Writer]] = {
         ".json": _json_file,
         ".csv": _text(lambda study: csv_text(study.rows())),
     },
+    ListeningTest: dict.fromkeys((".html", ".htm"), _listening_files),
+    PooledAnswers: {".json": _json_file},
 }
 
 

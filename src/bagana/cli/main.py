@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from bagana.cli import compare, compose, edit, inspect, predict, train
+from bagana.cli import compare, compose, edit, inspect, listen, predict, train
 from bagana.cli.common import say, silence
 from bagana.core.errors import BaganaError
 from bagana.core.version import VERSION
@@ -29,6 +29,7 @@ for command in (
     inspect.inspect,
     train.train,
     predict.predict,
+    listen.listen,
 ):
     app.command()(command)
 

@@ -128,9 +128,17 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return table
 
 
-def read_document(text: str, kind: str, version: int) -> tuple[int, Entry]:
-    """Parse a document, and return its version and its other keys. Newer versions are refused."""
-    fix = "`bagana train` writes one."
+def read_document(
+    text: str,
+    kind: str,
+    version: int,
+    fix: str = "`bagana train` writes one.",
+    again: str = "train again",
+) -> tuple[int, Entry]:
+    """Parse a document, and return its version and its other keys. Newer versions are refused.
+
+    For messages, `fix` says where such a file comes from, and `again` how to replace a bad one.
+    """
     text = text.removeprefix("\ufeff")
     try:
         content = json.loads(text, object_pairs_hook=_without_repeats)
@@ -147,7 +155,7 @@ def read_document(text: str, kind: str, version: int) -> tuple[int, Entry]:
             raise InputError(f"This is not a {kind} file, which is JSON. {fix}") from None
         raise InputError(
             f"The JSON is damaged or cut short at line {error.lineno}, column {error.colno} "
-            f"({error.msg.removesuffix(' at')}). Mend it, or train again.\n"
+            f"({error.msg.removesuffix(' at')}). Mend it, or {again}.\n"
             + pointing_at(text, error.pos)
         ) from None
     except (RecursionError, ValueError):
@@ -160,6 +168,6 @@ def read_document(text: str, kind: str, version: int) -> tuple[int, Entry]:
     if saved > version:
         raise InputError(
             f"This {kind} file is version {saved}, and this bagana reads up to version {version}. "
-            "Upgrade bagana, or train again."
+            f"Upgrade bagana, or {again}."
         )
     return saved, Entry(content)
