@@ -33,6 +33,8 @@ def study() -> None:
     assert_type(bagana.score("4 2 3 1").piece.metrics.xe, float | None)
     assert_type(bagana.inspect("tunes").templates[0], bagana.Template)
     assert_type(bagana.edit("tune.abc", browser=False).address, str)
+    assert_type(bagana.listen("tunes", style="jigs.json").pairs[0].new, bagana.Tune)
+    assert_type(bagana.pool_answers("answers").told_apart.low, float | None)
     bagana.write(bagana.compare(objectives=["XE"], seeds=3), "study.html")
 
 

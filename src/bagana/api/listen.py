@@ -98,10 +98,17 @@ def pool_answers(*paths: PathLike | Iterable[PathLike]) -> PooledAnswers:
 
     The test's key is sought among them, then beside them, and then in the working folder.
 
-    >>> try:
-    ...     bagana.pool_answers()
-    ... except bagana.InputError as error:
-    ...     print(error)
-    There are no answers to pool. Name the files that listeners saved from the page.
+    A made-up key, and one made-up answer:
+
+    >>> _ = Path("test.key.json").write_text(
+    ...     '{"format": "bagana-listening-key", "version": 1, "test": "t", '
+    ...     '"pairs": [{"pair": "p", "real": "b"}]}'
+    ... )
+    >>> _ = Path("answers.json").write_text(
+    ...     '{"format": "bagana-answers", "version": 1, "test": "t", "listener": "l", "saved": "", '
+    ...     '"known": [], "answers": [{"pair": "p", "real": "b", "liking": {"a": 2, "b": 4}}]}'
+    ... )
+    >>> bagana.pool_answers("answers.json").real_liking
+    Estimate(value=4.0, low=None, high=None)
     """
     return pooled(files_among(list(map(Path, each_of(paths)))))

@@ -57,7 +57,11 @@ class ListeningTest:
     inputs: tuple[Path, ...] = field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        """What the command prints as JSON, which does not say which tunes are real."""
+        """What the command prints as JSON, which does not say which tunes are real.
+
+        >>> list(bagana.ListeningTest("an id", seed=1, pairs=()).to_json())
+        ['test', 'seed', 'pairs', 'notices', 'skipped', 'guessed']
+        """
         told = {
             name: notices_json(getattr(self, name)) for name in ("notices", "skipped", "guessed")
         }

@@ -47,8 +47,9 @@ def plain_pair(real: Tune, new: Tune, style: Style) -> tuple[Tune, Tune]:
     tuning = None if new.key else new.tuning
 
     def plain(tune: Tune) -> Tune:
+        # The underscore keeps the part's name off the score.
+        form = Form.parse("_tune", {"_tune": len(tune.played)})
         # Built afresh, so that a field which `Tune` gains later is left behind too.
-        form = Form.through_composed(len(tune.played))
         bare = Tune("", form, tune.played, plain_rhythm_of(tune), tune.key, tuning, tempo)
         return _in_usual_key(bare, style)
 

@@ -53,7 +53,12 @@ class PooledAnswers:
         return f"This could be guessing, though the true share may be as high as {high:.0%}."
 
     def to_json(self) -> dict[str, Any]:
-        """The result as plain data: what the command prints as JSON."""
+        """The result as plain data: what the command prints as JSON.
+
+        >>> made_up = bagana.Estimate(1.0, None, None)
+        >>> bagana.PooledAnswers("an id", 1, 1, 1, 0, 0, *[made_up] * 4).to_json()["told_apart"]
+        {'value': 1.0, 'low': None, 'high': None}
+        """
         figures = asdict(self, filter=lambda each, _: each.name != "inputs")
         lists = {name: list(figures[name]) for name in ("notices", "skipped")}
         return {**figures, **lists, "confidence": CONFIDENCE, "verdict": self.verdict}
