@@ -29,7 +29,7 @@ UNDRESSED = "X:1\nM:4/4\nL:1/8\nQ:1/4=60\nK:E\n" + 2 * (
 
 @pytest.fixture(scope="module")
 def style():
-    return bagana.train(reels(12)).style
+    return bagana.train(reels(6)).style
 
 
 @pytest.fixture(scope="module")

@@ -65,7 +65,10 @@ def test_one_listener_has_wilsons_interval_with_students_t():
     result = bagana.pool_answers(answers("1.json", "+++++++---"))
     # The unbiased variance of a share of ten is that of nine tosses.
     t = stats.t.ppf(0.975, 9)
-    ends = np.sort(np.roots([9 + t**2, -2 * 9 * 0.7 - t**2, 9 * 0.7**2]))
+    ends = [
+        end(np.roots([9 + t**2, -2 * 9 * share - t**2, 9 * share**2]))
+        for end, share in ((min, 0.7 - 0.5 / 9), (max, 0.7 + 0.5 / 9))
+    ]
     assert [result.told_apart.low, result.told_apart.high] == pytest.approx(ends, abs=1e-5)
     assert "say nothing of other people" in result.notices[0].why
     lone = bagana.pool_answers(answers("1.json", "+"))
@@ -90,7 +93,7 @@ def test_a_listener_counts_once_with_their_last_answers():
     late = answers("late.json", "++", listener="same", saved="2")
     result = bagana.pool_answers(early, late, late)
     assert (result.listeners, result.answers, result.told_apart.value) == (1, 2, 1)
-    assert ["same listener saved late.json" in each.why for each in result.skipped] == [True] * 2
+    assert ["counted, from late.json" in each.why for each in result.skipped] == [True] * 2
 
 
 def test_files_that_cannot_count_are_named():

@@ -14,15 +14,15 @@ _FEWEST_BARS, _MOST_BARS, _MOST_NOTES = 4, 96, 1_000
 
 def check_style(style: Style) -> None:
     """Refuse a style that composes no whole tunes, or cannot say which tunes it learned."""
-    if not style.model or not style.forms:
-        why = "A listening test needs a style that has learned whole tunes. Train one, and name it."
-        raise InputError(why, "style")
-    if not style.corpus:
+    if style.lacks_companion:
         raise InputError(
             "The style came without its companion file, so there is no telling which tunes it "
             "learned. Keep the two files together, or learn the style again.",
             "style",
         )
+    if not (style.model and style.forms and style.corpus):
+        why = "A listening test needs a style that has learned whole tunes. Train one, and name it."
+        raise InputError(why, "style")
 
 
 def fair_tunes(tunes: Sequence[Tune], style: Style) -> tuple[list[Tune], list[Notice]]:

@@ -94,7 +94,7 @@ def _one_each(
         elif not pairs >= set(sheet.pairs):
             why = "It answers a pair that the test does not have, so it was changed after saving."
         elif sheet.listener in latest:
-            why = f"The same listener saved {latest[sheet.listener][0]}, which counts, once."
+            why = f"This listener is already counted, from {latest[sheet.listener][0]}."
         else:
             latest[sheet.listener] = path, sheet
             continue

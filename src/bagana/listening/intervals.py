@@ -42,7 +42,10 @@ def estimate(values: Floats, listeners: Ints, pairs: Ints, least: float, most: f
     clusters = min(int(groups.max()) + 1 for groups in groupings)
     # Answers that all agree show no variance, so each cluster then counts as one toss of a coin.
     tosses = share * (1 - share) / variance if np.ptp(values) else clusters
-    low, high = _wilson(share, tosses, t_quantile(clusters - 1))
+    # Right or wrong is a scale of one step, which needs the continuity correction: half a toss.
+    slack, quantile = 0.5 / tosses if span == 1 else 0, t_quantile(clusters - 1)
+    low = _wilson(max(share - slack, 0), tosses, -quantile)
+    high = _wilson(min(share + slack, 1), tosses, quantile)
     return Estimate(mean, min(least + span * low, mean), max(least + span * high, mean))
 
 
@@ -53,12 +56,11 @@ def _jackknife(residuals: Floats, groups: Ints) -> float:
     return float((len(sizes) - 1) / len(sizes) * (moves**2).sum())
 
 
-def _wilson(share: float, tosses: float, quantile: float) -> tuple[float, float]:
-    """Wilson's interval, which stays on the scale and is lopsided near its ends."""
+def _wilson(share: float, tosses: float, quantile: float) -> float:
+    """One end of Wilson's interval, which stays on the scale and is lopsided near its ends."""
     pull = quantile**2 / tosses
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    low, high = ((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
+    reach = math.copysign(math.sqrt(pull * share * (1 - share) + pull**2 / 4), quantile)
+    return min(max((share + pull / 2 + reach) / (1 + pull), 0.0), 1.0)
 
 
 @cache

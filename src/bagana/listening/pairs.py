@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 from attrs import field, frozen
 
 from bagana.core.tunes.tune import Notice, Tune
+from bagana.formats.safe_text import one_line
 from bagana.formats.stored.result_json import notices_json
 from bagana.listening.plain import plain_pair
 from bagana.models.style import Style
@@ -36,7 +37,8 @@ class TunePair:
     def of(cls, real: Tune, new: Piece, style: Style) -> Self:
         """Both tunes made plain, on sides that no seed decides."""
         tunes = plain_pair(real, new.tune, style)
-        return cls(secret_id(), *tunes, secrets.choice(SIDES), real.title, new.command)
+        names = one_line(real.title), one_line(new.command)
+        return cls(secret_id(), *tunes, secrets.choice(SIDES), *names)
 
     @property
     def sides(self) -> dict[Side, Tune]:

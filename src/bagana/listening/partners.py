@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import cycle
+from math import log
+from string import ascii_uppercase
 
 from attrs import Factory, define
 
@@ -19,6 +22,7 @@ Composing = Callable[[Metre, str | None, str | None, int | None], Piece]
 _FREE_DRAWS, _DRAWS_IN_FORM = 6, 2
 # Lengths differ by at most this share of the real tune's: if a free draw does, and else at all.
 _CLOSE, _NEAR = 0.125, 0.25
+_SHORTEST_PART = 4
 
 
 @define
@@ -48,8 +52,11 @@ class Partners:
 
 
 def _shape_of(real: Tune, bars: float) -> tuple[str, int]:
-    parts = bar_form_of(form_of(real), real.rhythm, real.notes).parts
-    letters = {part.letter: None for part in parts}
-    names = {letter: chr(ord("A") + place % 26) for place, letter in enumerate(letters)}
+    """The real tune's order of parts, cut or continued so that equal parts make up its bars."""
+    parts, total = bar_form_of(form_of(real), real.rhythm, real.notes).parts, round(bars)
+    letters = dict.fromkeys(part.letter for part in parts)
+    names = dict(zip(letters, cycle(ascii_uppercase)))
     form = "".join(names[part.letter] * part.times for part in parts)
-    return form, max(round(bars / len(form)), 1)
+    counts = (count for count in range(1, total // _SHORTEST_PART + 1) if not total % count)
+    count = min(counts, key=lambda count: abs(log(count / len(form))), default=1)
+    return (form * count)[:count], total // count
