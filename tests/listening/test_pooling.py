@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from scipy import stats
 
@@ -61,14 +60,12 @@ def test_answers_are_marked_by_the_key_and_known_tunes_left_out(run):
     assert "--seed is for making a test" in run("listen", "--answers", ".", "--seed", "1")[2]
 
 
-def test_one_listener_has_wilsons_interval_with_students_t():
+def test_one_listener_has_agresti_and_coulls_interval_with_students_t():
     result = bagana.pool_answers(answers("1.json", "+++++++---"))
     # The unbiased variance of a share of ten is that of nine tosses.
     t = stats.t.ppf(0.975, 9)
-    ends = [
-        end(np.roots([9 + t**2, -2 * 9 * share - t**2, 9 * share**2]))
-        for end, share in ((min, 0.7 - 0.5 / 9), (max, 0.7 + 0.5 / 9))
-    ]
+    low, high = ((right + t**2 / 2) / (9 + t**2) for right in (6.3 - 0.5, 6.3 + 0.5))
+    ends = [p + side * t * (p * (1 - p) / (9 + t**2)) ** 0.5 for p, side in ((low, -1), (high, 1))]
     assert [result.told_apart.low, result.told_apart.high] == pytest.approx(ends, abs=1e-5)
     assert "say nothing of other people" in result.notices[0].why
     lone = bagana.pool_answers(answers("1.json", "+"))

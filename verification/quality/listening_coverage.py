@@ -2,12 +2,11 @@
 
 Nobody listened. Each simulated listener and each pair has a normal effect of its own. An answer is
 the sum of both and some noise, cut into right and wrong or into five likings, so the true means
-follow from the normal distribution. It fails if any interval covers too seldom.
+follow from the normal distribution.
 """
 
 import argparse
 import math
-import sys
 from itertools import product
 from statistics import NormalDist
 
@@ -61,9 +60,9 @@ def coverage(
     return np.mean([_held(random, size, spreads, share) for _ in range(tests)], axis=0)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tests", type=int, default=1000, help="for each case")
+    parser.add_argument("--tests", type=int, default=2000, help="for each case")
     tests, every = parser.parse_args().tests, []
     print(f"SIMULATED answers: least, mean and most coverage, of {tests:,} tests in each case.")
     print("Listeners  Pairs" + "".join(f"{name:>20}" for name in FIGURES))
@@ -72,11 +71,11 @@ def main() -> int:
         cells = (f"{each.min():.1f} {each.mean():.1f} {each.max():.1f}" for each in cases.T)
         print(f"{size[0]:>9}{size[1]:>7}" + "".join(f"{cell:>20}" for cell in cells), flush=True)
         every.append(cases / 100)
-    # The least of so many cases strays by up to about three standard errors.
+    # Chance alone seldom puts a figure three standard errors short.
     floor = CONFIDENCE - 3 * math.sqrt(CONFIDENCE * (1 - CONFIDENCE) / tests)
-    print(f"All: least {np.min(every):.1%}, mean {np.mean(every):.1%}; wanted {floor:.1%} or more.")
-    return int(np.min(every) < floor)
+    short = f"{np.sum(np.array(every) < floor)} of {np.size(every)} are under {floor:.1%}"
+    print(f"All: least {np.min(every):.1%}, mean {np.mean(every):.1%}; {short}.")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -44,8 +44,8 @@ def estimate(values: Floats, listeners: Ints, pairs: Ints, least: float, most: f
     tosses = share * (1 - share) / variance if np.ptp(values) else clusters
     # Right or wrong is a scale of one step, which needs the continuity correction: half a toss.
     slack, quantile = 0.5 / tosses if span == 1 else 0, t_quantile(clusters - 1)
-    low = _wilson(max(share - slack, 0), tosses, -quantile)
-    high = _wilson(min(share + slack, 1), tosses, quantile)
+    low = _end(max(share - slack, 0), tosses, -quantile)
+    high = _end(min(share + slack, 1), tosses, quantile)
     return Estimate(mean, min(least + span * low, mean), max(least + span * high, mean))
 
 
@@ -56,11 +56,11 @@ def _jackknife(residuals: Floats, groups: Ints) -> float:
     return float((len(sizes) - 1) / len(sizes) * (moves**2).sum())
 
 
-def _wilson(share: float, tosses: float, quantile: float) -> float:
-    """One end of Wilson's interval, which stays on the scale and is lopsided near its ends."""
-    pull = quantile**2 / tosses
-    reach = math.copysign(math.sqrt(pull * share * (1 - share) + pull**2 / 4), quantile)
-    return min(max((share + pull / 2 + reach) / (1 + pull), 0.0), 1.0)
+def _end(share: float, tosses: float, quantile: float) -> float:
+    """One end of Agresti and Coull's interval: Wilson's, but wider near the ends of the scale."""
+    padded = tosses + quantile**2
+    centre = (share * tosses + quantile**2 / 2) / padded
+    return min(max(centre + quantile * math.sqrt(centre * (1 - centre) / padded), 0.0), 1.0)
 
 
 @cache
