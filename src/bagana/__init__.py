@@ -2,6 +2,7 @@
 
 from bagana.api.compare import compare
 from bagana.api.compose import briefs, generate, load_style, sample, score, solve
+from bagana.api.convert import TimedNote, timed_notes, to_abc, to_midi, to_music21, to_musicxml
 from bagana.api.files import read, read_words, write
 from bagana.api.inspect import Inspection, inspect
 from bagana.api.listen import listen, pool_answers
@@ -26,6 +27,7 @@ from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.core.version import VERSION
 from bagana.editor.launch import Editor, edit
+from bagana.formats.music_data import MusicData
 from bagana.listening.intervals import Estimate
 from bagana.listening.pairs import ListeningTest
 from bagana.listening.pooling import PooledAnswers
@@ -61,6 +63,7 @@ __all__ = [
     "ListeningTest",
     "Metric",
     "Metrics",
+    "MusicData",
     "Note",
     "Notice",
     "OutputError",
@@ -80,6 +83,7 @@ __all__ = [
     "Style",
     "Symbol",
     "Template",
+    "TimedNote",
     "Training",
     "Tune",
     "briefs",
@@ -96,6 +100,11 @@ __all__ = [
     "sample",
     "score",
     "solve",
+    "timed_notes",
+    "to_abc",
+    "to_midi",
+    "to_music21",
+    "to_musicxml",
     "train",
     "write",
 ]

@@ -20,6 +20,7 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.to_template import as_tune
 from bagana.core.tunes.tune import Notice, Reading, Tune
 from bagana.formats.decoding import decode, read_bytes
+from bagana.formats.music_data import MusicData
 from bagana.formats.staff import ReaderOptions, Symbols, UnreadTune
 from bagana.formats.staff.parts import only_part
 from bagana.formats.staff.tune import Provenance, tune_of
@@ -50,13 +51,15 @@ def _entries(ending: str, data: bytes, options: ReaderOptions) -> Iterable[Unrea
     return found
 
 
-def _stored_tunes(path: Path, data: bytes) -> tuple[Tune, ...]:
+def _stored_tunes(ending: str, path: Path | None, data: bytes) -> tuple[Tune, ...]:
     """The pieces of a result file, or the melody of a template file."""
     from bagana.formats.stored.result_json import tunes_from_json
     from bagana.formats.stored.template_file import load_template
 
-    if path.suffix.lower() == ".json":
+    if ending == ".json":
         return tunes_from_json(decode(data))
+    if path is None:
+        raise InputError("A template is read from its file. Give its path.")
     return (as_tune(load_template(path)),)
 
 
@@ -105,25 +108,28 @@ class _TuneCollector:
         if not has_files and len(self.skipped) == skipped_before:
             self.skip(path, "The folder holds no files.")
 
-    def add_stored(self, path: Path, tunes: Sequence[Tune]) -> None:
+    def add_stored(self, name: str, path: Path | None, tunes: Sequence[Tune]) -> None:
         if not tunes:
             raise InputError("There are no pieces.")
         for tune, number in zip(tunes, _unique_numbers([None] * len(tunes)), strict=True):
-            where = f"{path}, piece {number}" if number else str(path)
+            where = f"{name}, piece {number}" if number else name
             parts = only_part("", len(tune.notes), self.options.part)
             self.tunes.append(evolve(tune, origin=where, file=path, number=number, parts=parts))
             if self.options.key and tune.key:
                 self.guessed.append(Notice(where, f"It keeps {tune.key}, in which it was made."))
 
-    def read(self, path: Path) -> Iterator[float]:
+    def read(self, source: Path | MusicData, name: str) -> Iterator[float]:
         """Collect a file's tunes, yielding the fraction done after every hundred."""
-        data, name, stem = read_bytes(path), str(path), path.stem
+        if isinstance(source, Path):
+            path, data, ending = source, read_bytes(source), source.suffix.lower()
+        else:
+            path, data, ending = None, source.data, source.ending
         if not data.strip():
             raise InputError("The file is empty.")
-        if path.suffix.lower() in (".json", ".toml"):
-            self.add_stored(path, _stored_tunes(path, data))
+        if ending in (".json", ".toml"):
+            self.add_stored(name, path, _stored_tunes(ending, path, data))
             return
-        found = _entries(path.suffix.lower(), data, self.options)
+        found, stem = _entries(ending, data, self.options), Path(name).stem
         entries = list(islice(found, limits.FILE_TUNES.most + 1))
         limits.FILE_TUNES.check(len(entries))
         entries.sort(key=lambda entry: not entry.is_tune)
@@ -159,7 +165,7 @@ def _gc_paused() -> Iterator[None]:
 
 @_gc_paused()
 def read_tunes(
-    paths: Iterable[str | os.PathLike[str]],
+    paths: Iterable[str | os.PathLike[str] | MusicData],
     *,
     alphabet: Symbols = None,
     part: str | int | None = None,
@@ -167,7 +173,7 @@ def read_tunes(
     progress: OnProgress = quiet,
     most_tunes: limits.Limit | None = None,
 ) -> Reading:
-    """Every tune in these files and folders, with what was skipped or guessed.
+    """Every tune in these files, folders and data, with what was skipped or guessed.
 
     `alphabet` lists the symbols of text and CSV files, if they are not fingers or note names.
     `part` is the melody's part, by name or by number from 1. `read_key` is the key of every
@@ -175,19 +181,22 @@ def read_tunes(
     tunes past `most_tunes` is skipped unread.
     """
     collector = _TuneCollector(ReaderOptions(alphabet, part, read_key), most_tunes)
-    files: dict[tuple[str, str], Path] = {}
+    files: dict[object, tuple[Path | MusicData, str]] = {}
     real_folder = cache(os.path.realpath)
-    for path in paths:
+    for place, path in enumerate(paths, 1):
+        if isinstance(path, MusicData):
+            files[place] = path, path.name or f"Tune {place}"
+            continue
         for file in collector.files(Path(path)):
             folder, name = os.path.split(os.path.realpath(file) if os.path.islink(file) else file)  # noqa: PTH114
-            files.setdefault((real_folder(folder), name), file)
-    for done, file in enumerate(files.values()):
-        progress(Progress("Reading", done / len(files), file.name))
+            files.setdefault((real_folder(folder), name), (file, str(file)))
+    for done, (source, name) in enumerate(files.values()):
+        progress(Progress("Reading", done / len(files), source.name))
         try:
-            for share in collector.read(file):
-                progress(Progress("Reading", (done + share) / len(files), file.name))
+            for share in collector.read(source, name):
+                progress(Progress("Reading", (done + share) / len(files), source.name))
         except InputError as error:
-            collector.skip(file, str(error).removeprefix(f"{file}: "))
+            collector.skip(name, str(error).removeprefix(f"{name}: "))
     return Reading(tuple(collector.tunes), tuple(collector.skipped), tuple(collector.guessed))
 
 

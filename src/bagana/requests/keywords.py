@@ -12,6 +12,7 @@ import numpy as np
 from attrs import frozen
 
 from bagana.core.errors import InputError, unknown
+from bagana.formats.music_data import Music21Stream, MusicData, OpenFile, of_open_file, of_stream
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -88,15 +89,24 @@ def checked(function: F) -> F:
 
 
 def _plain(value: Any) -> Any:
-    """The value with Python's numbers for numpy's, dicts for mappings and tuples for iterables."""
+    """The value with Python's numbers for numpy's, dicts for mappings and tuples for iterables.
+
+    Bytes, open files and streams become `MusicData`, so that each is read only once.
+    """
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, bytes):
+        return MusicData(value)
+    if isinstance(value, OpenFile):
+        return of_open_file(value)
+    if isinstance(value, Iterable) and isinstance(value, Music21Stream):
+        scores = of_stream(value)
+        return scores[0] if len(scores) == 1 else scores
     if isinstance(value, np.generic | np.ndarray):
         return _plain(value.tolist())
     if isinstance(value, Mapping):
         return {_plain(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes | os.PathLike):
-        # An open file is iterable too, and would pass for a list of its lines.
-        if hasattr(value, "read") or hasattr(value, "write"):
-            raise InputError("An open file or a stream cannot be used. Give the file's path.")
+    if isinstance(value, Iterable) and not isinstance(value, os.PathLike):
         return tuple(map(_plain, value))
     return value
 

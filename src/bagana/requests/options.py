@@ -12,6 +12,7 @@ from bagana.core.problem.custom import AnyMetric, Rule
 from bagana.core.song.poem import Poem
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.tune import Reading, Tune
+from bagana.formats.music_data import Music21Stream, MusicData, OpenFile
 from bagana.models.style import Style
 from bagana.pieces.piece import Piece
 from bagana.pieces.spelling import NoteLike, NotesLike
@@ -39,7 +40,8 @@ class Composed(Protocol):
 
 PathLike: TypeAlias = str | os.PathLike[str]
 StyleLike: TypeAlias = Style | Learned | PathLike
-TuneLike: TypeAlias = Tune | Piece | Reading | Composed | PathLike
+InMemory: TypeAlias = MusicData | bytes | OpenFile | Music21Stream | Sequence[int]
+TuneLike: TypeAlias = Tune | Piece | Reading | Composed | PathLike | InMemory
 TunesLike: TypeAlias = TuneLike | Iterable[TuneLike]
 TemplateLike: TypeAlias = Template | TuneLike
 Pins: TypeAlias = Mapping[str | int, NoteLike] | Sequence[tuple[str | int, NoteLike] | str] | str

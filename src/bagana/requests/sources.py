@@ -16,6 +16,7 @@ from bagana.core.music.symbols import Symbol
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.to_template import as_template, template_of
 from bagana.core.tunes.tune import Notice, Reading, Tune
+from bagana.formats.music_data import MusicData, of_numbers
 from bagana.formats.stored.builtin import STYLES, TEMPLATES, builtin_style, builtin_template
 from bagana.formats.stored.companion_file import companion_path
 from bagana.formats.stored.template_file import load_template
@@ -55,6 +56,16 @@ def each_of(given: Any) -> Iterator[Any]:
         yield from (item for group in given for item in each_of(group))
     elif given is not None:
         yield given
+
+
+def _each_source(given: Any) -> Iterator[Any]:
+    """The same, but a list of numbers is one tune."""
+    if not isinstance(given, tuple | list):
+        yield from each_of(given)
+    elif given and all(isinstance(item, int) for item in given):
+        yield of_numbers(given)
+    else:
+        yield from (item for group in given for item in _each_source(group))
 
 
 def paths_among(*given: object) -> tuple[Path, ...]:
@@ -107,10 +118,10 @@ def tunes_of(
     progress: OnProgress = quiet,
     most_tunes: Limit | None = None,
 ) -> Reading:
-    """The tunes that are given as Python values, and then those in files and folders."""
+    """The tunes that are given as Python values, and then those that have to be read."""
     readings: list[Reading] = []
-    paths: list[PathLike] = []
-    for item in each_of(given):
+    paths: list[PathLike | MusicData] = []
+    for item in _each_source(given):
         if isinstance(item, Reading):
             readings.append(item)
         elif isinstance(item, Tune | Piece | Composed):
@@ -193,7 +204,7 @@ def templates_of(
 ) -> tuple[list[Source], Reading]:
     """Built-in templates, template files and a template for each tune; and how they were read."""
     sources, music = [], []
-    for item in each_of(given):
+    for item in _each_source(given):
         if isinstance(item, Template):
             sources.append(Source(item, item))
         elif name := _builtin_name(item, TEMPLATES):
