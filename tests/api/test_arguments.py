@@ -67,7 +67,7 @@ def test_a_callable_object_is_a_metric():
         assert bagana.generate(metrics=[metric], objective="XE").piece.metrics.extra[0][1] < 2
 
 
-STRANGE = [3.5, object(), b"4 2", {"a": object()}, [[object()]], 1j]
+STRANGE = [3.5, object(), {"a": object()}, [[object()]], 1j]
 CALLS = {
     bagana.generate: [*bagana.BriefOptions.__annotations__, "seed", "count", "search", "progress"],
     bagana.sample: ["seed", "count", "cancel"],

@@ -14,13 +14,11 @@ TUNE = typed_tune("A", "A=4")
 
 
 @pytest.mark.parametrize("opened", [io.BytesIO, io.StringIO, tempfile.NamedTemporaryFile])
-def test_an_open_file_is_refused_wherever_a_path_may_stand(opened, tmp_path):
+def test_an_open_file_is_refused_where_no_tune_is_taken(opened, tmp_path):
     with opened() as file:
         for call in (
             lambda: bagana.write(TUNE, file),
-            lambda: bagana.write(TUNE, [tmp_path / "a.mid", file]),
-            lambda: bagana.read(file),
-            lambda: bagana.score(file),
+            lambda: bagana.generate(style=file),
             lambda: bagana.generate(forbid=file),
         ):
             with pytest.raises(bagana.InputError, match="Give the file's path"):

@@ -189,6 +189,8 @@ def test_new_words_go_under_a_tune_as_it_is_or_under_its_rhythm(style):
         assert sung(tune) == SECOND.split() and all(stresses_right(tune))
     with pytest.raises(InputError, match="notes run out in line"):
         bagana.generate(words=f"{FIRST}\n{SECOND}", keep_from=old)
+    with pytest.raises(InputError, match="one way to put the words"):
+        bagana.generate(words=SECOND, keep_from=bare, count=2)
 
 
 def test_a_repeat_takes_the_next_lines(tmp_path):

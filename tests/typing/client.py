@@ -1,7 +1,7 @@
 """A client of the library. CI checks it with `mypy --strict` against the installed wheel."""
 
 from pathlib import Path
-from typing import assert_type
+from typing import BinaryIO, assert_type
 
 import bagana
 from bagana import Metric, Note, Piece, Rule
@@ -36,6 +36,13 @@ def study() -> None:
     assert_type(bagana.listen("tunes", style="jigs.json").pairs[0].new, bagana.Tune)
     assert_type(bagana.pool_answers("answers").told_apart.low, float | None)
     bagana.write(bagana.compare(objectives=["XE"], seeds=3), "study.html")
+
+
+def in_memory(file: BinaryIO) -> None:
+    tunes = bagana.read(file, bagana.MusicData("K:G", "abc"), [60, 62], [[60, 62], [64, 65]])
+    assert_type(bagana.to_abc(tunes), str)
+    assert_type(bagana.predict(bagana.to_midi(tunes.tunes[0])), bagana.Predictions)
+    assert_type(bagana.timed_notes(tunes.tunes[0])[0].start, float)
 
 
 def slips() -> None:

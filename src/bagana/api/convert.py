@@ -1,7 +1,7 @@
 """Tunes and pieces as text, bytes, timed notes or a music21 stream, with no file in between."""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from bagana.core.errors import InputError, OutputError
 from bagana.core.tunes.tune import Tune
@@ -101,5 +101,4 @@ def to_music21(music: TunesLike) -> "Score":
         raise OutputError("For a stream, install the extra: pip install 'bagana[music21]'.")
     from music21.converter import parseData
 
-    score: Score = parseData(to_musicxml(music), format="musicxml")
-    return score
+    return cast("Score", parseData(to_musicxml(music), format="musicxml"))

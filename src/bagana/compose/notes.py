@@ -72,6 +72,7 @@ class Composer:
     course: smc.Course
     composer: tuple[Tables, EncodedMelody, Records]
     listener: tuple[Tables, EncodedMelody, Records]
+    last_played: int
 
     @classmethod
     def of(
@@ -129,7 +130,8 @@ class Composer:
         course = course_of(spec.style.critic, is_judged, parameters)
         composer = tables, blank, plan.given
         listener = (model.pitch.both, heard, plan.given) if bounds else ((), heard, plan.given[:0])
-        return cls(problem, parameters, task, checks, plan, course, composer, listener)
+        last = spec.template.form.played[-1]
+        return cls(problem, parameters, task, checks, plan, course, composer, listener, last)
 
     def filtered(
         self, random: np.random.Generator, counts: Iterable[int], progress: OnProgress = quiet
@@ -163,11 +165,12 @@ class Composer:
         return Draw(ints(particles.values[p]), (hard, misses, *others))
 
     def _ends_off_chord(self, notes: Ints) -> bool:
-        chord = self.plan.aims["chord"][-1]
+        last = self.last_played
+        chord = self.plan.aims["chord"][last]
         return bool(
             chord >= 0
-            and self.plan.chord_roles[chord, notes[-1]] >= OUTSIDE
-            and self.task.roles[-1] == smc.DRAWN
+            and self.plan.chord_roles[chord, notes[last]] >= OUTSIDE
+            and self.task.roles[last] == smc.DRAWN
         )
 
     def _unmet(self, melodies: Ints) -> Ints:

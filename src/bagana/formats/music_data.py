@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Protocol, runtime_checkable
 
@@ -12,6 +11,7 @@ from bagana.core import limits
 from bagana.core.errors import InputError
 
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+_MIDI_NUMBERS = range(12, 128)
 
 
 @frozen
@@ -75,7 +75,7 @@ def of_open_file(file: OpenFile) -> MusicData:
     except UnicodeError:
         raise InputError("This file is not in the encoding it was opened with. Use 'rb'.") from None
     except (OSError, ValueError):
-        raise InputError("This file is not open for reading. To write, give a path.") from None
+        raise InputError("This file is not open for reading. Give the file's path.") from None
 
 
 def of_stream(stream: Music21Stream) -> tuple[MusicData, ...]:
@@ -93,6 +93,16 @@ def of_stream(stream: Music21Stream) -> tuple[MusicData, ...]:
     return tuple(found)
 
 
-def of_numbers(numbers: Iterable[int]) -> MusicData:
-    """MIDI numbers, or fingers, as one tune with no rhythm of its own."""
+def is_midi_numbers(given: object) -> bool:
+    """Whether these are numbers too high to be fingers or degrees."""
+    numbers = given if isinstance(given, tuple) else ()
+    return bool(numbers) and all(isinstance(n, int) and n in _MIDI_NUMBERS for n in numbers)
+
+
+def of_numbers(numbers: tuple[int, ...], are_symbols: bool) -> MusicData:
+    """One tune with no rhythm of its own: of a stated alphabet, of fingers, or of MIDI numbers."""
+    if are_symbols or max(numbers) < _MIDI_NUMBERS.start:
+        return MusicData(" ".join(map(str, numbers)), "text")
+    if stray := [number for number in numbers if number not in _MIDI_NUMBERS]:
+        raise InputError(f"{stray[0]} is no pitch. Give MIDI numbers from 12 to 127.")
     return MusicData("\n".join(("pitch", *map(str, numbers))), "csv")

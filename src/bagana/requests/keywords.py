@@ -113,6 +113,10 @@ def _plain(value: Any) -> Any:
 
 def _check(keyword: Keyword, value: object) -> None:
     if not _conforms(value, keyword.kind):
+        if isinstance(value, MusicData):
+            raise InputError(
+                f"{keyword.name} cannot be an open file or data. Give the file's path."
+            )
         kinds = dict.fromkeys(_names(keyword.kind))
         raise InputError(f"{keyword.name} cannot be {value!r:.60}. Give {' or '.join(kinds)}.")
 

@@ -63,7 +63,7 @@ def _each_source(given: Any) -> Iterator[Any]:
     if not isinstance(given, tuple | list):
         yield from each_of(given)
     elif given and all(isinstance(item, int) for item in given):
-        yield of_numbers(given)
+        yield tuple(given)
     else:
         yield from (item for group in given for item in _each_source(group))
 
@@ -127,6 +127,8 @@ def tunes_of(
         elif isinstance(item, Tune | Piece | Composed):
             values = item.pieces if isinstance(item, Composed) else [item]
             readings.append(Reading(tuple(v if isinstance(v, Tune) else v.tune for v in values)))
+        elif isinstance(item, tuple):
+            paths.append(of_numbers(item, are_symbols=bool(alphabet)))
         else:
             paths += files_of(item) if is_collection(item) else [item]
     if paths:

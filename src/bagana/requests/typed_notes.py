@@ -17,6 +17,7 @@ from bagana.core.music.symbols import spelled
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.transposing import key_near, mode_of
 from bagana.core.tunes.tune import Notice, Reading, Tune
+from bagana.formats.music_data import is_midi_numbers
 from bagana.models.form.model import in_metre
 from bagana.models.listener import Listener
 from bagana.models.style import Style
@@ -36,10 +37,14 @@ _ABC_TONICS = ("C", "G", "D", "A", "E", "B", "F", "Bb", "Eb")
 
 
 def is_typed(given: object) -> TypeGuard[NotesLike]:
-    """Whether this is one melody's notes: a text that names no file, or a list of single notes."""
+    """Whether this is one melody's notes: a text that names no file, or a list of single notes.
+
+    A list of MIDI numbers is read as a file of them would be.
+    """
     if isinstance(given, str):
         return not (paths_among(given) or _FILE_NAME.fullmatch(given) or is_collection(given))
-    return isinstance(given, tuple) and all(map(_is_one_note, given))
+    is_list = isinstance(given, tuple) and all(map(_is_one_note, given))
+    return is_list and not is_midi_numbers(given)
 
 
 def lacks_metre(given: object) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from attrs import evolve, field, frozen
 
 from bagana.compose.parameters import DEFAULT_PARAMETERS
+from bagana.core.errors import InputError
 from bagana.core.music.pitch import Pitch
 from bagana.core.music.rhythm import Rhythm
 from bagana.core.problem.terms import Problem
@@ -38,6 +39,9 @@ class Generating:
     def __call__(self, spec: Specification, place: int) -> Outcome:
         batch, wanted = self.batch, self.batch.only or self.batch.count
         if self.requests and isinstance(self.requests[place], NewWords):
+            if self.batch.count > 1:
+                why = "The tune keeps its notes, so there is one way to put the words under it."
+                raise InputError(why, "count")
             return Outcome((_with_new_words(spec),))
         is_steered = bool(self.requests) and self.requests[place].is_steered
         pieces, notices = [], []

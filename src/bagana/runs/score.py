@@ -16,6 +16,7 @@ from bagana.core.tunes.playability import moved_text, tune_for
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.transposing import at_sounding_pitch, has_octave, transposed
 from bagana.core.tunes.tune import Notice, Reading, Tune
+from bagana.formats.music_data import is_midi_numbers
 from bagana.models.style import Style
 from bagana.pieces.checks import constraint_breaks, form_breaks
 from bagana.pieces.piece import Piece
@@ -95,7 +96,7 @@ def _readings(
             plain = setting_of(options | {"key": None}) if asked else None
             template = plain.template if plain else None
             yield read_notes(item, plain.style if plain else style, template, options)
-        elif isinstance(item, tuple):
+        elif isinstance(item, tuple) and not is_midi_numbers(item):
             yield from _readings(item, style, asked, options)
         else:
             yield tunes_for(style, item, options, None if asked else options.get("tune"))

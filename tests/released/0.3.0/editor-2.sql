@@ -1,0 +1,10 @@
+BEGIN TRANSACTION;
+CREATE TABLE place (step INTEGER, revision INTEGER);
+INSERT INTO "place" VALUES(1,1);
+CREATE TABLE steps (number INTEGER PRIMARY KEY, label TEXT, desk TEXT);
+INSERT INTO "steps" VALUES(0,'','{"style": "bagana", "styles": [{"id": "bagana", "name": "bagana"}], "drafts": [], "current": null, "offer": null, "books": []}');
+INSERT INTO "steps" VALUES(1,'Open Synthetic song','{"style": "bagana", "styles": [{"id": "bagana", "name": "bagana"}], "drafts": [{"number": 1, "tune": {"id": "283a88534c9367ec48eea146", "name": "Synthetic song"}, "style": "bagana", "locks": [], "is_kept": false, "source": {"id": "283a88534c9367ec48eea146", "name": "Synthetic song"}, "home": ""}], "current": 1, "offer": null, "books": []}');
+CREATE TABLE things (id TEXT PRIMARY KEY, content TEXT, saved TEXT DEFAULT CURRENT_TIMESTAMP);
+INSERT INTO "things" VALUES('283a88534c9367ec48eea146','{"template": {"format": "bagana-template", "version": 3, "title": "Synthetic song", "key": "D4 major", "metre": "4/4", "tempo": 90.0, "pattern": "||: A :|| B", "repeats": [], "lengths": {"A": 6, "B": 6}, "rhythm": "@0 1 1 1 1 | 2 2 | 1 1 1 1 | 2 2", "melody": "D4 E4 F#4 G4 A4 E4 G4 B4 A4 G4 F#4 D4", "chords": {"1": "D", "2": "A", "3": "G", "4": "D"}, "words": ["La * li lu lo la me mi mo mu ma may"], "marks": ["1: slur 2", "1: extender 1", "3: ornament trill"], "credits": ["composer: Nobody"], "instrument": {"name": "dulcimer", "lowest": "D3", "highest": "D5", "keys": ["D4 major", "G3 major"], "clef": "treble"}, "temperament": {"name": "3=386c", "cents": [0.0, 0.0, 0.0, 0.0, -14.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]}}, "tempo": 90.0, "tuning": null, "remarks": ["Any voices under the melody were added by bagana."], "left_out": [], "arrangement": {"kind": "duet", "voices": [{"name": "Second", "clef": "treble", "sound": null, "notes": [["0", "1", "F#3"], ["1", "1", "G3"], ["2", "1", "A3"], ["3", "1", "B3"], ["4", "2", "C#4"], ["6", "2", "C#4"], ["8", "1", "B3"], ["9", "1", "D4"], ["10", "1", "C#4"], ["11", "1", "B3"], ["12", "2", "A3"], ["14", "2", "F#3"]]}], "gave_way": []}}','2027-01-05 20:48:33');
+COMMIT;
+PRAGMA user_version = 2;
