@@ -155,14 +155,14 @@ def test_two_first_runs_at_once_both_work_and_only_they_compile(tmp_path):
     env.pop("NUMBA_CACHE_DIR", None)
 
     def start():
-        command = [sys.executable, "-m", "bagana", "generate", "--seed", "1"]
+        command = [sys.executable, "-m", "bagana", "sample", "--seed", "1"]
         return subprocess.Popen(
             command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )
 
     first = [process.communicate() for process in (start(), start())]
     out, err = start().communicate()
-    assert "DI 0.039459" in out
+    assert f"XE {bagana.sample(seed=1).piece.metrics.xe:.5g}" in out
     assert first[0][0] == first[1][0] == out
     assert "Compiling" in first[0][1] + first[1][1]
     assert "Compiling" not in err

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bagana.core.problem.objective import Objective
@@ -21,7 +21,7 @@ LONG_WORDS = ((2,) * 8, (2, 3) * 5)
 
 
 @pytest.mark.filterwarnings("ignore:overflow")  # Hashes wrap round.
-@seeded
+@settings(seeded, max_examples=50)
 @given(forms(), st.sampled_from(["XEui", "DIui", "DEui"]), st.integers(0, 999))
 def test_every_move_changes_the_cost_as_the_plain_scorer_says(form, objective, seed):
     assume(len(form.played) > 1)

@@ -80,13 +80,6 @@ _PITCH_LONG = tables("""
     semitones | last direction, beat
     semitones | last direction, direction before, gap before
     semitones | since long note
-    degree | place in line
-    interval | place in line, last direction
-    from first | place in line
-    from mean | place in line
-    semitones | place in line, held
-    degree | notes of phrase, beat
-    interval | notes of phrase, last degree, beat
 """)
 _PITCH_SHORT = tables("""
     degree heard | notes heard
@@ -120,6 +113,18 @@ _PITCH_BOTH = tables("""
     recency | beat, duration
     match: 2 bars | bar of tune, echo: 2 bars
     match: 4 bars | bar of tune, echo: 4 bars
+""")
+# A listener has to guess where phrases end. The composer knows, and has tables of its own.
+_PHRASES_LONG = tables("""
+    degree | place in line
+    interval | place in line, last direction
+    from first | place in line
+    from mean | place in line
+    semitones | place in line, held
+    degree | notes of phrase, beat
+    interval | notes of phrase, last degree, beat
+""")
+_PHRASES_BOTH = tables("""
     match: 2 bars | place in line
     match: 4 bars | place in line
     vote | place in line
@@ -243,6 +248,11 @@ def pitch_features(memory: Memory, pitched: bool) -> Priors:
         long, both = dict(_SYMBOLS_LONG), {}
         short = {**_SYMBOLS_SHORT, **_RECALL, **_MOVED}
     return {"long": long, "short": short, "both": {**long, **short, **both}}[memory]
+
+
+def listener_pitch_features(memory: Memory, pitched: bool) -> Priors:
+    phrases = {"long": _PHRASES_LONG, "short": {}, "both": {**_PHRASES_LONG, **_PHRASES_BOTH}}
+    return {**pitch_features(memory, pitched), **(phrases[memory] if pitched else {})}
 
 
 def rhythm_features(memory: Memory) -> Priors:

@@ -19,7 +19,7 @@ from bagana.models.melody.choices import (
     pitch_choices,
 )
 from bagana.models.melody.closes import CLOSE, close_table
-from bagana.models.melody.features import pitch_features, rhythm_features
+from bagana.models.melody.features import listener_pitch_features, rhythm_features
 from bagana.models.melody.model import FITTED_NOTES, MEMORIES, MelodyModel, Memories, Memory
 from bagana.models.viewpoints.definitions import PITCH, RHYTHM, Attribute
 from bagana.models.viewpoints.encoded import EncodedMelody
@@ -83,7 +83,11 @@ class Fitting:
         base, pitched = self.base, bool(self.tunes[0].key)
         start = (base.pitch if attribute is PITCH else base.rhythm).of(memory) if base else ()
         start = tuple(table for table in start if table.names != CLOSE)
-        priors = pitch_features(memory, pitched) if attribute is PITCH else rhythm_features(memory)
+        priors = (
+            listener_pitch_features(memory, pitched)
+            if attribute is PITCH
+            else rhythm_features(memory)
+        )
         rate = RATE if attribute is PITCH else 1.4 * RATE
         return Learner(attribute, priors, first, self.shared_by, self.seed, rate, start)
 
