@@ -11,11 +11,11 @@ from bagana.arrange import rules
 from bagana.arrange.leading import Texture, breaches, lead
 from bagana.arrange.lines import move_costs, move_table, outer_costs
 from bagana.arrange.moments import BEAT, OFF_BEAT, Moment, Place, Timeline
-from bagana.arrange.voicings import FIFTH, OUTSIDE, ROOT, Motion, Voicings, in_range, scale_of
+from bagana.arrange.voicings import FIFTH, OUTSIDE, ROOT, Motion, Voicings, in_range
 from bagana.core.arrays import Ints
 from bagana.core.music.chord import Chord
 from bagana.core.music.instrument import Instrument
-from bagana.core.music.pitch import Pitch
+from bagana.core.music.pitch import Pitch, scale_pitches
 from bagana.core.tunes.arrangement import DUET, AddedVoice, Arrangement, Breach
 from bagana.formats.stored.instrument_file import builtin_instruments
 
@@ -36,7 +36,7 @@ def _ways(playable: frozenset[int], moment: Moment) -> Voicings:
     """The key's notes, as the chord and the melody alter them."""
     chord = moment.chord or Chord(moment.key.tonic, "5")
     heard = [note.pitch for note in moment.melody]
-    by_letter = {p.letter: p for p in (*scale_of(moment.key), *chord.pitches.values(), *heard)}
+    by_letter = {p.letter: p for p in (*scale_pitches(moment.key), *chord.pitches.values(), *heard)}
     notes = in_range(by_letter.values(), playable) or in_range(
         (Pitch(step, alter) for step in range(7) for alter in (0, 1)), playable
     )

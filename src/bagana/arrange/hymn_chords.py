@@ -19,11 +19,10 @@ from bagana.arrange.voicings import (
     Voicings,
     in_range,
     leading_note,
-    scale_of,
 )
 from bagana.core.arrays import Ints
 from bagana.core.music.chord import Chord
-from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.pitch import Degree, Key, Pitch, in_octave_4, scale_pitches
 from bagana.formats.stored.instrument_file import builtin_instruments
 
 # Each chord by its root's degree and its quality: what it costs within a phrase, and at its close.
@@ -82,20 +81,20 @@ _SUBDOMINANT = 5
 @lru_cache(maxsize=64)
 def _vocabulary(key: Key) -> dict[Chord, tuple[int, int]]:
     """The chords of the major or the minor on this tonic, and a mode's own triads."""
-    scale = scale_of(key)
+    scale = scale_pitches(key)
     is_minor = scale[2].midi - scale[0].midi == 3
     parallel, found = Key(key.tonic, "minor" if is_minor else "major"), {}
     for name, costs in (_MINOR if is_minor else _MAJOR).items():
         degree, _, quality = name.partition(" ")
         root = parallel.pitch(Degree.named(degree) or Degree(0))
-        found[Chord(Pitch(35 + root.step % 7, root.alter), quality)] = costs
+        found[Chord(in_octave_4(root), quality)] = costs
     if key.mode == parallel.mode:
         return found
     own = {pitch.midi % 12 for pitch in scale}
     foreign = {c: (a + 6, b + 6) for c, (a, b) in found.items() if c.pitch_classes - own}
     for root in scale:
         for quality in ("", "m"):
-            chord = Chord(Pitch(35 + root.step % 7, root.alter), quality)
+            chord = Chord(in_octave_4(root), quality)
             if chord.pitch_classes <= own:
                 found[chord] = min(found.get(chord, _OWN_TRIAD), _OWN_TRIAD)
     return found | foreign

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from bagana.arrange.moments import Moment
 from bagana.core.arrays import Bools, Ints
 from bagana.core.music.chord import Chord
-from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.pitch import Key, Pitch, on_step, scale_pitches
 
 ROOT, THIRD, FIFTH, SEVENTH, OUTSIDE = 1, 3, 5, 7, 0
 NO_NOTE = -100
@@ -23,10 +23,6 @@ def in_range(pitches: Iterable[Pitch], playable: frozenset[int]) -> tuple[Pitch,
     """These notes in every octave, as far as they can be played, from the bottom up."""
     every = (Pitch(p.step % 7 + 7 * octave, p.alter) for p in pitches for octave in range(11))
     return tuple(sorted({pitch for pitch in every if pitch.midi in playable}, key=lambda p: p.midi))
-
-
-def scale_of(key: Key) -> list[Pitch]:
-    return [key.pitch(Degree(step)) for step in range(7)]
 
 
 @lru_cache(maxsize=1024)
@@ -47,7 +43,7 @@ def leading_note(chord: Chord, key: Key) -> int:
         is_second_of_minor = (root - key.tonic.midi) % 12 == 2
         return NO_NOTE if is_second_of_minor else root
     third = (root + 4) % 12
-    is_raised = third not in [pitch.midi % 12 for pitch in scale_of(key)]
+    is_raised = third not in [pitch.midi % 12 for pitch in scale_pitches(key)]
     is_dominant = (root - key.tonic.midi) % 12 == 7 or 10 in above or is_raised
     return third if 4 in above and is_dominant else NO_NOTE
 
@@ -83,7 +79,7 @@ class Voicings:
 
     def pitches(self, way: int) -> tuple[Pitch, ...]:
         notes = zip(self.steps[way].tolist(), self.midi[way].tolist(), strict=True)
-        return tuple(Pitch(step, midi - Pitch(step).midi) for step, midi in notes)
+        return tuple(on_step(step, midi) for step, midi in notes)
 
     @cached_property
     def by_class(self) -> Ints:

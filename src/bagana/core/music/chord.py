@@ -9,7 +9,7 @@ from attrs import frozen
 
 from bagana.core.errors import InputError
 from bagana.core.music.chord_names import from_german, from_solfege, has_h
-from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.pitch import Degree, Key, Pitch, in_octave_4, on_step
 
 NO_CHORD = "N.C."
 
@@ -148,7 +148,7 @@ class Chord:
         """The spelled note on each of its degrees, within an octave of the root."""
         steps = {n: (self.root.step + (n - 1) % 7, _MAJOR_SCALE[n] + a) for n, a in self.degrees}
         return {
-            n: Pitch(step, self.root.midi + above - Pitch(step).midi).respelled(2)
+            n: on_step(step, self.root.midi + above).respelled(2)
             for n, (step, above) in steps.items()
         }
 
@@ -163,8 +163,7 @@ class Chord:
 
         def moved(pitch: Pitch, most_signs: int) -> Pitch:
             new = target.pitch(target.degree_from(source.degree(pitch), source))
-            new = new.respelled(most_signs)
-            return Pitch(35 + new.step % 7, new.alter)
+            return in_octave_4(new.respelled(most_signs))
 
         def triad(key: Key) -> str:
             step = source.degree(self.root).step

@@ -93,10 +93,20 @@ class Pitch:
         if abs(self.alter) <= most:
             return self
         step = self.step + (1 if self.alter > 0 else -1)
-        return Pitch(step, self.midi - _semitones(step)).respelled(most)
+        return on_step(step, self.midi).respelled(most)
 
     def __str__(self) -> str:
         return f"{self.name}{self.octave}"
+
+
+def on_step(step: int, midi: int) -> Pitch:
+    """A MIDI number, spelled with the letter and octave of this step."""
+    return Pitch(step, midi - _semitones(step))
+
+
+def in_octave_4(pitch: Pitch) -> Pitch:
+    """The same note name in the octave where roots and tonics are kept."""
+    return Pitch(35 + pitch.step % 7, pitch.alter)
 
 
 @frozen(order=True, cache_hash=True)
@@ -200,9 +210,14 @@ class Key:
 def _pitch(key: Key, degree: Degree) -> Pitch:
     first, step = MODES[key.mode], key.tonic.step + degree.step
     midi = key.tonic.midi + _semitones(first + degree.step) - _semitones(first) + degree.alter
-    return Pitch(step, midi - _semitones(step))
+    return on_step(step, midi)
+
+
+def scale_pitches(key: Key) -> list[Pitch]:
+    """The key's seven notes, from its tonic up."""
+    return [key.pitch(Degree(step)) for step in range(7)]
 
 
 @lru_cache(maxsize=256)
 def _fifths(key: Key) -> int:
-    return sum(key.pitch(Degree(step)).alter for step in range(7))
+    return sum(pitch.alter for pitch in scale_pitches(key))

@@ -11,7 +11,7 @@ from bagana.core.errors import InputError
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import untied
 from bagana.core.music.mode_change import chords_in_mode, degrees_in_mode
-from bagana.core.music.pitch import Degree, Key, Pitch, mode_named
+from bagana.core.music.pitch import Degree, Key, Pitch, mode_named, on_step
 from bagana.core.music.symbols import Symbol, Tuning, Word, degree_in
 from bagana.core.tunes.chords import ChordChange, changes_by_note, transposed_chords
 from bagana.core.tunes.marks import GraceNotes, Marks, transposed_marks
@@ -151,8 +151,7 @@ def at_sounding_pitch(tune: Tune) -> Tune:
     steps, semitones = tune.transposition
 
     def moved(pitch: Pitch, respelling: int = 0) -> Pitch:
-        step = pitch.step + steps + respelling
-        return Pitch(step, pitch.midi + semitones - Pitch(step).midi)
+        return on_step(pitch.step + steps + respelling, pitch.midi + semitones)
 
     written = tune.key or Key.parse("C")
     keys = [Key(moved(written.tonic, respelling), written.mode) for respelling in (0, 1, -1)]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bagana.core.errors import InputError
-from bagana.core.music.pitch import LETTERS, Degree, Key
+from bagana.core.music.pitch import LETTERS, Key, scale_pitches
 
 ALTERS = {"__": -2, "_": -1, "=": 0, "^": 1, "^^": 2}
 
@@ -52,7 +52,7 @@ def key_field(value: str) -> KeyField:
         key = Key.parse("A mixolydian")
     elif match["tonic"]:
         key = Key.parse(f"{_tonic(match['tonic'])} {_GERMAN_MODES.get(mode, mode)}")
-    scale = [key.pitch(Degree(step)) for step in range(7)] if key and not match["explicit"] else []
+    scale = scale_pitches(key) if key and not match["explicit"] else []
     alters = {pitch.letter: pitch.alter for pitch in scale}
     alters |= {
         x: ALTERS[sign] for sign, x in re.findall(r"([\^_]{1,2}|=)(.)", match["signs"].upper())

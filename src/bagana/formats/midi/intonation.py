@@ -9,7 +9,6 @@ from statistics import median
 from typing import NamedTuple
 
 from bagana.core.errors import InputError
-from bagana.core.music.pitch import Pitch
 from bagana.formats.midi.file import Meta, MidiFile
 from bagana.formats.midi.parts import KeyPress, MidiPart
 from bagana.formats.midi.tuning import ChannelTuning, tunings_of
@@ -111,11 +110,10 @@ def _offset(bend: _Bend, reference: float) -> float:
 def _refusal(line: Sequence[KeyPress], offsets: Sequence[float], between: list[int]) -> InputError:
     note = between[0]
     [tone] = spell([line[note].midi], key_of_signature(0, "major"))
-    key = Pitch(tone.step, tone.midi - Pitch(tone.step).midi)
     way = "above" if offsets[note] > 0 else "below"
     return InputError(
         f"Pitch bends or a tuning put {len(between)} of its {len(line)} notes between the "
-        f"semitones: note {note + 1} is {abs(offsets[note]):.0f} cents {way} {key}. "
+        f"semitones: note {note + 1} is {abs(offsets[note]):.0f} cents {way} {tone.pitch}. "
         "bagana has only semitones. Export it without them, or type its notes as symbols."
     )
 

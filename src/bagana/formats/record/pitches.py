@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from attrs import evolve
 
-from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.pitch import Key, Pitch, on_step, scale_pitches
 from bagana.core.music.symbols import Symbol, Tuning, degree_in
 from bagana.core.tunes.marks import Extender
 from bagana.core.tunes.tune import Tune
@@ -54,7 +54,7 @@ class Register(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _scale(key: Key) -> frozenset[int]:
-    return frozenset(key.pitch(Degree(step)).midi % 12 for step in range(7))
+    return frozenset(pitch.midi % 12 for pitch in scale_pitches(key))
 
 
 def shift_in_key(key: Key, played: Sequence[int], shifts: range, is_as_long: bool) -> int:
@@ -75,7 +75,7 @@ def _spellings(pitch: Pitch, shift: int) -> list[Pitch]:
     if shift % 12 == 0:
         return [Pitch(pitch.step + 7 * shift // 12, pitch.alter)]
     near = pitch.step + round(7 * shift / 12)
-    spellings = (Pitch(s, pitch.midi + shift - Pitch(s).midi) for s in range(near - 2, near + 3))
+    spellings = (on_step(step, pitch.midi + shift) for step in range(near - 2, near + 3))
     return sorted(spellings, key=lambda spelling: abs(spelling.alter))
 
 
@@ -108,9 +108,7 @@ def _outside_first(pitches: Sequence[Pitch], key: Key) -> tuple[list[int], int]:
     return sorted(range(len(pitches)), key=is_inside.__getitem__), is_inside.count(False)
 
 
-@lru_cache(maxsize=4096)
-def _on_step(number: int, step: int) -> Pitch:
-    return Pitch(step, number - Pitch(step).midi)
+_on_step = lru_cache(maxsize=4096)(on_step)
 
 
 def as_filed(pitches: Sequence[Pitch], key: Key, is_score: bool) -> list[Pitch]:
@@ -120,7 +118,9 @@ def as_filed(pitches: Sequence[Pitch], key: Key, is_score: bool) -> list[Pitch]:
     """
     if is_score:
         return [pitch.respelled(2) for pitch in pitches]
-    return [_on_step(*tone) for tone in spell([pitch.midi for pitch in pitches], key)]
+    return [
+        _on_step(step, number) for number, step in spell([pitch.midi for pitch in pitches], key)
+    ]
 
 
 def respelling_of(pitches: Sequence[Pitch], key: Key, is_score: bool) -> Respelling | None:
@@ -139,7 +139,7 @@ def respelled(filed: Sequence[Pitch], key: Key, respelling: Respelling) -> list[
     for place, move in respelling.moves if outside == respelling.outside else ():
         pitch = pitches[order[place]]
         if abs(move) <= 3:
-            pitches[order[place]] = _on_step(pitch.midi, pitch.step + move)
+            pitches[order[place]] = on_step(pitch.step + move, pitch.midi)
     return pitches
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 from attrs import Factory, define, frozen
 
 from bagana.core.music.chord import Chord
-from bagana.core.music.pitch import LETTERS, Key, Pitch
+from bagana.core.music.pitch import LETTERS, Key, Pitch, on_step
 from bagana.core.music.rhythm import Metre, Rhythm
 from bagana.core.music.symbols import Symbol, Tuning
 from bagana.core.tunes.annotations import Credit, Transposition
@@ -52,7 +52,7 @@ class Tone(NamedTuple):
 
     @property
     def pitch(self) -> Pitch:
-        return Pitch(self.step, self.midi - Pitch(self.step).midi)
+        return on_step(self.step, self.midi)
 
 
 class StaffEvent(NamedTuple):

@@ -3,21 +3,19 @@
 from attrs import evolve
 
 from bagana.core.music.chord import Chord
-from bagana.core.music.pitch import Key, Pitch
+from bagana.core.music.pitch import Key, Pitch, in_octave_4, on_step
 from bagana.core.tunes.annotations import Transposition
 from bagana.core.tunes.marks import GraceNotes, KeyChange, MarkSign
 from bagana.formats.staff import Item, Staff, StaffEvent, Tone
 
 
 def pitch_moved(pitch: Pitch, interval: Transposition) -> Pitch:
-    step = pitch.step + interval.steps
-    return Pitch(step, pitch.midi + interval.semitones - Pitch(step).midi).respelled(2)
+    return on_step(pitch.step + interval.steps, pitch.midi + interval.semitones).respelled(2)
 
 
 def name_moved(pitch: Pitch, interval: Transposition) -> Pitch:
     """For a root or a tonic, which stays in octave 4."""
-    moved = pitch_moved(pitch, interval)
-    return Pitch(35 + moved.step % 7, moved.alter)
+    return in_octave_4(pitch_moved(pitch, interval))
 
 
 def chord_moved(chord: Chord, interval: Transposition) -> Chord:

@@ -107,7 +107,7 @@ def _with_note_names(rows: list[TableRow], header: TableHeader) -> list[TableRow
     if not midi or not 12 <= min(midi) <= max(midi) <= 127 or are_fingers or "finger" in name:
         return rows
     tones = spell(midi, estimate_key([Tone(n, 0) for n in midi], [1] * len(midi)))
-    names = (str(Pitch(step, number - Pitch(step).midi)) for number, step in tones)
+    names = (str(tone.pitch) for tone in tones)
     spelled = (
         " ".join(next(names) if _MIDI_NUMBER.fullmatch(n) else n for n in row) for row in numbers
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from bagana.core.arrays import Floats
 from bagana.core.music.chord import Chord
-from bagana.core.music.pitch import MODES, Degree, Key, Pitch
+from bagana.core.music.pitch import MODES, Degree, Key, Pitch, scale_pitches
 from bagana.core.tunes.chords import Progression
 from bagana.models.harmony.half_bars import FIGURES, PLACES, VIEWS
 
@@ -181,7 +181,7 @@ def theory(mode: str, w: TheoryWeights = USUAL_WEIGHTS) -> dict[str, Floats]:
 
 
 def _fit(chord: Chord, key: Key) -> float:
-    scale = {key.pitch(Degree(step)).midi % 12 for step in range(7)}
+    scale = {pitch.midi % 12 for pitch in scale_pitches(key)}
     root = (chord.root.midi - key.tonic.midi) % 12
     # Minor keys borrow their dominant from the major.
     scale |= {(key.tonic.midi - 1) % 12} if (key.mode, root) == ("minor", 7) else set()

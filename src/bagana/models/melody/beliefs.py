@@ -12,7 +12,7 @@ import numpy as np
 from attrs import field, frozen
 
 from bagana.core.arrays import Bools, Floats, Ints, content, floats
-from bagana.core.music.pitch import Degree, Key, Pitch
+from bagana.core.music.pitch import Key, Pitch, scale_pitches
 from bagana.core.tunes.tune import Stated
 from bagana.models.melody.choices import encode_melody, gap_choices, pitch_choices_at
 from bagana.models.melody.loglinear import chances, weights_of
@@ -84,7 +84,7 @@ def key_prior(stated: Stated, modes: Mapping[str, float]) -> dict[Key, float]:
 @lru_cache(maxsize=128)
 def _profile(key: Key) -> Floats:
     """The log chance of each pitch class."""
-    odds, scale = np.full(12, _FOREIGN), [key.pitch(Degree(step)).midi % 12 for step in range(7)]
+    odds, scale = np.full(12, _FOREIGN), [pitch.midi % 12 for pitch in scale_pitches(key)]
     odds[scale[0] - 1] = _LEADING
     odds[scale], odds[scale[:5:2]] = _SCALE, _TRIAD
     return np.asarray(np.log(odds / odds.sum()))
