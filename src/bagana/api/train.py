@@ -8,6 +8,7 @@ from attrs import evolve
 from bagana.core.errors import InputError
 from bagana.core.music.symbols import Word, split_symbols
 from bagana.core.tunes.tune import Notice, Tune
+from bagana.core.wording import list_text
 from bagana.formats.safe_text import one_line
 from bagana.formats.stored.builtin import builtin_style
 from bagana.models.chain.rare_words import USUAL_TEST, WordTest
@@ -181,8 +182,8 @@ def _cautions(style: Style, tunes: Sequence[Tune], stated: Word | None) -> Itera
 
 def _listed(titles: Sequence[str]) -> str:
     names = [f"“{one_line(title)}”" for title in titles[:_TITLES_SHOWN]]
-    *others, last = names + [f"{len(titles) - len(names):,} more"] * (len(titles) > len(names))
-    return f"{', '.join(others)} and {last}" if others else last
+    more = len(titles) - len(names)
+    return list_text([*names, f"{more:,} more"] if more else names)
 
 
 def _leak(given_away: Sequence[str], withheld: Sequence[str]) -> str:

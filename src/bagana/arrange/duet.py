@@ -93,8 +93,7 @@ def _cuts(line: Timeline) -> Iterator[int]:
         in_beat = timing.position % timing.metre.pulse
         is_upbeat = 3 * in_beat == 2 * timing.metre.pulse if is_dotted else not in_beat % 0.5
         is_first = not note or line.stops[note - 1] < onset
-        is_sung = any(verse[note] for verse in line.tune.words)
-        if is_upbeat or is_first or is_sung or note in line.closes:
+        if is_upbeat or is_first or line.is_sung(note) or note in line.closes:
             yield onset
         if not line.is_sounding(stop):
             yield stop
@@ -111,9 +110,8 @@ def second_texture(line: Timeline) -> Texture:
     lowest = max(min(heard) - _BELOW, _FIDDLE_G if min(heard) >= _TREBLE_MELODY else 0)
     partner = _partner(line)
     playable = partner.playable if partner else frozenset(range(lowest, max(heard) + 1))
-    motion_rules = (rules.PARALLELS,)
     return Texture(
-        partial(_ways, playable), (rules.CROSSING,), motion_rules, _way_costs, _motion_costs
+        partial(_ways, playable), (rules.CROSSING,), (rules.PARALLELS,), _way_costs, _motion_costs
     )
 
 
@@ -122,7 +120,7 @@ def duet(line: Timeline) -> Arrangement:
     spans = [span for span in line.spans(_cuts(line)) if line.notes_in(span)]
     moments, links, texture = line.moments(spans), line.links(spans), second_texture(line)
     # After a rest or for a new syllable, a note has to be struck.
-    struck = {o for n, o in enumerate(line.onsets) if any(verse[n] for verse in line.tune.words)}
+    struck = {onset for note, onset in enumerate(line.onsets) if line.is_sung(note)}
     struck |= {b.start for a, b in pairwise(spans) if a.stop < b.start}
     moments = [
         evolve(moment, accent=max(moment.accent, BEAT)) if span.start in struck else moment

@@ -126,12 +126,19 @@ class Timeline:
             for number, offset in enumerate(map(self.ticks, beats)):
                 is_strong = not len(beats) % 2 and not number % (2 if len(beats) % 3 else 3)
                 if 0 <= start + offset < stop:
-                    yield start + offset, BEAT + is_strong + (not number) * (2 - is_strong)
+                    yield (
+                        start + offset,
+                        (STRONG_BEAT if is_strong else BEAT) if number else DOWNBEAT,
+                    )
 
     def is_sounding(self, time: int) -> bool:
         """Whether the melody has a note at this time."""
         note = bisect_right(self.onsets, time) - 1
         return note >= 0 and time < self.stops[note]
+
+    def is_sung(self, note: int) -> bool:
+        """Whether some verse starts a syllable on this note."""
+        return any(verse[note] for verse in self.tune.words)
 
     def is_closing(self, time: int) -> bool:
         """Whether the last note of a phrase has begun, and no other since."""

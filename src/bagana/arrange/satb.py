@@ -100,7 +100,7 @@ def four_parts(line: Timeline) -> Arrangement:
     found = lead(FOUR_PARTS, moments, links)
     notes: list[list[VoiceNote]] = [[] for _ in VOICES]
     for span, way in zip(spans, found.ways, strict=True):
-        sung = (n for n in line.notes_in(span)[1:] if any(verse[n] for verse in line.tune.words))
+        sung = filter(line.is_sung, line.notes_in(span)[1:])
         pitches = way.pitches(0)
         starts = [span.start, *(line.onsets[note] for note in sung)]
         for start, stop in zip(starts, [*starts[1:], span.stop], strict=True):

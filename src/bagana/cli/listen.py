@@ -12,6 +12,7 @@ from bagana.api.files import check_outputs
 from bagana.cli.common import save, say, show, showing_progress, tell
 from bagana.cli.options import Output, Paths, calling
 from bagana.core.errors import InputError
+from bagana.core.wording import count_text
 from bagana.formats.writing import check_target
 from bagana.listening.documents import key_path
 from bagana.listening.intervals import Estimate
@@ -43,7 +44,7 @@ def _make(paths: list[Path], options: dict[str, Any], output: Output) -> None:
         test = listening.listen(paths, progress=progress, **options)
     tell(test.guessed, "Guessed")
     tell(test.skipped, "Skipped")
-    show(test, [f"A test of {_count(len(test.pairs), 'pair')}. Seed {test.seed}."], output)
+    show(test, [f"A test of {count_text(len(test.pairs), 'pair')}. Seed {test.seed}."], output)
     tell(test.notices)
     save(test, output)
     for key in replaced:
@@ -65,18 +66,14 @@ def _pool(paths: list[Path], options: dict[str, Any], output: Output) -> None:
     save(result, output)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _row(name: str, figure: Estimate, shape: str) -> str:
     ends = "none" if figure.low is None else f"{figure.low:{shape}} to {figure.high:{shape}}"
     return f"{name:<28}{figure.value:>6{shape}}   {ends}"
 
 
 def _lines(result: PooledAnswers) -> Iterator[str]:
-    listeners, pairs = _count(result.listeners, "listener"), _count(result.pairs, "pair")
-    yield f"{_count(result.answers, 'answer')} from {listeners}, on {pairs}."
+    listeners, pairs = count_text(result.listeners, "listener"), count_text(result.pairs, "pair")
+    yield f"{count_text(result.answers, 'answer')} from {listeners}, on {pairs}."
     if result.known or result.unanswered:
         known = f"{result.known:,} in which a tune was known"
         yield f"Left out: {known}, and {result.unanswered:,} unanswered."

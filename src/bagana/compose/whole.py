@@ -20,6 +20,7 @@ from bagana.core.music.rhythm import Metre, Rhythm, with_metre
 from bagana.core.tunes.template import Template
 from bagana.core.tunes.to_template import without_cramped_shifts
 from bagana.core.tunes.tune import Tune
+from bagana.core.wording import count_text
 from bagana.models.form.model import pace_of
 from bagana.models.melody.model import MelodyModel
 from bagana.models.melody.rhythm_grid import draw_onsets, grid_of, off_vocabulary, with_last_note
@@ -112,7 +113,7 @@ def _plan_for(
     plan = first_or_nearest(map(fitted, lengths), lambda plan: opening.misfits(plan.bar_form))
     if opening.misfits(plan.bar_form).lacks_room:
         why = (
-            f"The opening fills {opening.bars} bar{'s' * (opening.bars != 1)}, which leaves none "
+            f"The opening fills {count_text(opening.bars, 'bar')}, which leaves none "
             "to compose. Shorten it, or ask for more bars in a part."
         )
         raise InputError(why, option="bars")

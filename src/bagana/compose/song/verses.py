@@ -13,6 +13,7 @@ from bagana.core.song.poem import Poem, Verse, VerseLine
 from bagana.core.song.singing import BREATH, LONGEST_RUN, held_notes, phrases_of
 from bagana.core.tunes.marks import PHRASE_ENDS, Extender, NoteMark, Slur, in_order, without
 from bagana.core.tunes.template import Template
+from bagana.core.wording import count_text
 from bagana.models.form.model import FormModel
 from bagana.models.song.beats import note_levels
 from bagana.models.song.melisma import USUAL_MELISMA, Melismas
@@ -27,22 +28,18 @@ _AS_OTHER_WORDS, _AT_PHRASE, _AFTER_LONG, _ELSEWHERE = 1.5, 5.0, -1.5, -4.0
 _USUAL_NOTES_A_SYLLABLE = 1.15
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def _misfit(verse: Verse, first: Verse, room: Sequence[int] | None) -> str | None:
     """Why a verse does not go to the first one's tune, whose lines have `room` notes if known."""
     for number, (line, own) in enumerate(zip(verse, first, strict=False), 1):
-        has = f'its line {number}, "{line.plain}", has {_counted(len(line), "syllable")}'
+        has = f'its line {number}, "{line.plain}", has {count_text(len(line), "syllable")}'
         if room and len(line) > room[number - 1]:
-            return f"{has}, and the tune has {_counted(room[number - 1], 'note')} for it"
+            return f"{has}, and the tune has {count_text(room[number - 1], 'note')} for it"
         is_long = not room and len(line) > len(own) + _SLACK
         is_short = len(line) < len(own) - max(_SLACK, len(own) // 4)
         if is_long or is_short or (room and LONGEST_RUN * len(line) < room[number - 1]):
             return f"{has}, where the first verse's has {len(own)}"
     if len(verse) != len(first):
-        lines = _counted(len(verse), "line")
+        lines = count_text(len(verse), "line")
         return f'it has {lines}, from "{verse[0].plain}", where the first verse has {len(first)}'
     return None
 

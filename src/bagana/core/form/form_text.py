@@ -12,6 +12,7 @@ from bagana.core.form.parted_form import PartedForm, downbeat
 from bagana.core.music.bars import bars_of
 from bagana.core.music.rhythm import Rhythm
 from bagana.core.music.symbols import Word
+from bagana.core.wording import list_text
 
 
 class _Verb(NamedTuple):
@@ -35,8 +36,8 @@ def times_text(times: int) -> str:
 def passes_text(passes: Sequence[int]) -> str:
     """`1st time`, or `1st and 2nd times`."""
     endings = {1: "st", 2: "nd", 3: "rd"}
-    *most, last = (f"{n}{'th' if 10 < n % 100 < 14 else endings.get(n % 10, 'th')}" for n in passes)
-    return f"{', '.join(most)} and {last} times" if most else f"{last} time"
+    names = (f"{n}{'th' if 10 < n % 100 < 14 else endings.get(n % 10, 'th')}" for n in passes)
+    return f"{list_text(names)} {'times' if passes[1:] else 'time'}"
 
 
 def shift_text(shift: int) -> str:
@@ -88,7 +89,7 @@ def _stray_bars(form: PartedForm, part: PartNotes) -> int:
 def _heading(part: Part, first: int, stray: int) -> str:
     bars = "1 bar" if part.length - stray == 1 else f"{part.length - stray} bars"
     start = f" from bar {first}" if first > 1 else ""
-    times = {1: "", 2: ", twice"}.get(part.times, f", {part.times} times")
+    times = "" if part.times == 1 else f", {times_text(part.times)}"
     count = len(part.endings)
     endings = {0: "", 1: ", with a first ending"}.get(count, f", with {count} endings")
     return f"{part.letter}: {bars}{start}{times}{endings}" + f", then {stray} more" * bool(stray)

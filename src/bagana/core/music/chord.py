@@ -12,6 +12,7 @@ from bagana.core.music.chord_names import from_german, from_solfege, has_h
 from bagana.core.music.pitch import Degree, Key, Pitch, in_octave_4, on_step
 
 NO_CHORD = "N.C."
+SILENCES = (NO_CHORD, "N.C", "NC")
 
 _SYMBOL = re.compile(
     r"(?P<root>[A-G][#b]?)(?P<quality>.{0,24}?)(?:/(?P<bass>[A-Ga-g](?:##?|bb?|\+)?))?"

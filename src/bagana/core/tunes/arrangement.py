@@ -9,6 +9,7 @@ from attrs import frozen
 
 from bagana.core.errors import unknown
 from bagana.core.music.pitch import Pitch
+from bagana.core.wording import list_text
 
 BASS, DUET, SATB = ARRANGEMENTS = ("bass", "duet", "satb")
 NEEDS_KEY = "Voices can be added only to tunes in a key, and not to fingers or other symbols."
@@ -80,7 +81,7 @@ class Arrangement:
 
 def bars_named(numbers: list[int]) -> str:
     """Such as `bar 3` or `bars 0, 4 and 7`. Of many, the first few."""
-    *others, last = map(str, sorted(set(numbers)))
-    if len(others) > _BARS_NAMED:
-        others, last = others[:_BARS_NAMED], f"{len(others) + 1 - _BARS_NAMED} more"
-    return f"bars {', '.join(others)} and {last}" if others else f"bar {last}"
+    names = list(map(str, sorted(set(numbers))))
+    if len(names) > _BARS_NAMED + 1:
+        names[_BARS_NAMED:] = [f"{len(names) - _BARS_NAMED} more"]
+    return f"{'bars' if names[1:] else 'bar'} {list_text(names)}"

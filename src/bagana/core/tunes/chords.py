@@ -12,12 +12,11 @@ from bagana.core.errors import InputError
 from bagana.core.form.form import Form
 from bagana.core.form.parted_form import block_starts
 from bagana.core.music.bars import NumberedBar, bar_spans
-from bagana.core.music.chord import NO_CHORD, Chord
+from bagana.core.music.chord import NO_CHORD, SILENCES, Chord
 from bagana.core.music.pitch import Key
 from bagana.core.music.rhythm import ZERO, Metre, Rhythm, note_finder, written_onsets
 
 _HOLDS = ("/", ".", "-", "–", "%")
-_SILENCES = ("N.C.", "N.C", "NC")
 # A comma inside brackets is part of a chord, as in C7(b9,#11).
 _WORD = re.compile(r'(?:\([^()]*\)|[^\s,;"])+')
 
@@ -141,7 +140,7 @@ class Progression:
         if not rows or rows[0][0] in _HOLDS:
             raise InputError(f"The chords {text!r} must start with a chord, as in 'G | C D | %'.")
         named = Chord.parse_all(
-            word for words in rows for word in words if word.upper() not in (*_HOLDS, *_SILENCES)
+            word for words in rows for word in words if word.upper() not in (*_HOLDS, *SILENCES)
         )
         bars: list[tuple[Chord | None, ...]] = []
         for words in rows:

@@ -10,6 +10,15 @@ from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import ZERO, Rhythm, note_finder, written_onsets
 
+# In quarter notes a minute.
+SLOWEST_TEMPO, FASTEST_TEMPO = 4, 2000
+TEMPO_ADVICE = f"Give {SLOWEST_TEMPO} to {FASTEST_TEMPO} quarter notes a minute."
+
+
+def is_tempo(rate: float | Fraction) -> bool:
+    """Whether a tune can have so many quarter notes a minute."""
+    return SLOWEST_TEMPO <= rate <= FASTEST_TEMPO
+
 
 @frozen
 class GraceNotes:
@@ -122,6 +131,17 @@ def without(marks: Marks, *kinds: type) -> Marks:
     return tuple(mark for mark in marks if not isinstance(mark.sign, kinds))
 
 
+def without_verse(marks: Marks, verse: int) -> Marks:
+    """The marks once a verse is taken out: its extenders go, and later verses' move up."""
+
+    def moved_up(mark: NoteMark) -> NoteMark:
+        if isinstance(mark.sign, Extender) and mark.sign.verse > verse:
+            return evolve(mark, sign=Extender(mark.sign.verse - 1))
+        return mark
+
+    return tuple(moved_up(mark) for mark in marks if mark.sign != Extender(verse))
+
+
 def keys_at_notes(marks: Marks, first: Key, notes: int) -> list[Key]:
     """The key in which each written note starts."""
     changes = {m.note + (m.delay > 0): m.sign.key for m in marks if isinstance(m.sign, KeyChange)}
@@ -153,8 +173,12 @@ def transposed_marks(marks: Marks, source: Key, target: Key) -> Marks:
 
 def with_tempos_scaled(marks: Marks, ratio: float) -> Marks:
     """The marks of a tune that is played `ratio` times as fast, so that a slow part stays so."""
+
+    def scaled(tempo: float) -> float:
+        return min(max(tempo * ratio, SLOWEST_TEMPO), FASTEST_TEMPO)
+
     return tuple(
-        evolve(mark, sign=evolve(mark.sign, tempo=min(max(mark.sign.tempo * ratio, 4), 2000)))
+        evolve(mark, sign=evolve(mark.sign, tempo=scaled(mark.sign.tempo)))
         if isinstance(mark.sign, TempoChange) and mark.sign.tempo
         else mark
         for mark in marks

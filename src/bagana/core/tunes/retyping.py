@@ -21,7 +21,7 @@ from bagana.core.tunes.chords import (
     chords_in_time,
     chords_on_notes,
 )
-from bagana.core.tunes.marks import AlternativeChord, Extender, NoteMark
+from bagana.core.tunes.marks import AlternativeChord, without_verse
 from bagana.core.tunes.tune import Tune
 
 _SYLLABLE = re.compile(r"\||(?:\\.|[^\s|-])+-?|-")
@@ -123,15 +123,7 @@ def with_verse_typed(tune: Tune, verse: int, text: str) -> Tune:
     syllables = tuple(_syllables(tune, text))
     words = (*tune.words[:verse], *[syllables] * any(syllables), *tune.words[verse + 1 :])
     limits.VERSES.check(len(words))
-    if any(syllables):
-        return evolve(tune, words=words)
-
-    def moved_up(mark: NoteMark) -> NoteMark:
-        if isinstance(mark.sign, Extender) and mark.sign.verse > verse:
-            return evolve(mark, sign=Extender(mark.sign.verse - 1))
-        return mark
-
-    marks = tuple(moved_up(mark) for mark in tune.marks if mark.sign != Extender(verse))
+    marks = tune.marks if any(syllables) else without_verse(tune.marks, verse)
     return evolve(tune, words=words, marks=marks)
 
 

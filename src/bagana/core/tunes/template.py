@@ -10,6 +10,7 @@ from bagana.core.music.rhythm import Rhythm, plain_rhythm
 from bagana.core.music.symbols import Symbol, Word
 from bagana.core.tunes.annotations import Annotations
 from bagana.core.tunes.character import Character
+from bagana.core.tunes.marks import TEMPO_ADVICE, is_tempo
 
 USUAL_TEMPO = 100
 OUR_RHYTHM = "No rhythm was given, so the even beats are a stand-in of ours."
@@ -88,8 +89,8 @@ class Template(Annotations):
                     f"The {name} has {len(row)} notes, but the pattern {self.form} has {written} "
                     "written notes (each section once through). Give one for each."
                 )
-        if not 4 <= self.tempo <= 2000:
-            raise InputError(f"The tempo is {self.tempo}. Give 4 to 2000 quarter notes a minute.")
+        if not is_tempo(self.tempo):
+            raise InputError(f"The tempo is {self.tempo}. {TEMPO_ADVICE}")
         for pin in self.pins:
             self.form.locate(pin.note + 1)
 

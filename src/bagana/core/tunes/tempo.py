@@ -8,7 +8,7 @@ from itertools import chain
 from attrs import evolve
 
 from bagana.core.music.rhythm import Metre
-from bagana.core.tunes.marks import FERMATAS, Direction, TempoChange, with_tempos_scaled
+from bagana.core.tunes.marks import FERMATAS, Direction, TempoChange, is_tempo, with_tempos_scaled
 from bagana.core.tunes.template import USUAL_TEMPO
 from bagana.core.tunes.tune import Tune
 
@@ -137,4 +137,4 @@ def tempo_named(text: str) -> float | None:
     beat = next((beats[word] for word in beats if word in name), 1)
     beat *= 1.5 if found[3] or "dotted" in name else 1
     tempo = float(found[4].replace(",", ".")) * (4 * Fraction(found[1]) if found[1] else beat)
-    return tempo if 4 <= tempo <= 2000 else None
+    return tempo if is_tempo(tempo) else None

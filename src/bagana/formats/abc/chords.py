@@ -7,11 +7,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from bagana.core.music.chord import NO_CHORD, Chord
+from bagana.core.music.chord import SILENCES, Chord
 from bagana.core.music.pitch import Pitch
 from bagana.core.tunes.marks import AlternativeChord, Direction, MarkSign
 
-_SILENCES = (NO_CHORD, "N.C", "NC")
 _ROOT = r"(?:[A-H]|R[eé]|Mi|Sol|La|Si|RE|MI|SOL|LA|SI)"
 # Where an alternative starts, as in "G(Em)" or "G;Em".
 _ALTERNATIVE = re.compile(rf"\s*(?:;|\\n|(?=\({_ROOT}))\s*")
@@ -60,7 +59,7 @@ def harmony_of(texts: Sequence[tuple[int, str]]) -> Harmony:
         for symbol in sorted(symbols, key=lambda symbol: symbol[0] == "("):
             chord = named.get(symbol)
             is_second = is_played or (is_unread and symbol[0] == "(")
-            if not is_second and (chord or symbol.upper() in _SILENCES):
+            if not is_second and (chord or symbol.upper() in SILENCES):
                 harmony.chords.append((time, chord))
                 is_played = True
             elif chord:

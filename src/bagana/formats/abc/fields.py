@@ -9,7 +9,7 @@ from functools import lru_cache
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
-from bagana.core.tunes.marks import TempoChange
+from bagana.core.tunes.marks import TempoChange, is_tempo
 from bagana.formats.safe_text import one_line
 from bagana.formats.staff import QUARTER, ticks
 from bagana.formats.staff.parsing import written_metre
@@ -78,7 +78,7 @@ def tempo_field(value: str, unit: int) -> TempoChange | None:
     pieces = value[:500].split('"')
     unquoted = " ".join(pieces[::2])
     rate = _rate(unquoted, unit)
-    tempo = rate if rate and 4 <= rate <= 2000 else None
+    tempo = rate if rate and is_tempo(rate) else None
     # Words need no quotes. Any that give no tempo, such as `1/4=80-90`, are kept as they are.
     loose = re.findall(r"[^\W\d_]{3,}\.?", unquoted) if tempo else [unquoted]
     text = text_field(" ".join(filter(None, map(str.strip, [*pieces[1::2], *loose]))))

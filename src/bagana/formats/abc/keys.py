@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bagana.core.errors import InputError
 from bagana.core.music.pitch import LETTERS, Key, scale_pitches
+from bagana.formats.staff.parsing import GERMAN_MODES
 
 ALTERS = {"__": -2, "_": -1, "=": 0, "^": 1, "^^": 2}
 
@@ -21,7 +22,6 @@ _KEY = re.compile(
                  | (?P<tonic>[a-h](?:[\#b♯♭n]|is|es|(?<=[ae])s)?) [\s-]* (?P<mode>{_MODE}|m)? )?
         \s* (?P<explicit>exp)? (?P<signs>(?:\s*(?:\^\^?|__?|=)[a-g])*) (?:\s+none)?"""
 )
-_GERMAN_MODES = {"dur": "major", "moll": "minor"}
 
 
 class KeyField(NamedTuple):
@@ -51,7 +51,7 @@ def key_field(value: str) -> KeyField:
     if match["pipes"]:
         key = Key.parse("A mixolydian")
     elif match["tonic"]:
-        key = Key.parse(f"{_tonic(match['tonic'])} {_GERMAN_MODES.get(mode, mode)}")
+        key = Key.parse(f"{_tonic(match['tonic'])} {GERMAN_MODES.get(mode, mode)}")
     scale = scale_pitches(key) if key and not match["explicit"] else []
     alters = {pitch.letter: pitch.alter for pitch in scale}
     alters |= {

@@ -19,13 +19,20 @@ from bagana.core.tunes.marks import (
     MarkSign,
     Ornament,
     TempoChange,
+    is_tempo,
 )
 from bagana.formats.abc.fields import text_field
 from bagana.formats.kern.notes import event_of, grace_of, onsets
 from bagana.formats.kern.spines import data_in
 from bagana.formats.staff import Staff
 from bagana.formats.staff.key_spelling import key_of_signature
-from bagana.formats.staff.left_out import LOOSE_SLURS, LOWER_NOTES, counted
+from bagana.formats.staff.left_out import (
+    LAST_GRACES,
+    LOOSE_SLURS,
+    LOWER_NOTES,
+    MARKED_GRACES,
+    counted,
+)
 from bagana.formats.staff.memo import memo
 from bagana.formats.staff.parsing import number_in
 from bagana.formats.staff.slurs import SlurPairs
@@ -88,7 +95,7 @@ def _marks_in(token: str) -> tuple[list[MarkSign], list[str], list[tuple[Hashabl
     ends: list[tuple[Hashable, bool]]
     ends = [((amps, sign in "()"), sign in "({") for amps, sign in _SLUR.findall(token)]
     if not event_of(token):
-        return [], ["{} mark{} on grace notes"] * len(shown), ends
+        return [], [MARKED_GRACES] * len(shown), ends
     unheld = [_UNHELD[sign] for sign in shown if sign in _UNHELD] + [LOWER_NOTES] * (" " in token)
     return [_SIGNS[sign] for sign in shown if sign in _SIGNS], unheld, ends
 
@@ -119,7 +126,7 @@ class _SpineMarks:
             rate = float(number_in(token[3:]) or 0)
             if is_opening and rate and not staff.tempo:
                 staff.tempo = rate
-            elif 4 <= rate <= 2000:
+            elif is_tempo(rate):
                 self.marks.append((time, TempoChange(rate)))
             elif words := token[3:].partition("[")[2].strip("] "):
                 self.marks.append((time, TempoChange(None, words)))
@@ -172,7 +179,7 @@ class _SpineMarks:
             fifths = new_fifths
 
     def finish(self, end: int) -> None:
-        self.unheld["{} grace note{} at the end"] += len(self.graces.pop(end, ()))
+        self.unheld[LAST_GRACES] += len(self.graces.pop(end, ()))
         for time, group in self.graces.items():
             pitches, lengths, slashes = zip(*group, strict=True)
             self.marks.append((time, GraceNotes(pitches, lengths, slashes[0])))

@@ -10,7 +10,7 @@ from attrs import evolve
 from bagana.core import limits
 from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
-from bagana.core.tunes.marks import KeyChange, MarkSign, TempoChange
+from bagana.core.tunes.marks import KeyChange, MarkSign, TempoChange, is_tempo
 from bagana.formats.audio.performance import CHORD_PART
 from bagana.formats.midi.bars import in_bars, metres_of, upbeat, written_lengths
 from bagana.formats.midi.changes import placed, tempo_map
@@ -144,7 +144,7 @@ def _staff(data: bytes, options: ReaderOptions) -> Staff:
     timed = placed(tempos or [(span[0], _USUAL_TEMPO)], line, starts)
     paces = {time: round(pace / onsets.beat, 2) for time, pace in timed.items()}
     marks: list[tuple[int, MarkSign]] = [(time, KeyChange(key)) for time, key in keys.items()]
-    marks += ((time, TempoChange(pace)) for time, pace in paces.items() if 4 <= pace <= 2000)
+    marks += ((time, TempoChange(pace)) for time, pace in paces.items() if is_tempo(pace))
     credits, further_verses = credits_of(file, title := _title(file))
     return Staff(
         in_bars(spelled_in(keys, midi, starts), starts, lengths, {0: metre or Metre()} | metres),

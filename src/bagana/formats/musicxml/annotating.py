@@ -14,7 +14,7 @@ from bagana.formats.musicxml.mark_reader import MarkReader, nearest, tempo_in
 from bagana.formats.musicxml.notes import ScorePart, TimedEvent, transposition_of
 from bagana.formats.staff import Mark, Sign, Staff
 from bagana.formats.staff.key_spelling import key_of_signature
-from bagana.formats.staff.left_out import LOOSE_SLURS, counted, unread_chords
+from bagana.formats.staff.left_out import LAST_GRACES, LOOSE_SLURS, counted, unread_chords
 from bagana.formats.staff.parsing import number_in
 from bagana.formats.staff.transposing import chord_moved
 
@@ -136,6 +136,6 @@ def annotate(
             reader.add_direction(nearest(heads, time), sign)
     reader.unheld[LOOSE_SLURS] = reader.slurs.loose
     voices = {event.notes[0].findtext("voice", "1") for _, event in events[-1:]}
-    reader.unheld["{} grace note{} at the end"] += sum(len(part.graces.get(v, ())) for v in voices)
+    reader.unheld[LAST_GRACES] += sum(len(part.graces.get(v, ())) for v in voices)
     staff.note_marks, staff.slurs = reader.marks, reader.slurs.pairs
     staff.left_out += counted(reader.unheld)

@@ -9,11 +9,19 @@ from xml.etree.ElementTree import Element
 
 from attrs import Factory, define
 
-from bagana.core.tunes.marks import Direction, Dynamic, GraceNotes, MarkSign, Ornament, TempoChange
+from bagana.core.tunes.marks import (
+    Direction,
+    Dynamic,
+    GraceNotes,
+    MarkSign,
+    Ornament,
+    TempoChange,
+    is_tempo,
+)
 from bagana.formats.musicxml.notes import TimedEvent, notated_length
 from bagana.formats.musicxml.ornaments import dynamic_names, ornament_name
 from bagana.formats.musicxml.signs import is_about_form, part_name, words_of
-from bagana.formats.staff.left_out import LOWER_NOTES
+from bagana.formats.staff.left_out import LOWER_NOTES, MARKED_GRACES
 from bagana.formats.staff.parsing import number_in
 from bagana.formats.staff.slurs import SlurPairs
 
@@ -40,7 +48,7 @@ def _rate(sign: Element) -> float | None:
         beat = notated_length(mark.findtext("beat-unit"), len(mark.findall("beat-unit-dot")))
         printed = re.findall(r"[0-9]{1,4}(?:\.[0-9]{1,9})?", mark.findtext("per-minute", ""))
         rates += (Fraction(rate) * beat for rate in printed[:1])
-    return next((float(rate) for rate in rates if rate and 4 <= rate <= 2000), None)
+    return next((float(rate) for rate in rates if rate and is_tempo(rate)), None)
 
 
 def tempo_in(sign: Element) -> TempoChange | None:
@@ -99,7 +107,7 @@ class MarkReader:
             self.marks.append((time, GraceNotes(pitches, lengths, is_slashed)))
             for note in notes:
                 self._add_slurs(time, [note])
-            self.unheld["{} mark{} on grace notes"] += len(list(self._notated(notes)))
+            self.unheld[MARKED_GRACES] += len(list(self._notated(notes)))
         self.unheld[LOWER_NOTES] += event.bottom is not None
         if marked := [note for note in event.notes if note.find("notations") is not None]:
             self._add_slurs(time, marked)

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from bagana.core.music.pitch import Key, Pitch, on_step, scale_pitches
 from bagana.core.music.symbols import Symbol, Tuning, degree_in
-from bagana.core.tunes.marks import Extender
+from bagana.core.tunes.marks import without_verse
 from bagana.core.tunes.tune import Tune
 from bagana.formats.safe_text import one_line
 from bagana.formats.staff.key_spelling import spell
@@ -155,17 +155,6 @@ def _shift_on_strings(strings: Iterable[int], numbers: Sequence[int]) -> int | N
     return next((s for s in shifts if {number - s for number in heard} <= open_strings), None)
 
 
-def _without_first_verse(tune: Tune) -> Tune:
-    marks = (
-        evolve(mark, sign=Extender(mark.sign.verse - 1))
-        if isinstance(mark.sign, Extender)
-        else mark
-        for mark in tune.marks
-        if mark.sign != Extender(0)
-    )
-    return evolve(tune, words=tune.words[1:], marks=tuple(marks))
-
-
 def on_strings(tune: Tune, tuning: Tuning, is_score: bool) -> Tune:
     """A pitched tune in the symbols of a tuning, unless it has a note that no string sounds.
 
@@ -184,5 +173,6 @@ def on_strings(tune: Tune, tuning: Tuning, is_score: bool) -> Tune:
     notes = tuple(named.get(note, usual[note[0]]) for note in zip(numbers, verse, strict=True))
     moved = Tuning(tuning.name if tuning.name and not shift else "as saved", strings, tuning.cents)
     is_stand_in = not tuning.name and not shift and set(notes) == set(tuning.pitches)
-    tune = _without_first_verse(tune) if has_verse else tune
+    if has_verse:
+        tune = evolve(tune, words=tune.words[1:], marks=without_verse(tune.marks, 0))
     return evolve(tune, key=None, tuning=None if is_stand_in else moved, notes=notes)

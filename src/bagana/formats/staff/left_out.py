@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bagana.core.tunes.tune import FilePart
 
+LAST_GRACES = "{} grace note{} at the end"
+MARKED_GRACES = "{} mark{} on grace notes"
 LOOSE_SLURS = "{} slur{} with only one end on the melody"
 LOWER_NOTES = "the lower notes of {} chord{}"
 OTHER_VOICES = "{} note{} in the staff's other voices"

@@ -11,6 +11,8 @@ from bagana.core.errors import InputError
 from bagana.core.music.rhythm import Metre
 from bagana.formats.staff import Mark, Sign
 
+GERMAN_MODES = {"dur": "major", "moll": "minor"}
+
 
 @lru_cache(maxsize=256)
 def written_metre(text: str) -> Metre | None:

@@ -14,6 +14,7 @@ from bagana.core.music.bars import with_bar_lines
 from bagana.core.music.pitch import Degree, Key
 from bagana.core.music.rhythm import LONGEST_BAR, BarLine, Metre, Timing, plain_rhythm
 from bagana.core.music.symbols import Word
+from bagana.core.tunes.marks import is_tempo
 from bagana.core.tunes.tune import Stated, Tune
 from bagana.formats.record.line import apply_record
 from bagana.formats.staff import (
@@ -124,7 +125,7 @@ def tune_of(
         rhythm,
         key,
         tuning=staff.tuning,
-        tempo=staff.tempo if staff.tempo and 4 <= staff.tempo <= 2000 else None,
+        tempo=staff.tempo if staff.tempo and is_tempo(staff.tempo) else None,
         chords=chord_changes(staff.chords, timings) if staff.chords else (),
         words=syllables(staff.verses, timings) if staff.verses else staff.words,
         further_verses=tuple(staff.further_verses),

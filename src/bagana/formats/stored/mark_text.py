@@ -1,12 +1,14 @@
 """A tune's marks as lines that a person can edit: `5: ornament trill`, `9+1/2: dynamic mf`."""
 
 import re
+from fractions import Fraction
 
 from bagana.core.errors import InputError, unknown
 from bagana.core.music.chord import Chord
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import ZERO, parse_length
 from bagana.core.tunes.marks import (
+    TEMPO_ADVICE,
     AlternativeChord,
     Direction,
     Dynamic,
@@ -18,6 +20,7 @@ from bagana.core.tunes.marks import (
     Ornament,
     Slur,
     TempoChange,
+    is_tempo,
 )
 
 _LINE = re.compile(r"\s*([0-9]{1,9})(?:([+-])([0-9./]+))?\s*:\s*(\S+)\s*(.*)", re.DOTALL)
@@ -60,10 +63,14 @@ def _sign_text(sign: MarkSign) -> str:
             return f"or {chord}"
 
 
+def delay_text(delay: Fraction) -> str:
+    """`+1/2`, `-1`, or nothing for no delay."""
+    return f"+{delay}" if delay > 0 else str(delay or "")
+
+
 def mark_text(mark: NoteMark) -> str:
     """The note's number from 1, any delay in quarter notes, and the sign."""
-    delay = f"+{mark.delay}" if mark.delay > 0 else str(mark.delay or "")
-    return f"{mark.note + 1}{delay}: {_sign_text(mark.sign)}"
+    return f"{mark.note + 1}{delay_text(mark.delay)}: {_sign_text(mark.sign)}"
 
 
 def _index(text: str) -> int:
@@ -93,8 +100,8 @@ def _sign(kind: str, value: str) -> MarkSign:
             return KeyChange(Key.parse(value))
         case "tempo":
             [(number, text), *_] = _TEMPO.findall(value)
-            if number and not 4 <= float(number) <= 2000:
-                raise InputError("Give 4 to 2000 quarter notes a minute.")
+            if number and not is_tempo(float(number)):
+                raise InputError(TEMPO_ADVICE)
             return TempoChange(float(number) if number else None, text)
         case "extender":
             return Extender(_index(value))

@@ -11,6 +11,7 @@ from attrs import asdict, evolve
 
 from bagana.core.errors import InputError
 from bagana.core.form.form_text import form_lines
+from bagana.core.music.chord import NO_CHORD
 from bagana.core.music.pitch import Key, Pitch
 from bagana.core.music.rhythm import Timing
 from bagana.core.music.symbols import Tuning, spelled, to_json
@@ -176,7 +177,11 @@ def tune_json(tune: Tune, template: Template) -> dict[str, Any]:
         "rhythm_is_ours": tune.rhythm_is_ours,
         "parts": list(map(asdict, tune.parts)),
         "chords": [
-            {"note": change.note, "delay": str(change.delay), "chord": str(change.chord or "N.C.")}
+            {
+                "note": change.note,
+                "delay": str(change.delay),
+                "chord": str(change.chord or NO_CHORD),
+            }
             for change in tune.chords
         ],
         "words": list(map(list, tune.words)),

@@ -11,6 +11,7 @@ from bagana.core.music.chord import NO_CHORD, Chord
 from bagana.core.music.rhythm import ZERO, Metre, Rhythm, parse_length
 from bagana.core.music.rhythm_text import parse_rhythm, rhythm_text
 from bagana.core.tunes.chords import ChordChange
+from bagana.formats.stored.mark_text import delay_text
 
 _BARS_TO_A_LINE = 4
 _NO_SYLLABLE = "*"
@@ -80,7 +81,7 @@ def chords_to_table(changes: Sequence[ChordChange], rhythm: Rhythm) -> dict[str,
         words = table.get(str(number), "").split()
         for change in own:
             note = change.note - bars[number - bars[0].number].notes.start + 1
-            delay = f"+{change.delay}" if change.delay > 0 else str(change.delay or "")
+            delay = delay_text(change.delay)
             place = f"{note}{delay}:" if note > 1 or delay else ""
             words.append(place + str(change.chord or NO_CHORD).replace(" ", ""))
         table[str(number)] = " ".join(words)

@@ -17,6 +17,7 @@ from bagana.core.music.tunings import has_numbers, tuning_of
 from bagana.core.tunes.annotations import Credit
 from bagana.core.tunes.tempo import tempo_named
 from bagana.formats.staff import Staff
+from bagana.formats.staff.parsing import GERMAN_MODES
 from bagana.formats.text.alphabet import FINGERS, Alphabet
 from bagana.formats.text.notes import NoteRow, typed_staff
 from bagana.formats.text.roles import Role
@@ -99,16 +100,13 @@ def with_lengths(notes: str, lengths: str) -> str:
     return " ".join(map("{}:{}".format, tokens, map(_one_length, listed)))
 
 
-_GERMAN = {"dur": "major", "moll": "minor"}
-
-
 def _key(text: str) -> tuple[Key, bool]:
     """`Am`, `F sharp minor` or `G`, and whether it names a mode."""
     plain = re.sub(r"(?i)[ -]?sharp|♯", "#", re.sub(r"(?i)[ -]?flat|♭", "b", text))
     found = re.fullmatch(r"([A-Ga-g][#b]?[0-9]?)[ -]?([A-Za-z]*)\.?", plain)
     if not found:
         raise InputError(f"{text[:40]!r} is not a key, such as Am or E dorian.")
-    mode = {"M": "major", "": "major"}.get(found[2]) or _GERMAN.get(found[2].lower(), found[2])
+    mode = {"M": "major", "": "major"}.get(found[2]) or GERMAN_MODES.get(found[2].lower(), found[2])
     return Key.parse(f"{found[1]} {mode}"), bool(found[2])
 
 

@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 from bagana.core.arrays import Ints
 from bagana.models.melody.features import RATE_FACTORS, Priors
 from bagana.models.melody.loglinear import Choices, descend, pack_weights, shared_features
-from bagana.models.melody.model import Table, Tables, summed
+from bagana.models.melody.model import Tables, summed, with_weights
 from bagana.models.viewpoints.definitions import Attribute
 
 # The base learning rate. It shrinks with a power of a table's size, because large tables overfit
@@ -84,9 +84,4 @@ class Learner:
     @property
     def tables(self) -> Tables:
         """The tables so far, rounded as in a style file and without the zeros."""
-        edges = np.cumsum([len(table.cells) for table in self._tables])[:-1]
-        parts = np.split(np.round(self._weights.values * 1024) / 1024, edges)
-        return tuple(
-            Table(table.names, table.cells[part != 0], part[part != 0])
-            for table, part in zip(self._tables, parts, strict=True)
-        )
+        return with_weights(self._tables, self._weights.values)

@@ -29,7 +29,7 @@ from bagana.models.melody.loglinear import (
     shared_features,
     weights_of,
 )
-from bagana.models.melody.model import Critic, Table, Tables
+from bagana.models.melody.model import Critic, Tables, with_weights
 from bagana.models.melody.plan import Layout, form_plan
 from bagana.models.viewpoints.definitions import PITCH
 from bagana.models.viewpoints.encoded import alphabet_gamut
@@ -164,11 +164,8 @@ def _cells_and_rates(
     return blank, is_shared, rates
 
 
-def _with_weights(blank: Tables, values: Floats) -> Tables:
-    """The tables as a style file has them: rounded, and without the zeros."""
-    edges = np.cumsum([len(table.cells) for table in blank])[:-1]
-    parts = zip(blank, np.split(np.round(values * 1024) / 1024, edges), strict=True)
-    return tuple(Table(t.names, t.cells[w != 0], w[w != 0]) for t, w in parts if w.any())
+def _used_tables(blank: Tables, values: Floats) -> Tables:
+    return tuple(table for table in with_weights(blank, values) if len(table.cells))
 
 
 def fit_critic(
@@ -198,7 +195,7 @@ def fit_critic(
         return np.bincount(np.concatenate(list(tunes)), minlength=len(values))
 
     def so_far() -> tuple[Tables, Tables]:
-        return _with_weights(blank, values * is_shared), _with_weights(blank, values * ~is_shared)
+        return _used_tables(blank, values * is_shared), _used_tables(blank, values * ~is_shared)
 
     theirs, ours = list(map(entries, real)), [list[Ints]() for _ in real]
     laps = len(turns) // len(real)

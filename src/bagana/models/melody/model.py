@@ -56,6 +56,13 @@ def summed(tables: Tables) -> Tables:
     return tuple(joined.values())
 
 
+def with_weights(tables: Tables, values: Floats) -> Tables:
+    """The tables with these weights in turn, rounded as in a style file and without zeros."""
+    edges = np.cumsum([len(table.cells) for table in tables])[:-1]
+    parts = zip(tables, np.split(np.round(values * 1024) / 1024, edges), strict=True)
+    return tuple(Table(t.names, t.cells[w != 0], w[w != 0]) for t, w in parts)
+
+
 def _sorted_by_names(tables: Tables) -> Tables:
     return tuple(sorted(tables, key=lambda table: table.names))
 
