@@ -37,9 +37,8 @@ def _pattern(metre: Metre) -> list[tuple[Fraction, list[Fraction]]]:
     if metre.beats == 2 or metre.unit < 4:
         unit /= 2
     beat = 3 * unit if metre.beats % 3 == 0 and metre.unit >= 4 else 2 * unit
-    starts = beat_starts(metre, unit if unit < 1 and metre.beats % 2 else beat)
-    if metre.beats % 3 == 0:
-        starts = beat_starts(metre, beat)
+    is_uneven = unit < 1 and metre.beats % 2 and metre.beats % 3
+    starts = beat_starts(metre, unit if is_uneven else beat)
     pattern = []
     for start, stop in zip(starts, [*starts[1:], metre.bar], strict=True):
         chords = [start + unit * n for n in range(1, -(-(stop - start) // unit))]

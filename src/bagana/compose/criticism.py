@@ -20,8 +20,8 @@ from bagana.pieces.specification import Constraints, Specification
 from bagana.pieces.to_problem import build_problem
 from bagana.runtime.threads import map_or_interrupt
 
-# Few tunes each take several turns, so that there are about this many. Setting one up takes longer
-# than a draw does, so each turn has two.
+# A turn composes beside one tune. A small corpus is gone through several times, to come near this
+# many turns. Setting a turn up takes longer than a draw does, so each has two draws.
 _TURNS, _MOST_LAPS, _DRAWS, _PARTICLES = 500, 3, 2, 2
 _LONGEST_TUNE = 2_000
 # The typical score is not known until the end.

@@ -24,7 +24,7 @@ from bagana.pieces.specification import Specification
 
 # A wider leap than the sketch's is only discouraged, or few tunes would have one as wide.
 _WIDER_LEAP = 0.2
-# Nor need a line close as its phrase does, where that would be hard to reach.
+# A line may end on another note than its exemplar's phrase, if that one is hard to reach.
 _OTHER_CADENCE = 0.7
 
 

@@ -54,10 +54,8 @@ class Opening:
     def of(cls, tune: Tune) -> Self:
         sections = [[*body, *(ends[-1] if ends else ())] for body, *ends in tune.form.blocks]
         heard = [note for section in sections for note in section]
-        rhythm, closed = (
-            [tune.rhythm[note] for note in heard],
-            sections[: closed_sections(tune.form)],
-        )
+        rhythm = [tune.rhythm[note] for note in heard]
+        closed = sections[: closed_sections(tune.form)]
         metre = rhythm[0].metre.counted
         if any(timing.metre.counted != metre for timing in rhythm):
             raise InputError("The opening changes its metre. Give one that keeps to one metre.")
@@ -69,10 +67,8 @@ class Opening:
             # What follows must start where they end in the bar, so they are made whole bars long:
             # without an extra pickup, or else with a rest before them.
             last, extra = tune.rhythm[closed[-1][-1]], sum(lengths) % bar
-            start, onsets = (
-                position_after(last),
-                written_onsets(tuple(rhythm)),
-            )
+            start = position_after(last)
+            onsets = written_onsets(tuple(rhythm))
             if extra in onsets and extra < sum(lengths):
                 heard, rhythm = heard[onsets.index(extra) :], rhythm[onsets.index(extra) :]
                 rhythm[0], lengths[0] = evolve(rhythm[0], rest_before=ZERO), lengths[0] - extra
@@ -147,7 +143,7 @@ class Opening:
     def pinned_in(self, template: Template, alphabet: Word) -> Template:
         """The template with the opening at its head.
 
-        A transposed repeat of them that would leave the alphabet is freed.
+        A transposed repeat of its notes that would leave the alphabet is freed.
         """
         form, tune = template.form, self.tune
         pins = {
@@ -172,7 +168,7 @@ class Opening:
 def plain_continuation(tune: Tune) -> Template:
     """For a style that has learned no forms: the opening, an answer, a new phrase, that answer."""
     opening = Opening.of(tune)
-    first, *_, last = opening.rhythm[0], *opening.rhythm
+    first, last = opening.rhythm[0], opening.rhythm[-1]
     end = last.position + last.duration + last.rest_after
     rest = (first.position - first.rest_before - end) % opening.metre.bar
     phrase = (*opening.rhythm[:-1], evolve(last, rest_after=last.rest_after + rest))

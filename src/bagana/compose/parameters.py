@@ -1,4 +1,4 @@
-"""Every number that the composer goes by, as one value. Costs are in bits."""
+"""The composer's adjustable numbers, as one value. Costs are in bits."""
 
 from attrs import evolve, frozen
 

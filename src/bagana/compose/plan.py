@@ -92,10 +92,8 @@ class PlanChooser(Chooser):
     def parts(self, metre: Metre, bars: int | None, given: Sequence[Part]) -> list[Part]:
         parts, unused = list(given), islice(letters(), len(given), None)
         while len(parts) < choices.MOST_PARTS:
-            contexts, default = (
-                choices.part_contexts("part", metre, parts),
-                (choices.NEW if len(parts) < 2 else choices.END,),
-            )
+            contexts = choices.part_contexts("part", metre, parts)
+            default = (choices.NEW if len(parts) < 2 else choices.END,)
             (first,) = self.draw("part", contexts, default, lambda o: o[0] < len(parts))
             if first == choices.END and len(parts) > len(given):
                 break

@@ -227,10 +227,8 @@ def _in_playable_key(template: Template, request: Request, instrument: Instrumen
 
 
 def _playable(constraints: Constraints, instrument: Instrument, spelling: Spelling) -> Constraints:
-    within, allowed = (
-        narrowed(instrument, constraints.lowest, constraints.highest),
-        constraints.allowed,
-    )
+    within = narrowed(instrument, constraints.lowest, constraints.highest)
+    allowed = constraints.allowed
     if instrument.notes:
         strings = (s for s, pitch in spelling.tuning.strings if pitch.midi in instrument.playable)
         allowed = tuple(symbol for symbol in strings if allowed is None or symbol in allowed)

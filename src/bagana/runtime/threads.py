@@ -84,10 +84,10 @@ def parallel_map(
     return [results[place] for place in sorted(results)]
 
 
-def map_or_interrupt(work: Callable[[T], R], items: Sequence[T], spare: int = 0) -> list[R]:
+def map_or_interrupt(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Like `parallel_map`, for work whose partial results are useless: Ctrl-C is raised again."""
     cancel = Event()
-    results = parallel_map(work, items, cancel, spare)
+    results = parallel_map(work, items, cancel)
     if cancel.is_set():
         raise KeyboardInterrupt
     return results

@@ -95,10 +95,8 @@ def _with_verses(
 
     A note that is sung again has its next syllable in the next row.
     """
-    spans, times = (
-        [range(*edge) for edge in pairwise([*starts, len(order)])],
-        defaultdict[int, Iterator[int]](count),
-    )
+    spans = [range(*edge) for edge in pairwise([*starts, len(order)])]
+    times = defaultdict[int, Iterator[int]](count)
     passes = [next(times[note]) for note in order]
     own = [span for i, span in enumerate(spans) if i not in poem.refrain_lines]
     room, depth = None if is_new else list(map(len, own)), max(passes) + 1

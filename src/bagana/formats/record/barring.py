@@ -180,10 +180,8 @@ def _has_bars(
     """Whether the file's bar lines are the record's, except within a bar of a run's start."""
     if any(run.metre.length or run.metre.is_free for run in heard):
         return True
-    edges, bar = (
-        list(accumulate((r.length for r in heard[:-1]), initial=0)),
-        max(r.bar for r in heard),
-    )
+    edges = list(accumulate((r.length for r in heard[:-1]), initial=0))
+    bar = max(r.bar for r in heard)
 
     def is_near_edge(onset: int) -> bool:
         nearest = bisect_left(edges, onset - bar)
@@ -245,10 +243,8 @@ def rhythm_in(
     now = 0
     while len(laid) < len(read):
         first = form.played[len(laid)]
-        notes, length = (
-            slice(len(laid), len(laid) + counts[first]),
-            sum(r.length for r in passages[first]),
-        )
+        notes = slice(len(laid), len(laid) + counts[first])
+        length = sum(r.length for r in passages[first])
         own, durations = [onset - now for onset in onsets[notes]], [n.duration for n in read[notes]]
         if not own or own[0] < 0 or own[-1] + durations[-1] > length:
             return None

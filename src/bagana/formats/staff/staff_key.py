@@ -74,8 +74,6 @@ def key_of(
     if (fine := signs.get(Sign.FINE)) and (Sign.DA_CAPO in signs or Sign.DAL_SEGNO in signs):
         marks = [*marks, (len(tones), Mark(Sign.DOUBLE_BAR))]
         tones, timings = [*tones, *tones[:fine]], [*timings, *timings[:fine]]
-    parts, lengths = (
-        strains(tones, timings, marks, staff.fifths is None),
-        list(map(_first, timings)),
-    )
+    parts = strains(tones, timings, marks, staff.fifths is None)
+    lengths = list(map(_first, timings))
     return find_key(tones, lengths, staff.key, staff.fifths, staff.is_mode_stated, parts)

@@ -191,10 +191,8 @@ def _level(names: melody.Names, entry: Entry, symbols: int) -> tuple[float, Ints
     axes = zip((*names[1:], names[0]), PITCH.shape(names), strict=True)
     shape = tuple(symbols + 2 if name in _NOTE_VIEWPOINTS else size for name, size in axes)
     fields, counts = entry.fields(("weight", "gaps", "counts")), np.zeros(prod(shape), np.int64)
-    gaps, values = (
-        _integers(fields["gaps"], len(counts)),
-        _integers(fields["counts"], _MOST_COUNTED),
-    )
+    gaps = _integers(fields["gaps"], len(counts))
+    values = _integers(fields["counts"], _MOST_COUNTED)
     if len(gaps) != len(values) or gaps.sum() > len(counts):
         raise InputError(f"{entry.place}: the gaps do not fit the counts. Train again.")
     counts[np.cumsum(gaps) - 1] = values

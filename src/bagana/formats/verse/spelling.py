@@ -78,9 +78,9 @@ def _nuclei(word: str, count: int | None, is_english: bool) -> list[_Span]:
     return _without(parted, plain, _MAY_BE_SILENT, count)
 
 
-def spelled_count(word: str, is_english: bool = True) -> int:
-    """How many syllables a word seems to have."""
-    return max(len(_nuclei(word, None, is_english)), 1)
+def spelled_count(word: str) -> int:
+    """How many syllables an English word seems to have."""
+    return max(len(_nuclei(word, None, is_english=True)), 1)
 
 
 def _cut(word: str, start: int, stop: int, is_closed: bool) -> int:

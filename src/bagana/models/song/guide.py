@@ -68,11 +68,9 @@ NO_WORDS = WordGuide(
 def _ways_on(guide: WordGuide, at: int, k: int, j: int, level: int) -> tuple[Any, Any]:
     """The odds of all that can follow the gap k: with syllable j held, and with the next."""
     row, to = guide.rows[at], at + GAP_TICKS[k] // guide.step
-    move, syllable, landing = (
-        guide.moves[row["place"], k],
-        row["first"] + j,
-        guide.rows[to]["level"],
-    )
+    move = guide.moves[row["place"], k]
+    syllable = row["first"] + j
+    landing = guide.rows[to]["level"]
     held = move["held"] * guide.dwelling[syllable] * guide.onward[to, j, level]
     if j + 1 == row["count"]:
         return held * (_HELD_END if landing >= level else _EARLY_END), 0.0

@@ -121,10 +121,8 @@ class SungRhythm:
         levels, landings = (beat_levels(at, bar, pulse) for at in (places, places + GAP_TICKS))
         odds = self.melismas.odds[move_kinds(levels, landings, GAP_TICKS, self.usual)]
         is_quick = 60 * GAP_TICKS / TICKS / self.tempo < _QUICKEST
-        moves["held"], moves["fresh"] = (
-            odds / (1 + odds),
-            np.where(is_quick, _GABBLED, 1) / (1 + odds),
-        )
+        moves["held"] = odds / (1 + odds)
+        moves["fresh"] = np.where(is_quick, _GABBLED, 1) / (1 + odds)
         moves["is_long"] = self.usual < GAP_TICKS
         return moves
 
@@ -142,7 +140,7 @@ class SungRhythm:
 
     def guide(self, passages: Sequence[SungSpan]) -> tuple[WordGuide, Ints]:
         """A guide that is on no grid yet, and each passage's first row in it."""
-        moves = {metre: self._moves(metre) for metre in {each.metre: 0 for each in passages}}
+        moves = {metre: self._moves(metre) for metre in dict.fromkeys(p.metre for p in passages)}
         offsets = dict(zip(moves, np.cumsum([0, *map(len, moves.values())]), strict=False))
         starts = np.cumsum([0, *(each.span // self.step + 1 for each in passages)])
         rows, first = np.zeros(starts[-1], GUIDE_ROW), 0

@@ -63,10 +63,8 @@ def describe_pitch(melody: EncodedMelody, i: int, first: int, given: Any, option
     given["mode"], given["metre"] = melody.mode, now["metre"]
     given["beat"] = recall.beat_of(now["place"], now["pulse"])
     given["place in bar"] = recall.place_of(now["place"], now["bar"])
-    given["bar of tune"], given["bar count"] = (
-        recall.bar_of(now["number"]),
-        min(max(now["number"], 0), 19),
-    )
+    given["bar of tune"] = recall.bar_of(now["number"])
+    given["bar count"] = min(max(now["number"], 0), 19)
     given["held"] = (now["duration"] > now["pulse"]) + (now["duration"] >= now["pulse"]) * 1
     given["duration"] = _length_level(now["duration"], now["pulse"])
     given["gap before"] = _length_level(now["gap"], now["pulse"]) if i else 8
@@ -239,10 +237,8 @@ def _passages(melody: EncodedMelody, i: int, first: int, given: Any, options: Re
             moved_votes[move] += weight * _BY_MOVES[run]
             moved_total += weight * _BY_MOVES[run]
     given["longest passage"] = longest
-    given["votes"], given["moved votes"] = (
-        recall.strength_level(total),
-        recall.strength_level(moved_total),
-    )
+    given["votes"] = recall.strength_level(total)
+    given["moved votes"] = recall.strength_level(moved_total)
     for k in range(len(options)):
         option, note = options[k], first + k
         option["heard"] = recall.log2_level(found[0, note], 7)
