@@ -12,7 +12,7 @@ from attrs import evolve
 from bagana.arrange import rules
 from bagana.arrange.leading import Texture, breaches, lead
 from bagana.arrange.lines import BASS_MOVES, move_costs
-from bagana.arrange.moments import DOWNBEAT, Moment, Place, Span, Timeline, beat_starts
+from bagana.arrange.moments import DOWNBEAT, Moment, Place, Timeline, TimeSpan, beat_starts
 from bagana.arrange.voicings import FIFTH, ROOT, SEVENTH, THIRD, Motion, Voicings, in_range
 from bagana.core.arrays import Ints
 from bagana.core.music.rhythm import Metre
@@ -114,7 +114,7 @@ def _strokes(line: Timeline) -> Iterator[tuple[int, bool]]:
             yield from ((time, is_bass) for time, is_bass in times if time < stop)
 
 
-def _with_chords(line: Timeline, spans: Sequence[Span]) -> list[Span]:
+def _with_chords(line: Timeline, spans: Sequence[TimeSpan]) -> list[TimeSpan]:
     return [s for s, moment in zip(spans, line.moments(spans), strict=True) if moment.chord]
 
 
@@ -149,7 +149,7 @@ def dance_bass(line: Timeline) -> Arrangement:
     chords = lead(CHORDS, moments, links)
     broken += (Breach(high[i].bar, rule) for i, rule in breaches(CHORDS, chords, links))
 
-    def voice(name: str, spans: Sequence[Span], ways: Sequence[Voicings]) -> AddedVoice:
+    def voice(name: str, spans: Sequence[TimeSpan], ways: Sequence[Voicings]) -> AddedVoice:
         notes = (
             line.note(span.start, span.stop, tuple(dict.fromkeys(way.pitches(0)[::-1])))
             for span, way in zip(spans, ways, strict=True)

@@ -65,7 +65,7 @@ class Moment:
         return self.place in (Place.CLOSE, Place.END)
 
 
-class Span(NamedTuple):
+class TimeSpan(NamedTuple):
     """When a moment is, in ticks of written time; and its block of the form, and its bar."""
 
     start: int
@@ -144,12 +144,12 @@ class Timeline:
         """Whether the last note of a phrase has begun, and no other since."""
         return bisect_right(self.onsets, time) - 1 in self.closes
 
-    def spans(self, cuts: Iterable[int]) -> list[Span]:
+    def spans(self, cuts: Iterable[int]) -> list[TimeSpan]:
         """The time between each cut and the next. Every block and every chord starts with one."""
         times = sorted({*cuts, *self.block_starts, *self.chords, self.end})
         bar_starts = [start for _, start, _ in self.bars]
         return [
-            Span(
+            TimeSpan(
                 start,
                 stop,
                 bisect_right(self.block_starts, start) - 1,
@@ -158,24 +158,24 @@ class Timeline:
             for start, stop in pairwise(time for time in times if 0 <= time <= self.end)
         ]
 
-    def notes_in(self, span: Span) -> range:
+    def notes_in(self, span: TimeSpan) -> range:
         """The written notes that sound in a span."""
         return range(bisect_right(self.stops, span.start), bisect_left(self.onsets, span.stop))
 
-    def _heard(self, note: int, span: Span) -> HeardNote:
+    def _heard(self, note: int, span: TimeSpan) -> HeardNote:
         pitches = self.tune.pitches
         held = min(self.stops[note], span.stop) - max(self.onsets[note], span.start)
         around = pitches[max(note - 1, 0) : note + 2]
         is_by_step = all(abs(other.step - pitches[note].step) <= 1 for other in around)
         return HeardNote(pitches[note], round(12 * held / (span.stop - span.start)), is_by_step)
 
-    def chorded(self, spans: Iterable[Span]) -> list[Span]:
+    def chorded(self, spans: Iterable[TimeSpan]) -> list[TimeSpan]:
         """The spans that are not marked as having no chord."""
         times = list(self.chords)
         chords = [True, *self.chords.values()]
         return [span for span in spans if chords[bisect_right(times, span.start)]]
 
-    def moments(self, spans: Sequence[Span]) -> list[Moment]:
+    def moments(self, spans: Sequence[TimeSpan]) -> list[Moment]:
         times, chords = list(self.chords), [None, *self.chords.values()]
         heard = [chords[bisect_right(times, span.start)] for span in spans]
         notes = list(map(self.notes_in, spans))
@@ -197,7 +197,7 @@ class Timeline:
             for i, span in enumerate(spans)
         ]
 
-    def links(self, spans: Sequence[Span]) -> list[tuple[int, int]]:
+    def links(self, spans: Sequence[TimeSpan]) -> list[tuple[int, int]]:
         """Each pair of spans that are played one after the other, across repeats too."""
         form, members = self.tune.form, [list[int]() for _ in self.block_starts]
         for place, span in enumerate(spans):

@@ -11,7 +11,7 @@ from bagana.arrange import rules
 from bagana.arrange.hymn_chords import bass_notes, with_hymn_chords
 from bagana.arrange.leading import Links, Texture, breaches, lead
 from bagana.arrange.lines import INNER_MOVES, hymn_bass_costs, inversion_costs, move_costs
-from bagana.arrange.moments import HeardNote, Moment, Span, Timeline
+from bagana.arrange.moments import HeardNote, Moment, Timeline, TimeSpan
 from bagana.arrange.voicings import FIFTH, OUTSIDE, SEVENTH, THIRD, Motion, Voicings, in_range
 from bagana.core.arrays import Ints
 from bagana.core.music.chord import Chord
@@ -87,7 +87,7 @@ def _essence(moment: Moment) -> Moment:
     return evolve(moment, melody=melody, is_new_chord=False)
 
 
-def hymn_moments(line: Timeline) -> tuple[list[Span], Sequence[Moment], Links]:
+def hymn_moments(line: Timeline) -> tuple[list[TimeSpan], Sequence[Moment], Links]:
     """When the lower voices sing, with a chord for each such moment; and which follows which."""
     spans = [span for span in line.chorded(line.spans(_cuts(line))) if line.notes_in(span)]
     links = line.links(spans)
