@@ -164,6 +164,15 @@ def test_the_work_that_a_release_saved_opens_whole(data_folder):
     ]
 
 
+def test_one_damaged_tune_of_a_release_does_not_hide_the_others(data_folder):
+    data_folder.mkdir()
+    with closing(sqlite3.connect(data_folder / "editor.sqlite3")) as database:
+        database.executescript((Path(__file__).parents[1] / "released/editor-1.sql").read_text())
+        database.executescript("INSERT INTO things (id, content) VALUES ('cut', '[\"cut sho')")
+    store = Store(data_folder)
+    assert store.tune(store.snapshot().state.draft.tune).title == "Renamed"
+
+
 def test_a_later_or_damaged_store_is_refused_and_left_alone(start, data_folder):
     path = Store(data_folder).path
     with sqlite3.connect(path) as database:

@@ -13,7 +13,6 @@ from bagana.compose.nearest import first_or_nearest
 from bagana.compose.parameters import DEFAULT_PARAMETERS, ComposerParameters
 from bagana.core.arrays import Bools, Ints, ints
 from bagana.core.form.analysis import bar_form_of
-from bagana.core.music.pitch import Key
 from bagana.core.music.symbols import Word, degree_in
 from bagana.core.problem.propagation import reachable
 from bagana.core.problem.terms import Factor, IntervalPenalty, Problem
@@ -248,25 +247,20 @@ def _planned(
     return moments, moved_into_range(plan, steps.min(), steps.max()) if len(steps) else plan
 
 
-def _key(spec: Specification) -> Key | None:
-    """The piece's key, whose mode the style may lack."""
-    return spec.key and Key(spec.key.tonic, spec.mode or spec.key.mode)
-
-
 def _in_own_mode(spec: Specification, alphabet: Word) -> Word:
     """The style's degrees as the piece's own mode spells them."""
-    if not spec.key or not (key := _key(spec)) or key == spec.key:
+    if not spec.key or not (key := spec.own_key) or key == spec.key:
         return alphabet
     return tuple(key.degree(spec.key.pitch(degree_in(spec.key, note))) for note in alphabet)
 
 
 def _gamut(spec: Specification, model: MelodyModel, alphabet: Word) -> Records:
-    return alphabet_gamut(_in_own_mode(spec, alphabet), _key(spec), model.symbols)
+    return alphabet_gamut(_in_own_mode(spec, alphabet), spec.own_key, model.symbols)
 
 
 def _blank(spec: Specification, model: MelodyModel, moments: Records) -> EncodedMelody:
     gamut = _gamut(spec, model, spec.style.alphabet)
-    return encode_melody(gamut, moments, np.zeros(len(moments), np.int64), _key(spec), False)
+    return encode_melody(gamut, moments, np.zeros(len(moments), np.int64), spec.own_key, False)
 
 
 def _scorer(tables: Tables, melody: EncodedMelody, given: Records) -> smc.Scorer:
@@ -277,7 +271,7 @@ def _scorer(tables: Tables, melody: EncodedMelody, given: Records) -> smc.Scorer
 
 def _heard(spec: Specification, model: MelodyModel) -> tuple[Ints, EncodedMelody]:
     """Each symbol as `predict` hears it, and a blank melody of that kind."""
-    key = _key(spec)
+    key = spec.own_key
     gamut, places = listener_gamut(_in_own_mode(spec, spec.style.alphabet), key, model.symbols)
     moments = timeline(spec.template.rhythm)
     return places, encode_melody(gamut, moments, np.zeros(len(moments), np.int64), key, bool(key))

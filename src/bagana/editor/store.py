@@ -31,6 +31,7 @@ from bagana.formats.stored.tune_table import tune_from_table, tune_to_table
 from bagana.models.style import Style
 
 VERSION = 2
+_DAMAGE = ValueError, LookupError, TypeError, AttributeError
 _T = TypeVar("_T")
 _REMEDIES = {
     "tune": "Undo may bring back an earlier version. Or delete it from your list.",
@@ -177,7 +178,7 @@ class Store:
             row = database.execute(query, [id]).fetchone()
         try:
             return parse(json.loads(row[0]))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except _DAMAGE:
             self._metres[id] = None
             name = name or next((s.name for s in self.snapshot().state.styles if s.id == id), "")
             which = f"The {kind} “{name}”" if name else f"A {kind}"
@@ -251,7 +252,10 @@ def _style_from(content: dict[str, Any]) -> Style:
 def _migrate_from_version_1(database: sqlite3.Connection) -> None:
     """That version held a tune as a list: a record line, the title, the remarks and the words."""
     for id, text in database.execute("SELECT id, content FROM things").fetchall():
-        if text.startswith("["):
+        if not text.startswith("["):
+            continue
+        # A damaged tune stays as it is, and is named when it is opened.
+        with suppress(*_DAMAGE):
             line, title, remarks, words = json.loads(text)
             tune = evolve(
                 recorded_tune(unpacked(line)[1]),

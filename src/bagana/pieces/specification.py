@@ -163,6 +163,11 @@ class Specification:
         return key_of(self.style, self.template)
 
     @property
+    def own_key(self) -> Key | None:
+        """The piece's key, whose mode the style may lack."""
+        return self.key and Key(self.key.tonic, self.mode or self.key.mode)
+
+    @property
     def listener(self) -> Listener | FirstOrder:
         """The model whose surprises are shown: the learned one, or else the chain."""
         return self.learned or FirstOrder(self.style, self.key)

@@ -134,7 +134,7 @@ def _check_combination(options: GenerateOptions) -> None:
         raise InputError("Lengths go with a pattern, such as 'A B A' for A=6,B=4.", "pattern")
     settled = {"keep_from"} | (set() if lacks_metre(options.get("start")) else {"metre"})
     if "start" in options and (other := options.keys() & settled):
-        raise InputError("The opening gives the metre and the first notes.", other.pop())
+        raise InputError("The opening gives the metre and the first notes.", min(other))
     if options.keys() & _REWORKED and "keep_from" not in options:
         raise InputError("Give the tune to rework.", "keep_from")
     if "keep_from" in options and not options.keys() & {"keep", "words", *_REWORKED}:

@@ -11,7 +11,7 @@ from typing import TypeGuard
 from attrs import evolve
 
 from bagana.core.errors import InputError
-from bagana.core.music.pitch import MODES, Degree, Key, Pitch, mode_named
+from bagana.core.music.pitch import MODES, Degree, Key, Pitch, mode_named, scale_pitches
 from bagana.core.music.rhythm import Metre
 from bagana.core.music.symbols import spelled
 from bagana.core.tunes.template import Template
@@ -105,7 +105,7 @@ def read_opening(notes: NotesLike, style: Style, options: GenerateOptions) -> Re
     else:
         [tune] = reading.tunes
         in_key = partial(_with_pitches_in, tune)
-        tonics = [tune.key.pitch(Degree(step)) for step in range(7)] if tune.key else []
+        tonics = scale_pitches(tune.key) if tune.key else []
     if metre and (barred := tune.rhythm[0].metre.counted) != Metre.parse(str(metre)):
         raise InputError(f"The opening's bars are in {barred}, not in {metre}.", "metre")
     if not tune.key or not usual:
