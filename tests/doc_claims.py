@@ -45,7 +45,7 @@ def teaching(text, folder, printed):
 
 def cli(text, folder, printed):
     result = json.loads((folder / "piece.json").read_text())
-    assert set(result["pieces"][0]) == keys_in_table(text, "Key of a piece")
+    assert {*result["pieces"][0], "is_control"} == keys_in_table(text, "Key of a piece")
     assert set(result) >= {"seed", "pieces", "notices", "skipped", "interrupted"}
     first, variants = tuple(result["pieces"][0]["notes"]), tunes(folder / "variants.abc")
     assert [tune.notes[:13] for tune in variants] == [(*first[:12], 5)] * 3
