@@ -8,7 +8,7 @@ def count_text(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def list_text(names: Iterable[str]) -> str:
+def list_text(names: Iterable[str], joint: str = "and") -> str:
     """`A`, `A and B` or `A, B and C`. There must be a name."""
     *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last

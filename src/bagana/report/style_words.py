@@ -13,12 +13,13 @@ from bagana.core.music.pitch import Degree
 from bagana.core.music.rhythm import Metre, Rhythm, plain_rhythm
 from bagana.core.music.symbols import Symbol, Tuning, Word, spelled
 from bagana.core.tunes.tune import Tune
+from bagana.core.wording import count_text, list_text
 from bagana.models.chain.chain import Chain
 from bagana.models.portrait import Common, Outline, Portrait, ScaleCounts, ShareBasis, UsedScale
 from bagana.models.style import Style
 from bagana.models.training import TuneCounts
 from bagana.prediction.results import Predictions
-from bagana.report.tune_words import SIGNS, counted
+from bagana.report.tune_words import SIGNS
 
 _INTERVALS = (
     *("unison", "second", "third", "fourth", "fifth", "sixth", "seventh", "octave"),
@@ -76,8 +77,8 @@ def account(counts: TuneCounts) -> str:
     # A file that cannot be read may hold any number of tunes, so there is then no total.
     learned = f"{counts.learned:,} of {counts.read:,} tunes"
     if counts.unreadable:
-        learned = counted(counts.learned, "tune")
-    return f"Learned {learned} and left out {sum(causes.values()):,}: {_listed(left)}."
+        learned = count_text(counts.learned, "tune")
+    return f"Learned {learned} and left out {sum(causes.values()):,}: {list_text(left)}."
 
 
 def note_name(style: Style | Chain, note: Symbol, octave: bool = False) -> str:
@@ -90,10 +91,6 @@ def note_name(style: Style | Chain, note: Symbol, octave: bool = False) -> str:
 
 def _names(style: Style, notes: Word) -> str:
     return spelled([note_name(style, note, octave=True) for note in notes])
-
-
-def _listed(items: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _interval(steps: int) -> str:
@@ -134,14 +131,14 @@ def _scales(scales: ScaleCounts) -> Topic:
             return f"{name}, {'mostly ' if others else ''}ending on {usual}"
         finals = [(usual, most), *((f, n) for f, n in others if n >= _RARE * scale.tunes)]
         shares = [f"{final} ({tunes / scale.tunes:.0%})" for final, tunes in finals]
-        return f"{name}, ending on {_listed(shares, 'or')}"
+        return f"{name}, ending on {list_text(shares, 'or')}"
 
     first, *others = scales.used
     shown = [scale for scale in others[: _MOST_EXAMPLES - 1] if scale.tunes >= _RARE * total]
     sentences = [f"{first.tunes / total:.0%} of tunes use {described(first)}."]
     sentences += [f"{scale.tunes / total:.0%} use {described(scale)}." for scale in shown]
     if rest := others[len(shown) :]:
-        sentences.append(f"The rest use {counted(len(rest), 'other scale')}.")
+        sentences.append(f"The rest use {count_text(len(rest), 'other scale')}.")
     caption = "Found from the notes, whatever the key signature. Stray notes do not count."
     return Topic("Scales", " ".join(sentences), caption=caption)
 
@@ -168,7 +165,7 @@ def _moves(style: Style, portrait: Portrait) -> Topic:
         kinds = (f"repeat a {unit}", f"go to the next {unit}", "skip one", "go further")
     ranked = sorted(zip(shares, kinds, strict=True), reverse=True)
     parts = [f"{share:.0%} {kind}" for share, kind in ranked if share >= 0.005]
-    text = f"Of all moves, {_listed(parts)}." if parts else "No tune moves."
+    text = f"Of all moves, {list_text(parts)}." if parts else "No tune moves."
     return _with_examples(style, "Usual moves", text, *_of_tunes(portrait.figures))
 
 
@@ -181,7 +178,7 @@ def _cadences(style: Style, portrait: Portrait) -> Topic:
     first, *others = portrait.finals
     parts = [f"{first.share:.0%} of tunes end on {final(first.what)}"]
     parts += [f"{each.share:.0%} on {final(each.what)}" for each in others[:2] if each.share > 0.03]
-    text = f"{_listed(parts)}."
+    text = f"{list_text(parts)}."
     if not portrait.scales.follow_signatures:
         text = f"Counting from the key signature's tonic, {text}"
     return _with_examples(style, "Cadences", text, *_of_tunes(portrait.cadences))
@@ -213,13 +210,13 @@ def _basis(style: Style, portrait: Portrait) -> Iterator[str]:
     if style.modes[1:]:
         yield (
             "Range, moves, cadences and what never happens are those of the "
-            f"{counted(notes.among, 'tune')} in {style.chain.mode}, "
+            f"{count_text(notes.among, 'tune')} in {style.chain.mode}, "
             "the commonest mode of the key signatures."
         )
     if notes.is_sample:
         yield f"Range, moves and cadences were counted in {_sample(notes)}."
     if 0 < rhythms.among < sum(tunes for _, tunes in style.metres):
-        tunes = counted(rhythms.among, "tune")
+        tunes = count_text(rhythms.among, "tune")
         yield f"Rhythms and forms are those of the {tunes} that came with a rhythm."
     if rhythms.is_sample:
         yield f"Rhythms and pickups were counted in {_sample(rhythms)}."
@@ -227,7 +224,7 @@ def _basis(style: Style, portrait: Portrait) -> Iterator[str]:
 
 def _forms(portrait: Portrait) -> Topic:
     def described(form: Outline) -> str:
-        bars = _listed(list(map(str, form.bars)), "or")
+        bars = list_text(list(map(str, form.bars)), "or")
         parts = "one part" if len(form.letters) == 1 else f"{form.letters}, in parts"
         return f"{parts} of {bars} {'bar' if form.bars == (1,) else 'bars'}"
 
@@ -255,7 +252,7 @@ def _never(style: Style) -> Topic:
             sentences.append(f"No tune leaps further than {_interval(widest)}.")
     if found:
         example, others = _names(style, found[0].notes), len(style.unwords) - 1
-        more = f", nor {counted(others, 'other such figure')}" if others else ""
+        more = f", nor {count_text(others, 'other such figure')}" if others else ""
         sentences.append(f"No tune has {example}, though its notes are common{more}.")
     else:
         sentences.append(

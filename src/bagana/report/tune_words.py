@@ -10,6 +10,7 @@ from bagana.core.music.pitch import Pitch
 from bagana.core.tunes.marks import KeyChange
 from bagana.core.tunes.tune import Tune
 from bagana.core.tunes.tune_scale import tune_scale
+from bagana.core.wording import count_text
 from bagana.formats.notation.measures import barring_of
 
 SIGNS = str.maketrans("#b", "♯♭")
@@ -31,10 +32,6 @@ def note_names(tune: Tune) -> list[str]:
     if tune.key:
         return [str(pitch).translate(SIGNS) for pitch in tune.pitches]
     return list(map(str, tune.notes))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}s" if count > 1 else f"{count} {noun}"
 
 
 def key_words(tune: Tune, signs: bool = True) -> str:
@@ -67,11 +64,11 @@ def facts(tune: Tune) -> Iterator[str]:
     if tune.key:
         yield key_words(tune)
     if tune.rhythm_is_ours:
-        yield counted(len(tune.notes), "note")
+        yield count_text(len(tune.notes), "note")
     else:
         metres = list(dict.fromkeys(bar.metre.name for bar in bars_of(tune.rhythm)))
         yield "changing metre" if metres[_MOST_METRES:] else " and ".join(metres)
-        yield counted(max(barring_of(tune).sections[-1][-1][-1].number, 1), "bar")
+        yield count_text(max(barring_of(tune).sections[-1][-1][-1].number, 1), "bar")
     labels = part_labels(tune.form, tune.rhythm, tune.notes)
     letters = [labels[note] for note in tune.form.played if note in labels]
     if 1 < len(letters) <= _MOST_LETTERS:
