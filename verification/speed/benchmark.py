@@ -1,6 +1,6 @@
 """Time and peak memory of every command, public function and file format, at three sizes.
 
-    python -m verification.speed.benchmark [WORD]     only the rows whose name holds WORD
+    python -m verification.speed.benchmark [WORD...]     only the rows whose name holds a WORD
 
 Each cell runs in a new process. A command's cell is its whole time. A function's cell is its first
 call, which pays for imports and loading compiled code, then a later call. Inputs are made here
@@ -16,23 +16,31 @@ from pathlib import Path
 import bagana
 from bagana.core.music.symbols import spelled
 from verification.real_tunes import collection
+from verification.speed.limit_cases import INSTRUMENT, answers, scala, verse
 from verification.speed.processes import BAGANA, succeed
 
-# Free notes in a piece, of which six make a bar of a whole tune; and tunes in a corpus.
+# Free notes in a piece, of which six make a bar and twenty a line of verse; and tunes in a corpus.
+# There are as many listeners as tunes, and a test has a pair for every twenty-four notes.
 SIZES = {"small": (24, 10), "usual": (120, 100), "ten times": (1200, 1000)}
 PATTERN = "||: A B :|| ||: C [1 B :|| [2 D ||"
 FORM = "pattern=PATTERN, lengths=LENGTHS"
 STYLE = "style = load_style('style.json')"
+TUNE = "tune = read('tune.abc').tunes[0]"
+WHOLE = "generate --style style.json --form A --bars BARS"
 COMMANDS = {
     "generate": "generate FORM",
     "generate, learned style": "generate --style style.json --template tune.toml",
-    "generate, a whole tune": "generate --style style.json --form A --bars BARS",
+    "generate, a whole tune": WHOLE,
     "generate --start": "generate --style style.json --start opening.abc --form A --bars BARS",
     "generate --redo": "generate --style style.json --from tune.abc --redo 1-2 --count 4",
     "generate --vary": "generate --style style.json --from tune.abc --vary 0.3",
     "generate --vary, built-in style": "generate --from piece.json --vary 0.3 --count 4",
     "generate --chords": "generate --style style.json --template tune.toml --chords G|D",
     "generate --surprise": "generate --style style.json --template tune.toml --surprise 9>=8",
+    "generate --surprise, entropy and steps": f"{WHOLE} --surprise entropy:9>=1.5,5=step,7=leap",
+    "generate --pairs": f"{WHOLE} --surprise 9>=7 --pairs",
+    "generate --words": "generate --style style.json --words words.txt",
+    "generate --instrument": f"{WHOLE} --instrument whistle",
     "generate --count 10": "generate FORM --count 10",
     "generate --search paper": "generate FORM --objective XEu --search paper --time-limit 1",
     "sample --count 100": "sample FORM --count 100",
@@ -40,11 +48,24 @@ COMMANDS = {
     "score": "score piece.json",
     "score, a corpus": "score abc --style style.json -o out.csv",
     "score --key --chords auto": "score tune.abc --key A --chords auto -o out.abc",
+    "score --instrument, a file": "score tune.abc --instrument own.toml -o out.abc",
+    **{
+        f"score --arrange {kind}": f"score tune.abc --arrange {kind} -o out.mid"
+        for kind in ("bass", "duet", "satb")
+    },
+    "score --tuning, cents": "score tune.abc --tuning 3=350c,7=1050c -o out.mid",
+    "score --tuning, hertz": "score tune.abc --tuning A=432Hz -o out.mid",
+    "score --tuning, Scala": "score tune.abc --tuning own.scl -o out.mid",
+    "score, to PDF": "score tune.abc --sound harp -o out.pdf",
+    "listen, a test": "listen others.abc --style style.json --count PAIRS -o out.html",
+    "listen --answers": "listen --answers answers",
     "solve, XEu": "solve FORM --objective XEu",
     "compare, XEu": "compare FORM --objective XEu --seeds 5 -o out.html",
     "inspect": "inspect abc",
     "train": "train abc -o out.json",
     "train, with its page": "train abc -o out.json -o out.html",
+    "train --base": "train abc --base style.json -o out.json",
+    "predict, no key": "predict keyless.txt --style style.json -o out.csv",
     "predict": "predict abc --style style.json -o out.csv",
     "predict, with its page": "predict abc --style style.json -o out.html",
     "predict --folds 10": "predict abc --folds 10 -o out.json",
@@ -55,6 +76,14 @@ FUNCTIONS = {
     "generate, XEu": ("", f"generate({FORM}, objective='XEu', seed=1)"),
     "generate, a whole tune": (STYLE, "generate(style=style, form='A', bars=BARS, seed=1)"),
     "generate, redo": (STYLE, "generate(style=style, keep_from='tune.abc', redo=2, seed=1)"),
+    "generate, vary": (STYLE, "generate(style=style, keep_from='tune.abc', vary=0.3, seed=1)"),
+    **{
+        f"{name}, in memory": (TUNE, f"{name}(tune)")
+        for name in ("to_abc", "to_musicxml", "to_midi", "timed_notes", "to_music21")
+    },
+    "read text, in memory": ("text = open('tune.abc').read()", "read(MusicData(text))"),
+    "read a stream, in memory": ("stream = to_music21('tune.abc')", "read(stream)"),
+    "read numbers, in memory": (f"{TUNE}; midi = [p.midi for p in tune.pitches]", "read(midi)"),
     "sample, 100": ("", f"sample({FORM}, count=100, seed=1)"),
     "score": ("", "score('piece.json').to_json()"),
     "solve, XEu": ("", f"solve({FORM}, objective='XEu', seed=1)"),
@@ -134,12 +163,18 @@ def prepare(folder, notes, tunes):
         "Opening", bagana.Form.through_composed(6), melody[:6], rhythm[:6], tune.key
     )
     bagana.write(opening, folder / "opening.abc")
+    (folder / "words.txt").write_text(verse(max(2, notes // 20)))
+    (folder / "own.toml").write_text(INSTRUMENT)
+    (folder / "own.scl").write_text(scala(24))
+    (folder / "keyless.txt").write_text("\n".join(" ".join(map(str, t.pitches)) for t in tunes))
+    bagana.write(collection("airds")[:100], folder / "others.abc")
+    answers(len(tunes), folder=folder / "answers")
 
 
 def command_cell(line, folder, notes):
     pattern, lengths = form_of(notes)
     form = ["--pattern", pattern, "--lengths", lengths]
-    filled = {"FORM": form, "BARS": [str(notes // 6)]}
+    filled = {"FORM": form, "BARS": [str(notes // 6)], "PAIRS": [str(notes // 24)]}
     words = [w for word in line.split() for w in filled.get(word, [word])]
     done = succeed([BAGANA, *words, *["--force"] * ("-o" in words)], cwd=folder)
     return f"{done.seconds:.2f} s, {done.megabytes:.0f} MB"
@@ -152,7 +187,7 @@ def function_cell(code, folder, notes):
     return f"{first * 1e3:,.0f} / {later * 1e3:,.1f} ms, {done.megabytes:.0f} MB"
 
 
-def main(word=""):
+def main(*words):
     tunes = collection("oneills")
     # Compiling is timed by `startup`, so it is done beforehand here.
     bagana.generate(search="paper", time_limit=0.01)
@@ -169,7 +204,7 @@ def main(word=""):
         ):
             print(f"\n| {title} | {' | '.join(SIZES)} |\n|---|---|---|---|")
             for name, work in rows.items():
-                if word in name:
+                if not words or any(word in name for word in words):
                     cells = [cell(work, folder, notes) for folder, (notes, _) in folders.items()]
                     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 

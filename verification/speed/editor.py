@@ -1,9 +1,10 @@
 """Each action of the editor at three sizes, from the gesture to the drawn page, in Chromium.
 
-    python -m verification.speed.editor [ROUNDS]
+    python -m verification.speed.editor [ROUNDS [SCENE...]]
 
 Each round starts a new editor, so nothing is engraved already. The tunes are O'Neill's, which no
-speed was tuned on. It fails if the editor has an action that is not timed here.
+speed was tuned on. It fails if the editor has an action that is not timed here. Given
+scenes, such as `changing`, it plays only those and `composing`. `clearing` needs `collecting`.
 """
 
 import sys
@@ -17,6 +18,7 @@ from bagana.editor.downloads import FORMATS
 from bagana.editor.session import ACTIONS
 from verification.real_tunes import collection
 from verification.speed.editor_page import editor
+from verification.speed.limit_cases import INSTRUMENT, scala, verse
 from verification.speed.processes import IMPORT_NUMBA, median_seconds
 
 # Bars in the open tune; tunes in the set; and tunes in a tunebook or a corpus.
@@ -24,7 +26,11 @@ SIZES = {"small": (8, 3, 10), "usual": (32, 20, 100), "ten times": (320, 200, 10
 ALTERNATIVES, TARGET = "Four alternatives for four bars", 2
 
 
-def composing(tab, bars):
+def composing(tab, files, bars):
+    tab.page.click("#song summary")
+    tab.page.fill("#new-words", (files / "words.txt").read_text())
+    yield "Four settings of a verse", tab.click("#compose-song")
+    tab.page.fill("#new-words", "")
     tab.page.click("#options summary")
     tab.page.fill("#new-form", "ABCDEFGH"[: -(-bars // 40)])
     tab.page.fill("#new-bars", str(min(bars, 40)))
@@ -75,6 +81,27 @@ def changing(tab):
         yield f"Download the tune as {ending}", tab.download("tune", ending)
     yield "Make a copy", tab.click("#copy")
     yield "Delete a draft", tab.click("#remove-2")
+
+
+def playing(tab, files):
+    yield "Choose an instrument", tab.choose("#instrument", "fiddle")
+    tab.page.click("#own-tuning summary")
+    yield "Open an instrument's file", tab.send("#instrument-file", files / "own.toml")
+    yield "Type a tuning", tab.type("#typed-tuning", "3=350c")
+    yield "Open a Scala file", tab.send("#scala-file", files / "own.scl")
+    for kind in ("bass", "duet", "satb"):
+        yield f"Arrange as {kind}", tab.choose("#arrange", kind)
+    yield "Change a note of four parts", tab.press("Escape", "ArrowRight", "ArrowUp")
+    yield "Take the voices away", tab.choose("#arrange", "none")
+
+
+def singing(tab, files):
+    if not tab.page.is_visible("#whole-text"):
+        tab.page.click("#words summary")
+    tab.page.fill("#whole-text", (files / "words.txt").read_text())
+    yield "Put a verse under the tune", tab.click("#set-words")
+    yield "Four alternatives for a line", tab.click("#redo-line-1")
+    tab.click("#dismiss")
 
 
 def collecting(tab, files):
@@ -131,33 +158,40 @@ def prepare(files, tunes, kept, bars):
     bagana.write(tunes, files / "book.abc")
     bagana.write(tunes[:kept], files / "set.abc")
     bagana.write(bagana.sample(pattern="A", lengths=f"A={4 * bars}", seed=0), files / "song.abc")
+    (files / "words.txt").write_text(verse(max(2, bars // 5)))
+    (files / "own.toml").write_text(INSTRUMENT)
+    (files / "own.scl").write_text(scala(24))
     music = '"D7"D | ' + '"G"GABc d2B2 | ' * bars
     (files / "pickup.abc").write_text(f"X:1\nM:4/4\nL:1/8\nK:G\n{music}\n")
     for name in ("style", "other"):
         bagana.write(bagana.train(tunes, name=name), files / f"{name}.json")
 
 
-def one_round(files, bars):
+def one_round(files, bars, wanted=()):
     with editor("--style", files / "style.json") as (tab, start):
-        steps = chain(composing(tab, bars), reworking(tab), changing(tab), collecting(tab, files))
+        scenes = [composing(tab, files, bars), reworking(tab), changing(tab)]
+        later = playing, singing, collecting, learning, fingering, clearing
+        scenes += [scene(tab, files) for scene in later]
+        scenes = [s for s in scenes if not wanted or s.__name__ in ("composing", *wanted)]
         costs = {"Start, until four tunes are shown": start}
-        steps = chain(steps, learning(tab, files), fingering(tab, files), clearing(tab, files))
-        for action, cost in steps:
+        for action, cost in chain(*scenes):
             costs[action] = cost
             if cost.problem:
                 raise RuntimeError(f"{action}: {cost.problem}")
-        if untimed := ACTIONS.keys() - tab.actions:
+        if not wanted and (untimed := ACTIONS.keys() - tab.actions):
             raise RuntimeError(f"Not timed: {', '.join(untimed)}.")
     return costs
 
 
-def main(rounds=3):
+def main(rounds=3, *scenes):
     (unit,) = median_seconds(IMPORT_NUMBA)
     tunes, columns = collection("oneills"), {}
     with tempfile.TemporaryDirectory() as folder:
         for size, (bars, kept, count) in SIZES.items():
             prepare(Path(folder, size), tunes[:count], kept, bars)
-            columns[size] = [one_round(Path(folder, size), bars) for _ in range(int(rounds))]
+            columns[size] = [
+                one_round(Path(folder, size), bars, scenes) for _ in range(int(rounds))
+            ]
 
     def seconds(size, action):
         return median(costs[action].seconds for costs in columns[size])
@@ -173,6 +207,8 @@ def main(rounds=3):
         max(c.page_megabytes for r in column for c in r.values()) for column in columns.values()
     )
     print(f"| The page's own peak | {' | '.join(f'{peak:.0f} MB' for peak in peaks)} |")
+    if ALTERNATIVES not in columns["usual"][0]:
+        return False
     ratio = seconds("usual", ALTERNATIVES) / unit
     print(f"\n{ALTERNATIVES}: {ratio:.2f}x import numba ({unit:.2f} s). Target: {TARGET}x.")
     return ratio > TARGET

@@ -1,7 +1,7 @@
 """For each limit that the editor meets, the gestures that have so much of what it limits."""
 
 from bagana.core import limits
-from verification.speed.limit_cases import padded, tunebook, written
+from verification.speed.limit_cases import INSTRUMENT, padded, scala, tunebook, verse, written
 
 
 def upload_bytes(tab, size):
@@ -41,6 +41,19 @@ def learning(tab, notes):
     yield tab.send("#learn-files", tunebook(notes, 400))
 
 
+def settings(tab, size):
+    tab.send("#open-files", tunebook(128))
+    yield tab.send("#scala-file", written("t.scl", scala(10_000).ljust(size)))
+    yield tab.send("#instrument-file", written("i.toml", INSTRUMENT.ljust(size)))
+
+
+def words(tab, lines):
+    tab.send("#open-files", tunebook(1024, 1024))
+    tab.page.click("#words summary")
+    tab.page.fill("#whole-text", verse(lines))
+    yield tab.click("#set-words")
+
+
 CASES = {
     limits.UPLOAD_BYTES: upload_bytes,
     limits.UPLOAD_FILES: upload_files,
@@ -49,4 +62,6 @@ CASES = {
     limits.EDITOR_SOUND: sound,
     limits.ENGRAVED_NOTES: long_tune,
     limits.EDITOR_CORPUS: learning,
+    limits.SETTING_BYTES: settings,
+    limits.VERSE_LINES: words,
 }

@@ -1,5 +1,6 @@
 """For each limit, the commands that have so much of what it limits. The music is synthetic."""
 
+import json
 import random
 import sys
 import zipfile
@@ -16,6 +17,7 @@ from bagana.core import limits
 from bagana.models.melody.model import Memories, Table
 from bagana.models.viewpoints.definitions import PITCH
 
+INSTRUMENT = 'lowest = "G3"\nhighest = "D6"\nkeys = ["G", "D"]\n'
 _NOTE = "<note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note>"
 
 
@@ -164,11 +166,64 @@ def rewrite(source, target):
     return ["score", source, "--sound", "harp", "-o", target]
 
 
+def python(code):
+    """A program that ends as a command does, with only the message of any refusal."""
+    guarded = f"try:\n {code}\nexcept bagana.BaganaError as error:\n raise SystemExit(error)"
+    return [sys.executable, "-c", f"import bagana\n{guarded}"]
+
+
+def verse(lines, syllables=8):
+    rng = random.Random(0)
+    weak, strong = ("the", "a", "and", "of", "in"), ("sun", "hill", "road", "light", "sea", "wind")
+    rows = ((rng.choice((weak, strong)[n % 2]) for n in range(syllables)) for _ in range(lines))
+    return "\n".join(map(" ".join, rows))
+
+
+def song(text):
+    return ["generate", *learned(), "--words", written("words.txt", text), "-o", "song.abc"]
+
+
+def scala(notes):
+    cents = (f"{1200 * step / notes:.3f}" for step in range(1, notes + 1))
+    return "\n".join(["Equal steps", str(notes), *cents, ""])
+
+
+def answers(listeners, pairs=10, size=0, folder=Path("answers")):
+    """A folder with a key, and made-up answers in files of at least `size` bytes."""
+    rng, names = random.Random(0), [f"p{pair}" for pair in range(pairs)]
+
+    def save(name, kind, **content):
+        text = json.dumps({"format": f"bagana-{kind}", "version": 1, "test": "t", **content})
+        (folder / name).write_text(text.ljust(size * (kind == "answers")))
+
+    def answer(pair):
+        liking = {side: rng.randint(1, 5) for side in "ab"}
+        return {"pair": pair, "real": rng.choice("ab"), "liking": liking}
+
+    folder.mkdir()
+    save("test.key.json", "listening-key", pairs=[{"pair": name, "real": "a"} for name in names])
+    for n in range(listeners):
+        rows = list(map(answer, names))
+        save(f"{n}.json", "answers", listener=f"l{n}", saved="", known=[], answers=rows)
+    return folder
+
+
+def listening(pairs):
+    bagana.write(bagana.train(tunebook(128 * 20)), "walks.json")
+    real = tunebook(128 * 60, name="real.abc", seed=1)
+    return ["listen", real, "--style", "walks.json", "--count", pairs, "-o", "test.html"]
+
+
+def stream(notes):
+    made = f"music21.stream.Stream([music21.note.Note(60 + n % 12) for n in range({notes})])"
+    return python(f"import music21; bagana.to_abc({made})")
+
+
 def own_rule(cells):
     """A program whose rule takes nine fingers, or ten if nine make too few combinations."""
     notes = ", ".join(f"n{i}" for i in range(9 + (cells > limits.RULE_CELLS.most)))
     call = f"bagana.generate(rules=[lambda {notes}: n0 != n8], objective='XE')"
-    return [sys.executable, "-c", f"import bagana; {call}"]
+    return python(call)
 
 
 CASES = {
@@ -176,7 +231,10 @@ CASES = {
         ["generate", *form("||: A :||", f"A={n}"), "-o", "p.mid"],
         ["sample", *form("||: A :||", f"A={n}"), "--count", 100],
     ],
-    limits.WRITTEN_NOTES: lambda n: [["generate", *form("A A A A B", f"A=10000,B={n - 40000}")]],
+    limits.WRITTEN_NOTES: lambda n: [
+        python(f"bagana.to_midi([60 + note % 12 for note in range({n})])"),
+        ["generate", *form("A A A A B", f"A=10000,B={n - 40000}")],
+    ],
     limits.PLAYED_NOTES: lambda n: [
         ["generate", *form("||: A :||x999 B", f"A=200,B={n - 199_800}"), "-o", "p.mid"]
     ],
@@ -216,7 +274,10 @@ CASES = {
     limits.PREDICTED_NOTES: lambda n: [["predict", rows(n, 1000), *learned()]],
     limits.VERSES: lambda n: [abc("CDEF|" + "\nw:a b c d" * n)],
     limits.VOICES: lambda n: [abc("\n".join(f"V:{i}\nCDEF|" for i in range(n)))],
-    limits.FILE_BYTES: lambda n: [["inspect", written("s.musicxml", padded(n))]],
+    limits.FILE_BYTES: lambda n: [
+        ["inspect", written("s.musicxml", padded(n))],
+        python("bagana.read(bagana.MusicData(open('s.musicxml').read()))"),
+    ],
     limits.UNPACKED_BYTES: lambda n: [["inspect", archive(n)]],
     limits.RULE_CELLS: lambda n: [own_rule(n)],
     limits.SEARCHED_WORD_NOTES: lambda n: [
@@ -243,4 +304,20 @@ CASES = {
     limits.PAGE_PLAYED: lambda n: [
         ["sample", *form("||: A :||x1000", "A=100"), "--count", -(-n // 100_000), "-o", "p.html"]
     ],
+    limits.SONG_CHARACTERS: lambda n: [song("\n\n".join([verse(16)] * 80).ljust(n))],
+    limits.VERSE_LINES: lambda n: [song(verse(n))],
+    limits.LINE_SYLLABLES: lambda n: [song(verse(4, n))],
+    limits.WORD_LETTERS: lambda n: [song(f"{verse(2)} {'a'.ljust(n, 'h')}")],
+    limits.ARRANGED_BEATS: lambda n: [
+        ["score", tunebook(2 * n, 2 * n), "--arrange", "satb", "-o", "p.mid"]
+    ],
+    limits.SETTING_BYTES: lambda n: [
+        ["score", tunebook(128), "--tuning", written("t.scl", scala(10_000).ljust(n))],
+        ["score", "book.abc", "--instrument", written("i.toml", INSTRUMENT.ljust(n))],
+    ],
+    limits.BOOK_NOTES: lambda n: [rewrite(tunebook(n), "p.pdf")],
+    limits.TEST_PAIRS: lambda n: [listening(n)],
+    limits.ANSWER_FILES: lambda n: [["listen", "--answers", answers(n - 1, 50)]],
+    limits.ANSWER_BYTES: lambda n: [["listen", "--answers", answers(1, 50, n)]],
+    limits.STREAM_SIZE: lambda n: [stream(n)],
 }

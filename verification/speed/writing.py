@@ -1,4 +1,4 @@
-"""CPU time of each writer as pieces grow, and beside music21's writers.
+"""The time of each writer as pieces grow, and beside music21's writers.
 
     python -m verification.speed.writing
 
@@ -53,9 +53,10 @@ def random_piece(notes: int) -> Piece:
 
 
 def seconds(work: Callable[..., object], given: object) -> float:
-    start = time.process_time()
+    """By the clock, since other processes draw the long scores."""
+    start = time.perf_counter()
     work(given)
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def random_reel() -> Tune:

@@ -42,6 +42,7 @@ STEERED_NOTES = Limit("notes in all the whole, reworked or arranged tunes of one
 FILE_BYTES = Limit("bytes in one file", 50_000_000)
 UNPACKED_BYTES = Limit("unpacked bytes in one .mxl file", 50_000_000)
 MIDI_BYTES = Limit("bytes in one MIDI file", 2_000_000)
+STREAM_SIZE = Limit("notes, or quarter notes of time, in one music21 score", 50_000)
 TUNE_CHARACTERS = Limit("characters in one ABC, kern or typed tune", 2_000_000)
 VOICES = Limit("parts or voices in one tune", 100)
 COLUMNS = Limit("columns in one kern tune", 100)

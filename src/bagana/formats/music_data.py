@@ -82,7 +82,10 @@ def of_stream(stream: Music21Stream) -> tuple[MusicData, ...]:
     """Each score of a stream as MusicXML, less the title and composer that music21 makes up."""
     music21, found = sys.modules["music21"], []
     made_up = f">{music21.defaults.title}<", f">{music21.defaults.author}<"
-    for score in stream.scores if isinstance(stream, music21.stream.Opus) else [stream]:
+    scores = stream.scores if isinstance(stream, music21.stream.Opus) else [stream]
+    for score in scores:
+        limits.STREAM_SIZE.check(max(len(score.recurse().notes), float(score.highestTime)))
+    for score in scores:
         try:
             text = music21.musicxml.m21ToXml.GeneralObjectExporter(score).parse().decode()
         except music21.exceptions21.Music21Exception as error:
@@ -101,6 +104,7 @@ def is_midi_numbers(given: object) -> bool:
 
 def of_numbers(numbers: tuple[int, ...], are_symbols: bool) -> MusicData:
     """One tune with no rhythm of its own: of a stated alphabet, of fingers, or of MIDI numbers."""
+    limits.WRITTEN_NOTES.check(len(numbers))
     if are_symbols or max(numbers) < _MIDI_NUMBERS.start:
         return MusicData(" ".join(map(str, numbers)), "text")
     if stray := [number for number in numbers if number not in _MIDI_NUMBERS]:

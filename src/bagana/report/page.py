@@ -15,6 +15,7 @@ from bagana.core.tunes.tune import Tune
 from bagana.core.version import VERSION
 from bagana.formats.notation.markings import bylines, small_print
 from bagana.formats.safe_text import one_line
+from bagana.formats.svg.pages import Press
 from bagana.report.scores import Scores
 from bagana.report.surprise_curve import SurpriseCurve
 
@@ -68,12 +69,13 @@ def score_html(
 
 def render(template: str, **context: object) -> str:
     """Fill one of the templates."""
-    scores = Scores()
+    scores, press = Scores(), Press()
 
     def score(
         tune: Tune, curve: SurpriseCurve | None = None, name: str = "", sheet: str = ""
     ) -> Markup:
-        return score_html(scores, tune, scores.drawing(tune, curve), name, sheet)
+        return score_html(scores, tune, scores.place(press, tune, curve), name, sheet)
 
     page = environment_of("bagana.report").get_template(template)
-    return page.render(context, score=score, page_scores=scores)
+    with press:
+        return scores.filled(page.render(context, score=score, page_scores=scores))

@@ -2,8 +2,9 @@
 
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from attrs import Factory, define, evolve
@@ -17,10 +18,13 @@ from bagana.formats.audio.timbres import LEVEL, TIMBRES, frequency, layers
 from bagana.formats.notation.measures import barring_of
 from bagana.formats.notation.outlines import outline_numbers
 from bagana.formats.notation.sheet import FULL_LINE
-from bagana.formats.svg.engraving import Engraving, engrave, stacked
+from bagana.formats.svg.engraving import Engraving, engrave_changes, engraving_at, stacked
+from bagana.formats.svg.pages import Press
 from bagana.report.surprise_curve import SurpriseCurve
 
-_PHONE_LINE = 20.0
+_ROOMS = {"wide": FULL_LINE, "narrow": 20.0}
+# No text of a tune's can look like these, since all is escaped.
+_GLYPHS_PLACE, _SCORE_PLACE = "<!--glyphs-->", re.compile(r"<!--score (\d+)-->")
 
 
 def _rows(score: Engraving, curve: SurpriseCurve | None) -> Iterator[tuple[str, int, str]]:
@@ -69,36 +73,45 @@ class Scores:
     _strokes: dict[tuple[str, float, float, float], int] = Factory(dict)
     _played: int = 0
     _names: Counter[tuple[str, str]] = Factory(Counter)
-    _drawn: dict[tuple[Tune, SurpriseCurve | None], Markup] = Factory(dict)
-
-    def _engraved(self, tune: Tune, room: float) -> Engraving:
-        score = engrave(tune, room)
-        self.glyphs.update(dict.fromkeys(score.glyphs))
-        return score
+    _places: dict[tuple[Tune, SurpriseCurve | None], int] = Factory(dict)
+    _ordered: list[dict[str, Callable[[], Engraving]]] = Factory(list)
 
     def picture(self, tune: Tune, room: float, curve: SurpriseCurve | None = None) -> Markup:
-        """The score as one `<svg>`, with about `room` short notes to a line."""
-        score = self._engraved(tune, room)
+        """A score that may be edited, as one `<svg>` with about `room` short notes to a line."""
+        score = engrave_changes(tune, room)
+        self.glyphs.update(dict.fromkeys(score.glyphs))
         height, body = stacked((height, body) for _, height, body in _rows(score, curve))
         return Markup(f'<svg viewBox="0 0 {score.width} {height}">{body}</svg>')
 
-    def drawing(self, tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
-        """The score twice: in long lines, and in short ones for a narrow column.
-
-        Each line is a picture of its own, so that a printed page can turn between any two.
-        """
+    def place(self, press: Press, tune: Tune, curve: SurpriseCurve | None = None) -> Markup:
+        """Keep a place for the score, which is engraved while the rest of the page is written."""
         music = evolve(tune, title="", remarks=()), curve
-        if music not in self._drawn:
-            parts = []
-            for name, room in (("wide", FULL_LINE), ("narrow", _PHONE_LINE)):
-                score = self._engraved(tune, room)
-                lines = (
-                    f'<svg class="{kind}" viewBox="0 0 {score.width} {height}">{body}</svg>'
-                    for kind, height, body in _rows(score, curve)
-                )
-                parts.append(f'<div class="{name}">{"".join(lines)}</div>')
-            self._drawn[music] = Markup("".join(parts))
-        return self._drawn[music]
+        place = self._places.setdefault(music, len(self._ordered))
+        if place == len(self._ordered):
+            self._ordered.append({n: engraving_at(press, tune, room) for n, room in _ROOMS.items()})
+        return Markup(f"<!--score {place}-->")
+
+    @property
+    def has_places(self) -> bool:
+        return bool(self._places)
+
+    def _drawing(self, name: str, score: Engraving, curve: SurpriseCurve | None) -> str:
+        """Each line is a picture of its own, so that a printed page can turn between any two."""
+        self.glyphs.update(dict.fromkeys(score.glyphs))
+        lines = (
+            f'<svg class="{kind}" viewBox="0 0 {score.width} {height}">{body}</svg>'
+            for kind, height, body in _rows(score, curve)
+        )
+        return f'<div class="{name}">{"".join(lines)}</div>'
+
+    def filled(self, page: str) -> str:
+        """The page with each score in its place: in long lines, and in short ones for a phone."""
+        drawings = [
+            "".join(self._drawing(name, collect(), curve) for name, collect in widths.items())
+            for (_, curve), widths in zip(self._places, self._ordered, strict=True)
+        ]
+        page = page.replace(_GLYPHS_PLACE, "".join(self.glyphs))
+        return _SCORE_PLACE.sub(lambda place: drawings[int(place[1])], page)
 
     def distinct(self, name: str, kind: str = "player") -> str:
         """The name, numbered if it is already taken, so that no two controls share a label."""

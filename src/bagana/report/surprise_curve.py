@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from attrs import frozen
 from markupsafe import escape
 
-from bagana.formats.svg.flatten import EngravedLine
+from bagana.formats.svg.engraving import EngravedLine
 
 # In the engraving's units, in which a staff is 720 high.
 _FLOOR, _HEIGHT, _HEAD_MIDDLE, _INDENT = 1300, 1150, 110, 300

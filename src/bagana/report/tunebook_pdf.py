@@ -15,8 +15,9 @@ from bagana.core.errors import OutputError
 from bagana.core.tunes.tune import Tune
 from bagana.formats.notation.markings import bylines, footnotes, small_print
 from bagana.formats.safe_text import one_line
-from bagana.formats.svg.engraving import engrave, printed_heads
+from bagana.formats.svg.engraving import Engraving, engraving_at, printed_heads
 from bagana.formats.svg.flatten import FONTS
+from bagana.formats.svg.pages import Press
 from bagana.report.finger_sheet import finger_sheet, is_in_fingers, tuning_words
 
 _TEMPLATE = Path(__file__).parent / "templates" / "tunebook.typ"
@@ -46,9 +47,8 @@ def _check_fonts(text: str) -> None:
     )
 
 
-def _lines(tune: Tune) -> Iterator[str]:
+def _lines(score: Engraving) -> Iterator[str]:
     """Each line of the score as a picture of its own, so that a page can turn after any."""
-    score = engrave(tune)
     glyphs = {glyph.split('"')[1]: glyph for glyph in score.glyphs}
     for line in score.lines:
         used = "".join(glyphs[name] for name in dict.fromkeys(_GLYPH.findall(line.body)))
@@ -69,12 +69,12 @@ def _fingers(tune: Tune) -> dict[str, Any] | None:
     )
 
 
-def _entry(tune: Tune) -> dict[str, Any]:
+def _entry(tune: Tune, score: Engraving) -> dict[str, Any]:
     return {
         "title": one_line(tune.title),
         **{side: _plain(lines) for side, lines in bylines(tune)._asdict().items()},
         "fingers": _fingers(tune),
-        "lines": list(_lines(tune)),
+        "lines": list(_lines(score)),
         "verses": _plain(tune.further_verses),
         "notes": _plain(filter(None, (small_print(tune), *footnotes(tune)))),
     }
@@ -83,7 +83,10 @@ def _entry(tune: Tune) -> dict[str, Any]:
 def pdf_bytes(tunes: Sequence[Tune]) -> bytes:
     """A4 pages. The tunes reach typst as data, so that no title or word is read as markup."""
     limits.BOOK_NOTES.check(sum(map(printed_heads, tunes)))
-    book = json.dumps(list(map(_entry, tunes)), ensure_ascii=False)
+    with Press() as press:
+        ordered = [(tune, engraving_at(press, tune)) for tune in tunes]
+        entries = [_entry(tune, collect()) for tune, collect in ordered]
+    book = json.dumps(entries, ensure_ascii=False)
     _check_fonts(book)
     pdf = typst.compile(_TEMPLATE.read_bytes(), font_paths=_fonts(), sys_inputs={"book": book})
     assert isinstance(pdf, bytes)

@@ -175,11 +175,12 @@ def _measure_tag(measure: Measure, count: int) -> str:
 
 
 def _pages(
-    tune: Tune, staff: PrintedPitches, room: float, heads_to_a_page: float
+    tune: Tune, staff: PrintedPitches, room: float, heads_to_a_page: float, by_lines: bool = False
 ) -> Iterator[list[list[str]]]:
     """The XML of each page's measures, for the melody and for each added voice.
 
     Pages break at a new line outside any tie or ending, and if possible any slur or hairpin.
+    `by_lines`, they also break at each new line that would look the same on a page of its own.
     """
     barring = barring_of(tune)
     passages, marks = sheet_of(tune.form, barring).passages, Markings.of(tune, barring)
@@ -194,6 +195,9 @@ def _pages(
         for i, measure in enumerate(passage.measures):
             may_break = not (passage.passes or measure.heads[0].tied_back)
             is_full = heads >= heads_to_a_page * (2 if writer.is_within_span else 1)
+            if by_lines and count in new_lines and not (voices or writer.is_within_span):
+                is_steady = (measure.metre, [staff.key_at(measure.heads[0])]) == (metre, keys)
+                is_full |= is_steady and marks.may_open_page(measure)
             if is_full and count in new_lines and may_break:
                 yield page
                 page, heads = [[] for _ in clefs], 0
@@ -242,8 +246,11 @@ def musicxml_text(tune: Tune) -> str:
     return _document(tune, heading(tune), parts)
 
 
-def musicxml_pages(tune: Tune, room: float, heads_to_a_page: int) -> list[str]:
+def musicxml_pages(
+    tune: Tune, room: float, heads_to_a_page: int, by_lines: bool = False
+) -> list[str]:
     """The music to engrave, a document for each page, with about `room` short notes to a line."""
     # Verovio draws a change of key at the start of its bar, so the accidentals must follow that.
     staff = PrintedPitches.of(tune).with_keys_at_bar_lines(barring_of(tune))
-    return [_document(tune, (), page) for page in _pages(tune, staff, room, heads_to_a_page)]
+    pages = _pages(tune, staff, room, heads_to_a_page, by_lines)
+    return [_document(tune, (), page) for page in pages]

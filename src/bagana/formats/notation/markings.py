@@ -12,7 +12,7 @@ from bagana.core.music.rhythm import Metre
 from bagana.core.tunes.annotations import MADE_BY_US
 from bagana.core.tunes.marks import Extender, GraceNotes, KeyChange, MarkSign, Slur
 from bagana.core.tunes.tune import Tune
-from bagana.formats.notation.measures import Barring, Head
+from bagana.formats.notation.measures import Barring, Head, Measure
 from bagana.formats.safe_text import one_line
 
 # A longer remark, such as a long command, is kept in the file but not printed.
@@ -152,9 +152,18 @@ class Markings:
     def label(self, head: Head) -> str:
         return self.labels.get(head.note, "") if head.is_onset else ""
 
+    def may_open_page(self, measure: Measure) -> bool:
+        """Whether no hyphen or extender runs into it, and it has no label, which would shift."""
+        if self.label(measure.heads[0]):
+            return False
+        first = next((head for head in measure.heads if head.is_onset), None)
+        sung = (line[first.note] if first else Syllable("") for line in self.lyrics)
+        return all(syllable.text and not syllable.joins_back for syllable in sung)
+
     def width(self, head: Head) -> float:
         """The room that a head needs for its length, lyrics, grace notes and any new key."""
-        width: float = max(1.0, 1.4 * float(head.value.plain) ** 0.5)
+        plain = head.value.plain
+        width: float = max(1.0, 1.4 * (plain.numerator / plain.denominator) ** 0.5)
         for line in self.lyrics if head.is_onset else ():
             width = max(width, _LETTER_WIDTH * (len(line[head.note].text) + 1))
         for sign in self.signs.get(head[:2], ()):

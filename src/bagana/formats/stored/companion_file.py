@@ -125,7 +125,10 @@ def corpus_from(fields: Mapping[str, Entry], alphabet: Word) -> Corpus:
     """Titles and played notes: a note is its index in the alphabet, in hexadecimal."""
     titles = tuple(entry.text() for entry in fields["titles"].items())
     melodies = tuple(map(_melody, fields["notes"].items()))
-    modes = tuple(entry.parsed(_modes) for entry in fields.get("modes", Entry([])).items())
+    named = fields.get("modes", Entry([])).items()
+    distinct = {entry.text(): entry for entry in reversed(named)}
+    parsed = {text: entry.parsed(_modes) for text, entry in distinct.items()}
+    modes = tuple(parsed[entry.value] for entry in named)
     if len(titles) != len(melodies) or len(modes) not in (0, len(titles)):
         raise InputError(MISMATCH)
     return Corpus(alphabet, titles, melodies, modes)

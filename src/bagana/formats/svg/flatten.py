@@ -6,13 +6,10 @@ lack, and it takes ten times the bytes.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from html import escape
 from xml.etree.ElementTree import Element
 
 from attrs import Factory, define, frozen
-
-from bagana.formats.notation.measures import Head, Measure
 
 FONTS = "'Times New Roman','Liberation Serif',Times,serif"
 
@@ -27,6 +24,8 @@ _TEXT_STYLES = {
     "reh": _BOLD,
 }
 _BAR_NUMBER_SIZE = 250
+# Grace notes are known by their smaller heads, since verovio is slow to label them.
+_FULL_SIZE = "scale(0.72,"
 # Verovio sets these signs in its music font.
 _DYNAMICS = (
     "p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff fp fz sf sfp sfpp "
@@ -53,41 +52,44 @@ _PADDING = 200
 
 
 @frozen
-class EngravedLine:
-    """A line of music, drawn from 0 down to `height`. Its staff runs from `left` to `right`.
+class FlatMeasure:
+    """A measure's outline, and each of the melody's heads with its x, all as SVG attributes."""
 
-    `onsets` has each written note that starts on the line, with the x of its head.
-    """
+    outline: str
+    heads: list[tuple[str, int]] = Factory(list)
 
-    body: str
-    height: int
+
+@frozen
+class FlatLine:
+    """A line whose bars and notes have no numbers yet. It is drawn from `top` to `bottom`."""
+
+    shapes: str
+    measures: tuple[FlatMeasure, ...]
+    top: int
+    bottom: int
     left: int
     right: int
-    onsets: tuple[tuple[int, int], ...]
 
 
 @define
 class LineFlattener:
-    """Collects one line's shapes by kind. `measures` yields the measures still to be drawn.
+    """Collects one line's shapes by kind.
 
     `staves` counts those of the current measure. Only the first, the melody's, has heads to light.
     """
 
     outlines: dict[str, str]
     glyphs: dict[str, str]
-    measures: Iterator[Measure]
+    measures: list[FlatMeasure] = Factory(list)
     staves: int = 0
-    notes: Iterator[Head] = Factory(lambda: iter(()))
-    onsets: list[tuple[int, int]] = Factory(list)
     edges: list[int] = Factory(list)
     ys: list[int] = Factory(list)
-    heads: list[str] = Factory(list)
-    bars: list[str] = Factory(list)
     shapes: list[str] = Factory(list)
     filled: list[str] = Factory(list)
     strokes: defaultdict[str, list[str]] = Factory(lambda: defaultdict(list))
 
-    def use(self, element: Element, more: str = "") -> str:
+    def placed(self, element: Element) -> tuple[str, int]:
+        """The attributes of a glyph's `<use>`, and its x."""
         source = element.attrib["href"]
         x, y, across, up = _NUMBER.findall(element.attrib["transform"])
         name = f"{source[1:5]}{round(100 * float(across))}"
@@ -97,16 +99,13 @@ class LineFlattener:
                 f'<path id="{name}" transform="{scale}" d="{self.outlines[source]}"/>'
             )
         self.ys.append(int(y))
-        return f'<use href="#{name}" x="{x}" y="{y}"{more}/>'
-
-    def head(self, element: Element) -> None:
-        head = next(self.notes)
-        self.heads.append(self.use(element, f' data-note="{head.note}"'))
-        if head.is_onset:
-            self.onsets.append((head.note, int(_NUMBER.findall(element.attrib["transform"])[0])))
+        return f'href="#{name}" x="{x}" y="{y}"', int(x)
 
     def sign(self, element: Element, kind: str) -> None:
-        self.shapes.append(self.use(element))
+        if kind == "notehead" and self.staves == 1 and _FULL_SIZE in element.attrib["transform"]:
+            self.measures[-1].heads.append(self.placed(element))
+            return
+        self.shapes.append(f"<use {self.placed(element)[0]}/>")
         if kind in _ORNAMENTS:
             self.ys += self.ys[-1] - _ORNAMENT_HEIGHT, self.ys[-1] + _ORNAMENT_HEIGHT // 2
 
@@ -171,18 +170,15 @@ class LineFlattener:
 
     def measure(self, group: Element) -> None:
         """Begin a measure. The first five elements of each of its staves are the staff lines."""
-        measure, staves = next(self.measures), group.findall("g[@class='staff']")
-        self.notes, self.staves = (head for head in measure.heads if not head.is_rest), 0
+        staves, self.staves = group.findall("g[@class='staff']"), 0
         left, top, right, _ = map(int, _NUMBER.findall(staves[0][0].attrib["d"]))
         bottom = int(_NUMBER.findall(staves[-1][4].attrib["d"])[1])
         self.edges += left, right
         self.ys += top - _BAR_OVERHANG, bottom + _BAR_OVERHANG
-        self.bars.append(
-            f'<rect data-bar="{measure.number}" x="{left}" y="{top - _BAR_OVERHANG}" '
-            f'width="{right - left}" height="{bottom - top + 2 * _BAR_OVERHANG}"/>'
-        )
+        size = f'width="{right - left}" height="{bottom - top + 2 * _BAR_OVERHANG}"'
+        self.measures.append(FlatMeasure(f'x="{left}" y="{top - _BAR_OVERHANG}" {size}'))
 
-    def add(self, group: Element, is_grace: bool = False) -> None:
+    def add(self, group: Element) -> None:
         kind = group.get("class", "").partition(" ")[0]
         self.staves += kind == "staff"
         if kind == "measure":
@@ -190,9 +186,7 @@ class LineFlattener:
         for element in group:
             match element.tag:
                 case "g":
-                    self.add(element, is_grace or "data-grace" in element.attrib)
-                case "use" if kind == "notehead" and not is_grace and self.staves == 1:
-                    self.head(element)
+                    self.add(element)
                 case "use":
                     self.sign(element, kind)
                 case "path":
@@ -212,17 +206,11 @@ class LineFlattener:
                 case "text":
                     self.text(element, kind)
 
-    def line(self, margin: int) -> EngravedLine:
-        """The finished line, moved up to y = 0 and `margin` to the right."""
+    def line(self) -> FlatLine:
         top, bottom = min(self.ys) - _PADDING, max(self.ys) + _PADDING
-        onsets = tuple((note, x + margin) for note, x in self.onsets)
-        left, right = self.edges[0] + margin, self.edges[-1] + margin
         lines = (f'<path stroke-width="{w}" d="{"".join(d)}"/>' for w, d in self.strokes.items())
-        body = (
-            f'<g transform="translate({margin},{-top})" fill="currentColor" font-family="{FONTS}">'
-            f'<g class="bars" fill="none" pointer-events="all">{"".join(self.bars)}</g>'
+        shapes = (
             f'<g fill="none" stroke="currentColor">{"".join(lines)}</g>'
             f'<path d="{"".join(self.filled)}"/>{"".join(self.shapes)}'
-            f'<g class="heads">{"".join(self.heads)}</g></g>'
         )
-        return EngravedLine(body, bottom - top, left, right, onsets)
+        return FlatLine(shapes, tuple(self.measures), top, bottom, self.edges[0], self.edges[-1])

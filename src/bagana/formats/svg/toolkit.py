@@ -29,7 +29,6 @@ _OPTIONS = {
     "smuflTextFont": "none",
     "spacingSystem": 6,
     "staffLineWidth": 0.19,
-    "svgAdditionalAttribute": ["note@grace"],
     "svgFormatRaw": True,
     "svgRemoveXlink": True,
     **{f"pageMargin{side}": MARGIN for side in ("Top", "Bottom", "Left", "Right")},
