@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import PurePath
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from attrs import field, frozen
 
@@ -82,7 +82,7 @@ def of_stream(stream: Music21Stream) -> tuple[MusicData, ...]:
     """Each score of a stream as MusicXML, less the title and composer that music21 makes up."""
     music21, found = sys.modules["music21"], []
     made_up = f">{music21.defaults.title}<", f">{music21.defaults.author}<"
-    scores = stream.scores if isinstance(stream, music21.stream.Opus) else [stream]
+    scores: Any = stream.scores if isinstance(stream, music21.stream.Opus) else [stream]
     for score in scores:
         limits.STREAM_SIZE.check(max(len(score.recurse().notes), float(score.highestTime)))
     for score in scores:
