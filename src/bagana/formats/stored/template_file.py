@@ -1,6 +1,7 @@
 """Template files: TOML that a person can write and edit."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -97,11 +98,23 @@ def _check_counts(kind: str, counts: Mapping[str, int], form: Form) -> None:
             )
 
 
+@lru_cache(maxsize=8)
+def _parsed_rhythm(text: str, metre: str) -> Rhythm:
+    """Cached, since the editor saves and reads the tune at each edit, and few change its rhythm."""
+    return parse_rhythm(text, Metre.written(metre))
+
+
+@lru_cache(maxsize=8)
+def _spelled_rhythm(identity: int, rhythm: Rhythm) -> str:
+    """Cached too, and by identity: equal rhythms may spell their metres differently."""
+    return rhythm_text(rhythm)
+
+
 def _rhythm(given: object, form: Form, metre: Metre) -> Rhythm:
     if given is None:
         return plain_rhythm((len(notes) for _, notes in form.spans), metre)
     if not isinstance(given, dict):
-        return parse_rhythm(rows.row(given), metre)
+        return _parsed_rhythm(rows.row(given), metre.text)
     ordered = rows.rows_in_order("rhythm", given, form)
     _check_counts("rhythm", rows.note_counts(given, metre), form)
     return parse_rhythm(" || ".join(ordered), metre)
@@ -204,7 +217,7 @@ def template_to_table(template: Template) -> dict[str, Any]:
         "metre": template.rhythm[0].metre.regular.text,
         "tempo": template.tempo,
         **form_to_table(template.form, template.rhythm),
-        "rhythm": rhythm_text(template.rhythm),
+        "rhythm": _spelled_rhythm(id(template.rhythm), template.rhythm),
         "melody": template.melody and symbols.spelled([name(note) for note in template.melody]),
         "chords": template.chords and rows.chords_to_table(template.chords, template.rhythm),
         "words": list(map(rows.verse_to_row, template.words)),
