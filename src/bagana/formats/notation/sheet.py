@@ -145,8 +145,12 @@ def _lines(measures: Sequence[Measure], widths: Widths, room: float) -> Iterator
         first = stop
 
 
+def _width(measure: Measure, marks: Markings) -> float:
+    return 1 + sum(map(marks.width, measure.heads))
+
+
 def _widths(passages: Sequence[Passage], marks: Markings) -> Widths:
-    return {m: 1 + sum(map(marks.width, m.heads)) for p in passages for m in p.measures}
+    return {m: _width(m, marks) for p in passages for m in p.measures}
 
 
 def line_starts(passages: Sequence[Passage], marks: Markings, room: float = FULL_LINE) -> set[int]:
@@ -163,9 +167,9 @@ def line_starts(passages: Sequence[Passage], marks: Markings, room: float = FULL
 
 def ends_short(passages: Sequence[Passage], marks: Markings, room: float) -> bool:
     """Whether the last line has too little on it to be spread to the margin."""
-    widths, last = _widths(passages, marks), max(line_starts(passages, marks, room), default=0)
+    last = max(line_starts(passages, marks, room), default=0)
     measures = [measure for passage in passages for measure in passage.measures]
-    return sum(widths[measure] for measure in measures[last:]) < _EMPTIEST * room
+    return sum(_width(measure, marks) for measure in measures[last:]) < _EMPTIEST * room
 
 
 def over_lines(measure: Measure, marks: Markings, room: float) -> list[Measure]:
