@@ -82,6 +82,8 @@ def _entry(tune: Tune, score: Engraving) -> dict[str, Any]:
 
 def pdf_bytes(tunes: Sequence[Tune]) -> bytes:
     """A4 pages. The tunes reach typst as data, so that no title or word is read as markup."""
+    # The notes alone are counted far sooner than the printed heads.
+    limits.BOOK_NOTES.check(sum(len(tune.notes) for tune in tunes))
     limits.BOOK_NOTES.check(sum(map(printed_heads, tunes)))
     with Press() as press:
         ordered = [(tune, engraving_at(press, tune)) for tune in tunes]
