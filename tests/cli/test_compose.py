@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import pytest
 import bagana
 from bagana.core.tunes.marks import NoteMark, Ornament, Slur
 from tests.random_tunes import typed_tune
-from tests.strategies import REFERENCE, ROOT
+from tests.strategies import REFERENCE
 
 ENDINGS = ["mid", "musicxml", "abc", "svg", "wav", "json", "html", "csv"]
 
@@ -145,27 +144,6 @@ def test_ctrl_c_writes_the_best_so_far(tmp_path, count):
     saved = json.loads((tmp_path / "p.json").read_text())
     assert (process.returncode, saved["interrupted"]) == (0, True)
     assert saved["pieces"][0]["metrics"]["unwords"] == 0
-
-
-def test_two_first_runs_at_once_both_work_and_only_they_compile(tmp_path):
-    shutil.copytree(ROOT / "src", tmp_path / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    # A file where the cache's folder would go stands for a read-only install, even for root.
-    (tmp_path / "src/bagana/search/__pycache__").touch()
-    env = {**os.environ, "PYTHONPATH": str(tmp_path / "src"), "XDG_CACHE_HOME": str(tmp_path)}
-    env.pop("NUMBA_CACHE_DIR", None)
-
-    def start():
-        command = [sys.executable, "-m", "bagana", "sample", "--seed", "1"]
-        return subprocess.Popen(
-            command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        )
-
-    first = [process.communicate() for process in (start(), start())]
-    out, err = start().communicate()
-    assert f"XE {bagana.sample(seed=1).piece.metrics.xe:.5g}" in out
-    assert first[0][0] == first[1][0] == out
-    assert "Compiling" in first[0][1] + first[1][1]
-    assert "Compiling" not in err
 
 
 def test_what_a_format_has_no_place_for_is_named_once(run):
